@@ -1,0 +1,24 @@
+import { NinuaError } from './errors.js';
+
+/** The largest inputs that are accepted, each set well above what real models need. */
+export const limits = {
+  /** Pixels along either side of a picture. */
+  pictureSide: 16_384,
+  /** Pixels along either side of a texture or environment. */
+  imageSide: 16_384,
+  /** Bytes in one file, and in all that one archive or compressed stream unpacks to. */
+  fileBytes: 2_000_000_000,
+  /** Spatial nodes in a scene, counting a shared one once for each path to it. */
+  instances: 10_000_000,
+  /** Triangles, lines and points in a frame, counting every instance. */
+  triangles: 2_000_000_000,
+  /** Frames in a turntable or a clip. */
+  frames: 100_000,
+  /** Threads that draw one frame. */
+  threads: 64,
+};
+
+export function checkLimit(name: keyof typeof limits, value: number, what: string): void {
+  if (value <= limits[name]) return;
+  throw new NinuaError('LIMIT_EXCEEDED', `${what} is ${value}, over the "${name}" limit of ${limits[name]}`);
+}

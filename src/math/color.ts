@@ -1,0 +1,65 @@
+import { colord, extend } from 'colord';
+import names from 'colord/plugins/names';
+import { type Check, numbers, reject } from '../checks.js';
+import { pow } from './elementary.js';
+
+extend([names as never]);
+
+/** Linear red, green and blue, usually from 0 to 1, and optionally alpha. */
+export type Color = readonly [r: number, g: number, b: number] | readonly [r: number, g: number, b: number, a: number];
+/** Linear numbers, or an sRGB CSS string such as `'#c33'`, `'tomato'` or `'rgb(0 0 0 / 50%)'`. */
+export type ColorInput = Color | readonly number[] | string;
+/** sRGB bytes with straight alpha. */
+export type Rgba = [r: number, g: number, b: number, a: number];
+
+export function srgbToLinear(value: number): number {
+  if (value === 1) return 1;
+  return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+}
+
+export function linearToSrgb(value: number): number {
+  return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
+}
+
+/** The sRGB bytes of a CSS colour, with alpha from 0 to 1. */
+function parseCss(value: string, name: string): Rgba {
+  const parsed = colord(value.trim().toLowerCase());
+  if (!parsed.isValid()) reject(name, 'a CSS colour such as "#ff8800" or "white"', value);
+  const { r, g, b, a } = parsed.toRgb();
+  return [r, g, b, a];
+}
+
+const threeOrFour = numbers<Color>(3, 4);
+
+/** A scene colour. */
+export const linearColor: Check<Color> = (value, name) => {
+  if (typeof value === 'string') {
+    const [r, g, b, a] = parseCss(value, name);
+    const rgb = [srgbToLinear(r / 255), srgbToLinear(g / 255), srgbToLinear(b / 255)] as const;
+    return a === 1 ? rgb : [...rgb, a];
+  }
+  const color = threeOrFour(value, name);
+  return color.every((part) => part >= 0) ? color : reject(name, 'a colour with no negative part', value);
+};
+
+/** A framebuffer colour. */
+export const byteColor: Check<Rgba> = (value, name) => {
+  if (typeof value === 'string') {
+    const [r, g, b, a] = parseCss(value, name);
+    return [r, g, b, Math.round(a * 255)];
+  }
+  const [r, g, b, a = 255] = threeOrFour(value, name);
+  const bytes: Rgba = [r, g, b, a];
+  if (bytes.some((part) => part < 0 || part > 255)) reject(name, 'a CSS colour or bytes from 0 to 255', value);
+  return bytes.map(Math.round) as Rgba;
+};
+
+export function toBytes([r, g, b, a = 1]: Color): Rgba {
+  const encode = (value: number): number => Math.round(255 * linearToSrgb(Math.min(value, 1)));
+  return [encode(r), encode(g), encode(b), Math.round(255 * Math.min(a, 1))];
+}
+
+/** The little-endian word of four bytes, as pixels are stored. */
+export function packRgba([r, g, b, a]: Rgba): number {
+  return (r | (g << 8) | (b << 16) | (a << 24)) >>> 0;
+}

@@ -1,0 +1,53 @@
+import { NinuaError } from '../errors.js';
+import { MAX_PAGES } from '../kernel/index.js';
+
+const PAGE_BYTES = 65536;
+/** Growing interrupts every thread, and untouched pages cost nothing, so grow in large steps. */
+const GROWTH_PAGES = 1024;
+
+/** Threads need shared memory, which a browser offers only to cross-origin isolated pages. */
+export const heapIsShared: boolean = typeof SharedArrayBuffer === 'function';
+
+let memory: WebAssembly.Memory | undefined;
+let cachedView: DataView | undefined;
+
+/** The one memory that all kernels work in. */
+export function heapMemory(): WebAssembly.Memory {
+  memory ??= new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: heapIsShared });
+  return memory;
+}
+
+/** Makes a worker use the main thread's memory. */
+export function adoptHeap(shared: WebAssembly.Memory): void {
+  memory = shared;
+}
+
+export function reserveHeap(end: number): void {
+  const pages = heapMemory().buffer.byteLength / PAGE_BYTES;
+  const needed = Math.ceil(end / PAGE_BYTES);
+  if (needed <= pages) return;
+  try {
+    heapMemory().grow(Math.max(needed, Math.min(pages + GROWTH_PAGES, MAX_PAGES)) - pages);
+    cachedView = undefined;
+  } catch (cause) {
+    const megabytes = (count: number): number => Math.ceil((count * PAGE_BYTES) / 2 ** 20);
+    const message = `the heap is full: ${megabytes(needed)} MiB are needed, and it holds at most ${megabytes(MAX_PAGES)}`;
+    throw new NinuaError('OUT_OF_MEMORY', message, { cause });
+  }
+}
+
+/** The whole heap, on the main thread. Like every view of it, good only until the next allocation. */
+export function heapView(): DataView {
+  cachedView ??= new DataView(heapMemory().buffer);
+  return cachedView;
+}
+
+export interface ArrayType<T> {
+  new (buffer: ArrayBufferLike, byteOffset: number, length: number): T;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/** A typed view of part of the heap, good only until the next allocation. Never give one to a user. */
+export function heapArray<T>(type: ArrayType<T>, address: number, length: number): T {
+  return new type(heapMemory().buffer, address, length);
+}

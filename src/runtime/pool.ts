@@ -1,0 +1,136 @@
+import { type Check, positiveCount } from '../checks.js';
+import { NinuaError } from '../errors.js';
+import { checkLimit } from '../limits.js';
+import { heapIsShared, heapMemory } from './heap.js';
+import { kernelModules } from './kernels.js';
+import { availableCores, nextTurn, startWorker, type WorkerHandle } from './platform.js';
+import type { Order } from './serve.js';
+import { cancelRemaining, type Job, type Report, type Task, takeItems } from './task.js';
+
+/** Beyond this many threads a frame gains little, and each costs memory and start-up time. */
+const MAX_DEFAULT_THREADS = 16;
+/** The main thread works too, but returns to its event loop this often. */
+const SLICE_MILLISECONDS = 8;
+
+interface PoolWorker {
+  readonly handle: WorkerHandle;
+  kernelsSent: number;
+  /** Jobs that it was sent and has not answered. */
+  readonly owed: Set<number>;
+}
+
+interface Progress {
+  readonly job: Job;
+  readonly workers: PoolWorker[];
+  readonly results: unknown[];
+  settled: number;
+  failure: Report['failure'];
+  finish(): void;
+}
+
+/** Thread 0 is the main thread, so place 0 stays empty. */
+const workers: (PoolWorker | undefined)[] = [];
+const running = new Map<number, Progress>();
+let lastJob = 0;
+let defaultThreads: number | undefined;
+
+export const checkThreads: Check<number> = (value, name) => {
+  checkLimit('threads', positiveCount(value, name), name);
+  return value as number;
+};
+
+/** How many threads a job gets, the main one included. */
+export function threadCount(requested?: number): number {
+  if (!heapIsShared) return 1;
+  defaultThreads ??= Math.min(availableCores(), MAX_DEFAULT_THREADS);
+  return requested ?? defaultThreads;
+}
+
+/** Starts the workers for `threads` threads, if they are not running yet. Call it early to hide their start-up. */
+export function workersFor(threads: number): PoolWorker[] {
+  return Array.from({ length: Math.max(0, threads - 1) }, (_, index) => {
+    const worker = workers[index + 1] ?? launch(index + 1);
+    workers[index + 1] = worker;
+    return worker;
+  });
+}
+
+function launch(thread: number): PoolWorker {
+  const owed = new Set<number>();
+  const onReport = (report: Report): void => {
+    owed.delete(report.job);
+    account(report);
+  };
+  const onDeath = (message: string): void => {
+    workers[thread] = undefined;
+    for (const id of owed) abandon(id, message);
+    owed.clear();
+  };
+  return { handle: startWorker(onReport, onDeath), kernelsSent: 0, owed };
+}
+
+/** A dead worker's items are lost, so its jobs fail, but only once the living have stopped writing to their memory. */
+function abandon(id: number, message: string): void {
+  const progress = running.get(id);
+  if (!progress) return;
+  cancelRemaining(progress.job);
+  progress.settled = Number.NEGATIVE_INFINITY;
+  queueMicrotask(() => {
+    account({
+      job: id,
+      settled: 0,
+      results: [],
+      failure: { code: 'WORKER_FAILED', message: `a worker died: ${message}` },
+    });
+  });
+}
+
+function account(report: Report): void {
+  const progress = running.get(report.job);
+  if (!progress) return;
+  progress.settled += report.settled;
+  progress.failure ??= report.failure;
+  for (const [item, result] of report.results) progress.results[item] = result;
+  const allAnswered = progress.failure && progress.workers.every((worker) => !worker.owed.has(report.job));
+  if (progress.settled === progress.job.items || allAnswered) progress.finish();
+}
+
+/**
+ * Runs `items` items of a task on the main thread and up to `threads - 1` workers, and returns their results in order.
+ * It never waits for a worker that has not taken an item, so one that is still starting costs nothing.
+ */
+export async function runTask<Input, Result>(
+  task: Task<Input, Result>,
+  input: Input,
+  items: number,
+  threads: number,
+): Promise<Result[]> {
+  if (items === 0) return [];
+  const helpers = workersFor(Math.min(threads, items));
+  const counter = new Int32Array(helpers.length > 0 ? new SharedArrayBuffer(4) : new ArrayBuffer(4));
+  const job: Job = { id: ++lastJob, task: task.name, input, items, counter };
+  const progress: Progress = { job, workers: helpers, results: [], settled: 0, failure: undefined, finish() {} };
+  const finished = new Promise<void>((resolve) => {
+    progress.finish = resolve;
+  });
+  running.set(job.id, progress);
+  helpers.forEach((worker, index) => {
+    const kernels = kernelModules.slice(worker.kernelsSent);
+    const order: Order = { job, thread: index + 1, memory: heapMemory(), firstSlot: worker.kernelsSent + 1, kernels };
+    worker.kernelsSent = kernelModules.length;
+    worker.owed.add(job.id);
+    worker.handle.send(order);
+    worker.handle.keepAlive(1);
+  });
+
+  while (Atomics.load(counter, 0) < items) {
+    const deadline = performance.now() + SLICE_MILLISECONDS;
+    account(await takeItems(task, job, 0, () => performance.now() > deadline));
+    if (Atomics.load(counter, 0) < items) await nextTurn();
+  }
+  await finished;
+  running.delete(job.id);
+  for (const worker of helpers) worker.handle.keepAlive(-1);
+  if (progress.failure) throw new NinuaError(progress.failure.code, progress.failure.message);
+  return progress.results as Result[];
+}

@@ -1,0 +1,68 @@
+import { type ErrorCode, messageOf, NinuaError } from '../errors.js';
+import { kernelAt, type Slot } from './kernel-table.js';
+
+/** Work that splits into numbered items, which any thread may take in any order. The worker entry lists all tasks. */
+export interface Task<Input, Result = void> {
+  readonly name: string;
+  /** `thread` is below the job's thread count, for indexing scratch memory. */
+  run(input: Input, item: number, thread: number): Result | Promise<Result>;
+}
+
+/** Calls a kernel with the item's number, the thread's, then `values`. */
+export const kernelTask: Task<{ slot: Slot; values: number[] }> = {
+  name: 'kernel',
+  run({ slot, values }, item, thread) {
+    kernelAt(slot)(item, thread, ...values);
+  },
+};
+
+/** One run of a task, as every thread that takes part sees it. */
+export interface Job {
+  readonly id: number;
+  readonly task: string;
+  readonly input: unknown;
+  readonly items: number;
+  /** The next item to take. It is not in the heap, so that a worker that comes late finds it still there. */
+  readonly counter: Int32Array;
+}
+
+/** What one thread did for a job. */
+export interface Report {
+  readonly job: number;
+  /** Items finished, or given up after a failure. */
+  settled: number;
+  readonly results: [item: number, result: unknown][];
+  failure?: { code: ErrorCode; message: string };
+}
+
+/** Takes items until none is left or `shouldPause` says so. After a failure nobody starts another item. */
+export async function takeItems(
+  task: Task<unknown, unknown>,
+  job: Job,
+  thread: number,
+  shouldPause: () => boolean = () => false,
+): Promise<Report> {
+  const report: Report = { job: job.id, settled: 0, results: [] };
+  try {
+    do {
+      const item = Atomics.add(job.counter, 0, 1);
+      if (item >= job.items) break;
+      report.settled++;
+      const outcome = task.run(job.input, item, thread);
+      const result = outcome instanceof Promise ? await outcome : outcome;
+      if (result !== undefined) report.results.push([item, result]);
+    } while (!shouldPause());
+  } catch (error) {
+    report.settled += cancelRemaining(job);
+    report.failure =
+      error instanceof NinuaError
+        ? { code: error.code, message: error.message }
+        : { code: 'WORKER_FAILED', message: `the ${task.name} task failed: ${messageOf(error)}` };
+  }
+  return report;
+}
+
+/** Lets no thread start another item, and returns how many were left. */
+export function cancelRemaining(job: Job): number {
+  return Math.max(0, job.items - Atomics.exchange(job.counter, 0, job.items));
+}

@@ -1,0 +1,105 @@
+/** MozJPEG, libwebp and the Rust `png` crate, as the jSquash packages build them. Each is loaded at its first use. */
+import { NinuaError } from '../../errors.js';
+import { packagedWasm } from '../../runtime/platform.js';
+import type { Bitmap } from '../size.js';
+
+interface Decoded {
+  readonly width: number;
+  readonly height: number;
+  readonly data: Uint8ClampedArray;
+}
+
+interface Codec {
+  decode(bytes: Uint8Array, keepOrientation?: boolean): Decoded | null;
+  encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
+}
+
+const modules = new Map<string, Promise<WebAssembly.Module>>();
+
+function compiled(specifier: string): Promise<WebAssembly.Module> {
+  const module = modules.get(specifier) ?? packagedWasm(specifier);
+  modules.set(specifier, module);
+  return module;
+}
+
+/** A new instance for each picture: its memory never shrinks, and is in no known state after an error. */
+async function instantiate(
+  glue: Promise<{ default: unknown }>,
+  wasm: string,
+  complain?: (text: string) => void,
+): Promise<Codec> {
+  const [{ default: factory }, module] = await Promise.all([glue, compiled(wasm)]);
+  return (factory as (settings: object) => Promise<Codec>)({
+    noInitialRun: true,
+    print: complain,
+    printErr: complain,
+    instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void): WebAssembly.Exports {
+      const instance = new WebAssembly.Instance(module, imports);
+      done(instance);
+      return instance.exports;
+    },
+  });
+}
+
+function bitmapOf(decoded: Decoded | null): Bitmap {
+  if (!decoded) throw new Error('its data is damaged');
+  return { width: decoded.width, height: decoded.height, pixels: decoded.data };
+}
+
+export async function decodePng(bytes: Uint8Array): Promise<Bitmap> {
+  const wasm = compiled('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
+  const codec = await import('@jsquash/png/codec/pkg/squoosh_png.js');
+  codec.initSync(await wasm);
+  return bitmapOf(codec.decode(bytes));
+}
+
+/** libjpeg decodes what it can of a damaged file, and says so through `warn`. */
+export async function decodeJpeg(bytes: Uint8Array, warn: (text: string) => void): Promise<Bitmap> {
+  let complaint = '';
+  const glue = import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js');
+  const codec = await instantiate(glue, '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm', (text) => {
+    complaint = text;
+  });
+  try {
+    // glTF has any orientation tag ignored.
+    const bitmap = bitmapOf(codec.decode(bytes, false));
+    if (/premature end/i.test(complaint)) warn(complaint);
+    return bitmap;
+  } catch (error) {
+    throw complaint ? new Error(complaint) : error;
+  }
+}
+
+export async function decodeWebp(bytes: Uint8Array): Promise<Bitmap> {
+  const codec = await instantiate(
+    import('@jsquash/webp/codec/dec/webp_dec.js'),
+    '@jsquash/webp/codec/dec/webp_dec.wasm',
+  );
+  return bitmapOf(codec.decode(bytes));
+}
+
+function encodeWith(codec: Codec, { pixels, width, height }: Bitmap, options: object, format: string): Uint8Array {
+  const bytes = codec.encode(pixels, width, height, options);
+  if (!bytes) throw new NinuaError('LIMIT_EXCEEDED', `a ${width}x${height} picture is too large for ${format}`);
+  return bytes;
+}
+
+export async function encodeJpeg(bitmap: Bitmap, quality: number): Promise<Uint8Array> {
+  const codec = await instantiate(
+    import('@jsquash/jpeg/codec/enc/mozjpeg_enc.js'),
+    '@jsquash/jpeg/codec/enc/mozjpeg_enc.wasm',
+  );
+  const { defaultOptions } = await import('@jsquash/jpeg/meta.js');
+  return encodeWith(codec, bitmap, { ...defaultOptions, quality: Math.round(quality), progressive: false }, 'JPEG');
+}
+
+export async function encodeWebp(bitmap: Bitmap, quality: number): Promise<Uint8Array> {
+  const codec = await instantiate(
+    import('@jsquash/webp/codec/enc/webp_enc_simd.js'),
+    '@jsquash/webp/codec/enc/webp_enc_simd.wasm',
+  );
+  const { defaultOptions } = await import('@jsquash/webp/meta.js');
+  // For lossless pictures, libwebp reads the quality as how hard to try.
+  const options = quality === 100 ? { lossless: 1, quality: 25, method: 2 } : { quality };
+  return encodeWith(codec, bitmap, { ...defaultOptions, ...options }, 'WebP');
+}

@@ -1,0 +1,40 @@
+import { messageOf } from '../errors.js';
+import { heapArray } from '../runtime/heap.js';
+import type { Task } from '../runtime/task.js';
+import { codecFor } from './codecs/image-formats.js';
+import type { Size } from './size.js';
+import { writeTexels } from './texels.js';
+
+export interface DecodeJob extends Size {
+  /** The file's bytes in the heap. */
+  readonly source: number;
+  readonly length: number;
+  readonly texels: number;
+}
+
+export interface DecodeOutcome {
+  readonly decoded: boolean;
+  readonly problem: string | undefined;
+}
+
+/** One bad image does not fail the others. */
+export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
+  name: 'decode',
+  async run(jobs, item) {
+    const { source, length, texels, width, height } = jobs[item];
+    const bytes = heapArray(Uint8Array, source, length).slice();
+    const codec = codecFor(bytes);
+    let problem: string | undefined;
+    try {
+      const bitmap = await codec.decode(bytes, (text) => {
+        problem = `the ${codec.name} image is damaged (${text})`;
+      });
+      const fits = bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;
+      if (!fits) throw new Error('its size differs from its header');
+      writeTexels(texels, bitmap);
+      return { decoded: true, problem };
+    } catch (error) {
+      return { decoded: false, problem: `the ${codec.name} image cannot be decoded (${messageOf(error)})` };
+    }
+  },
+};

@@ -1,0 +1,78 @@
+/** How far the vertices below a node reach. Bounds and camera fitting both come from this. */
+import type { Bounds } from '../math/bounds.js';
+import { IDENTITY, type Matrix4, multiply, sameMatrix } from '../math/matrix.js';
+import { checkAppearances } from './appearances.js';
+import type { Object3D } from './object-3d.js';
+import { noteTime } from './owned.js';
+import { placeUnder } from './placement.js';
+
+/** The least and greatest value of each of a matrix's four rows over some points. */
+export interface Extent {
+  readonly min: number[];
+  readonly max: number[];
+}
+
+interface Visit {
+  readonly node: Object3D;
+  readonly world: Matrix4;
+  readonly children: Object3D[];
+  readonly extent: Extent;
+  /** A target may move without any stamp here changing. */
+  followsTarget: boolean;
+}
+
+const remembered = new WeakMap<Object3D, { time: number; world: Matrix4; rows: Matrix4; extent: Extent }>();
+
+export function emptyExtent(): Extent {
+  return { min: new Array(4).fill(Infinity), max: new Array(4).fill(-Infinity) };
+}
+
+export function include(extent: Extent, other: Extent): void {
+  for (let row = 0; row < 4; row++) {
+    extent.min[row] = Math.min(extent.min[row], other.min[row]);
+    extent.max[row] = Math.max(extent.max[row], other.max[row]);
+  }
+}
+
+/** Measures `rows` times each visible vertex's world position. Unchanged branches are not measured again. */
+export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = IDENTITY): Extent {
+  checkAppearances(root);
+  const time = noteTime();
+  const total = emptyExtent();
+  const trail: Visit[] = [];
+
+  const enter = (node: Object3D, above: Matrix4, into: Extent): void => {
+    if (!node.visible) return;
+    const world = placeUnder(above, node);
+    const known = remembered.get(node);
+    if (known && node.stamp <= known.time && sameMatrix(known.world, world) && sameMatrix(known.rows, rows)) {
+      include(into, known.extent);
+      return;
+    }
+    const extent = node.ownExtent(multiply(rows, world), world) ?? emptyExtent();
+    if (node.dependents || node === root)
+      trail.push({ node, world, children: node.children, extent, followsTarget: false });
+    else include(into, extent);
+  };
+
+  enter(root, parentWorld, total);
+  for (let visit = trail.at(-1); visit; visit = trail.at(-1)) {
+    const child = visit.children.pop();
+    if (child) {
+      visit.followsTarget ||= child.dependsOnOthers;
+      enter(child, visit.world, visit.extent);
+      continue;
+    }
+    trail.pop();
+    const { node, world, extent, followsTarget } = visit;
+    if (!followsTarget && !node.dependsOnOthers) remembered.set(node, { time, world, rows, extent });
+    const parent = trail.at(-1);
+    if (parent) parent.followsTarget ||= followsTarget;
+    include(parent?.extent ?? total, extent);
+  }
+  return total;
+}
+
+export function boundsOf({ min, max }: Extent): Bounds | null {
+  return min[0] > max[0] ? null : { min: [min[0], min[1], min[2]], max: [max[0], max[1], max[2]] };
+}

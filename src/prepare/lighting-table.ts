@@ -1,0 +1,67 @@
+import type { DataOf } from '../kernel/index.js';
+import { sinCos } from '../math/elementary.js';
+import { column, type Matrix4 } from '../math/matrix.js';
+import { normalize, subtract, type Vector3 } from '../math/vector.js';
+import type { Holdings } from '../runtime/block.js';
+import type { Environment } from '../scene/environment.js';
+import { DirectionalLight, type Light, type PointLight, SpotLight } from '../scene/lights.js';
+import type { LightingRecord, LightRecord } from '../shading/lighting.js';
+import { prefilteredPanorama, prefilteredStudio } from '../shading/prefilter.js';
+
+/** A light at one moment, as plain numbers. */
+export interface PlacedLight {
+  readonly parallel: boolean;
+  readonly position: Vector3;
+  /** Against the direction that it shines in. */
+  readonly axis: Vector3;
+  /** Degrees from the axis that it reaches. */
+  readonly spread: number;
+  readonly castShadow: boolean;
+  readonly record: DataOf<typeof LightRecord>;
+}
+
+export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLight {
+  const [position, axis] = [column(world, 3), normalize(column(world, 2))];
+  const parallel = light instanceof DirectionalLight;
+  const range = parallel ? Infinity : (light as PointLight).range;
+  const isSpot = light instanceof SpotLight;
+  const [[, cosInner], [, cosOuter]] = isSpot
+    ? [sinCos(light.innerAngle), sinCos(light.outerAngle)]
+    : [
+        [0, 0],
+        [0, 0],
+      ];
+  const coneScale = isSpot ? 1 / Math.max(0.001, cosInner - cosOuter) : 0;
+  const record = {
+    source: parallel ? [...axis, 0] : [...subtract(position, eye), 1],
+    power: light.color.slice(0, 3).map((channel) => channel * light.intensity),
+    axis,
+    coneScale,
+    coneOffset: isSpot ? -cosOuter * coneScale : 1,
+    inverseRangeSquared: 1 / (range * range),
+  };
+  return { parallel, position, axis, spread: isSpot ? light.outerAngle : 180, castShadow: light.castShadow, record };
+}
+
+/** The environment's part of a frame's lighting, pinned for that frame. */
+export function environmentLighting(
+  environment: Environment | null,
+  holdings: Holdings,
+  threads: number,
+): { record: DataOf<typeof LightingRecord>; ready: Promise<void> } {
+  if (!environment) {
+    const { address, ready } = prefilteredStudio();
+    return { record: { prefiltered: address, intensity: 1, rotationSin: 0, rotationCos: 1 }, ready };
+  }
+  const { block, width, height } = environment.contents;
+  const prefiltered = prefilteredPanorama(environment.contents, threads);
+  const [rotationSin, rotationCos] = sinCos(environment.rotation);
+  const record = {
+    panorama: { pixels: holdings.pin(block), width, height },
+    prefiltered: holdings.pin(prefiltered.blockFrom(block)),
+    intensity: environment.intensity,
+    rotationSin,
+    rotationCos,
+  };
+  return { record, ready: prefiltered.ready };
+}

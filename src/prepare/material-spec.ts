@@ -1,0 +1,148 @@
+/** Translates each material class into the inputs of the one shading model. */
+import { hasAlpha } from '../image/texels.js';
+import type { Color } from '../math/color.js';
+import type { BaseMaterial } from '../scene/base-material.js';
+import { Material } from '../scene/material.js';
+import type { PhongMaterial } from '../scene/phong-material.js';
+import type { Texture } from '../scene/texture.js';
+import type { FactorName, MapName, MaterialFeatures } from '../shading/material-record.js';
+import type { TexelForm } from '../shading/texel-forms.js';
+
+export interface MapSpec {
+  readonly texture: Texture;
+  readonly channels: readonly number[];
+  readonly content: TexelForm['content'];
+}
+
+export interface MaterialSpec {
+  readonly unlit: boolean;
+  readonly alphaMode: MaterialFeatures['alphaMode'];
+  readonly doubleSided: boolean;
+  readonly factors: { [Name in FactorName]?: number | readonly number[] | undefined };
+  readonly maps: { [Name in MapName]?: MapSpec | undefined };
+  readonly settings?: { normalScale?: number; occlusionStrength?: number; alphaCutoff?: number };
+}
+
+const [RED, GREEN, BLUE, ALPHA] = [[0], [1], [2], [3]];
+const RGB = [0, 1, 2];
+
+function mapOf(texture: Texture | null, channels: readonly number[], usual: MapSpec['content']): MapSpec | undefined {
+  if (!texture?.image) return undefined;
+  return { texture, channels, content: texture.type === 'auto' || usual === 'height' ? usual : texture.type };
+}
+
+const colorMap = (texture: Texture | null, channels = RGB): MapSpec | undefined => mapOf(texture, channels, 'color');
+const dataMap = (texture: Texture | null, channels: number[]): MapSpec | undefined => mapOf(texture, channels, 'data');
+
+function tint(color: Color, factor = 1): number[] {
+  return RGB.map((channel) => color[channel] * factor);
+}
+
+function reflectanceOf(ior: number): number {
+  const ratio = (ior - 1) / (ior + 1);
+  return ratio * ratio;
+}
+
+/** For meshes that have no material. */
+export const DEFAULT_SPEC: MaterialSpec = {
+  unlit: false,
+  alphaMode: 'opaque',
+  doubleSided: false,
+  factors: { baseColor: [0.55, 0.55, 0.55], alpha: 1, metallic: 0, roughness: 0.6, emissive: [0, 0, 0] },
+  maps: {},
+};
+
+export function flatColorSpec(color: Color): MaterialSpec {
+  const alpha = Math.min(color[3] ?? 1, 1);
+  return {
+    unlit: true,
+    alphaMode: alpha < 1 ? 'blend' : 'opaque',
+    doubleSided: true,
+    factors: { baseColor: tint(color), alpha },
+    maps: {},
+  };
+}
+
+type Inputs = Pick<MaterialSpec, 'factors' | 'maps' | 'settings'>;
+
+function physicalInputs(material: Material): Inputs {
+  const { baseColor, metallicRoughnessMap, specularColor, ior } = material;
+  const f0Map = colorMap(material.specularColorMap);
+  const specularMap = dataMap(material.specularMap, ALPHA);
+  const usualF0 = ior === 1.5 && !f0Map && tint(specularColor).every((channel) => channel === 1);
+  return {
+    factors: {
+      baseColor: tint(baseColor),
+      alpha: baseColor[3] ?? 1,
+      metallic: material.metallic,
+      roughness: material.roughness,
+      emissive: tint(material.emissive, material.emissiveStrength),
+      f0: usualF0 ? undefined : tint(specularColor, reflectanceOf(ior)),
+      specular: material.specular === 1 && !specularMap ? undefined : material.specular,
+    },
+    maps: {
+      baseColor: colorMap(material.baseColorMap),
+      alpha: colorMap(material.baseColorMap, ALPHA),
+      metallic: dataMap(material.metallicMap, GREEN) ?? dataMap(metallicRoughnessMap, BLUE),
+      roughness: dataMap(material.roughnessMap, GREEN) ?? dataMap(metallicRoughnessMap, GREEN),
+      occlusion: dataMap(material.occlusionMap, RED),
+      f0: f0Map,
+      specular: specularMap,
+    },
+    settings: { occlusionStrength: material.occlusionStrength },
+  };
+}
+
+function phongInputs(material: PhongMaterial): Inputs {
+  const { diffuseColor, specularColor } = material;
+  return {
+    factors: {
+      baseColor: tint(diffuseColor),
+      alpha: material.alpha * (diffuseColor[3] ?? 1),
+      metallic: material.reflectiveLevel,
+      shininess: material.shininess,
+      emissive: tint(material.emissiveColor),
+      ambient: tint(material.ambientColor),
+      f0: tint(specularColor, 2 * reflectanceOf(material.refraction)),
+      metalColor: tint(specularColor),
+    },
+    maps: {
+      baseColor: colorMap(material.diffuseMap),
+      alpha: colorMap(material.diffuseMap, ALPHA),
+      metallic: dataMap(material.reflectiveMap, GREEN),
+      shininess: dataMap(material.shininessMap, GREEN),
+      ambient: colorMap(material.ambientMap),
+      f0: colorMap(material.specularMap),
+      metalColor: colorMap(material.specularMap),
+    },
+  };
+}
+
+export function specOf(material: BaseMaterial): MaterialSpec {
+  const { factors, maps, settings } =
+    material instanceof Material ? physicalInputs(material) : phongInputs(material as PhongMaterial);
+  const { alphaMap, alphaMode, alphaCutoff, unlit, doubleSided } = material;
+  const opacity = alphaMap?.image
+    ? hasAlpha(alphaMap.image.contents)
+      ? colorMap(alphaMap, ALPHA)
+      : dataMap(alphaMap, GREEN)
+    : undefined;
+  const normalMap = dataMap(material.normalMap, RGB);
+  const automatic = opacity || (factors.alpha as number) < 1 ? 'blend' : 'opaque';
+  // The usual way to cut out leaves is to name one picture as both maps, whose alpha must count once.
+  const sameImage = opacity && opacity.texture.image === maps.alpha?.texture.image;
+  return {
+    unlit,
+    doubleSided,
+    alphaMode: alphaMode === 'auto' ? automatic : alphaMode,
+    factors,
+    maps: {
+      ...maps,
+      alpha: sameImage ? undefined : maps.alpha,
+      opacity,
+      emissive: colorMap(material.emissiveMap),
+      normal: normalMap ?? mapOf(material.bumpMap, RGB, 'height'),
+    },
+    settings: { ...settings, alphaCutoff, normalScale: normalMap ? material.normalScale : material.bumpScale },
+  };
+}

@@ -1,0 +1,59 @@
+/** The flat tables that kernels read in place of the scene. */
+import { array, f32x4, f64, i32, struct } from '../kernel/index.js';
+import type { PrimitiveMode } from '../scene/mesh.js';
+
+/** One part at one place in the world. */
+export const InstanceRecord = struct({
+  /** The world matrix's first three columns. Its translation needs more precision. */
+  axes: array(f32x4, 3),
+  translation: array(f64, 3),
+  part: i32,
+  /** How many primitives all instances before it have. */
+  firstPrimitive: i32,
+});
+
+/** A vertex array. One that the mesh lacks has a stride of 0 and points at a default value. */
+export const StreamRecord = struct({ address: i32, stride: i32 });
+
+/** A range of a mesh's primitives that has one material. */
+export const PartRecord = struct({
+  boxMin: f32x4,
+  boxMax: f32x4,
+  positions: i32,
+  /** 0 if vertices are used in order. */
+  indices: i32,
+  firstCorner: i32,
+  primitives: i32,
+  /** Its place in `PRIMITIVE_KINDS`. */
+  kind: i32,
+  flags: i32,
+  /** Its place in the table of finishes. */
+  finish: i32,
+  /** 0 for flat triangles. */
+  normals: i32,
+  tangents: StreamRecord,
+  uvs: array(StreamRecord, 2),
+  colors: StreamRecord,
+});
+
+export const PartFlag = {
+  inPicture: 1,
+  inPasses: 2,
+  castsShadow: 4,
+  doubleSided: 8,
+  masked: 16,
+  blended: 32,
+  /** Generated tangents belong to corners, not vertices. */
+  cornerTangents: 64,
+} as const;
+
+export interface PrimitiveKind {
+  readonly mode: PrimitiveMode;
+  readonly indexed: boolean;
+}
+
+/** Triangles come first. */
+export const PRIMITIVE_KINDS: readonly PrimitiveKind[] = (['triangles', 'lines', 'points'] as const).flatMap((mode) => [
+  { mode, indexed: true },
+  { mode, indexed: false },
+]);

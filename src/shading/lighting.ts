@@ -1,0 +1,109 @@
+/** All the light of one frame, and what a surface sends to the viewer under it. */
+import { f32, f32x4, forRange, i32, struct, Vec3, type ViewOf, variable, when } from '../kernel/index.js';
+import { Brdf, type Surroundings } from './brdf.js';
+import type { SurfacePoint } from './material-inputs.js';
+import { sampleOctahedral, sampleOctahedralLevel } from './octahedral.js';
+import { PanoramaRecord, samplePanorama } from './panorama.js';
+import { ROUGHEST_LEVEL } from './prefilter.js';
+import { ShadowRecord, unshadowed } from './shadow-lookup.js';
+import { studioRadiance } from './studio-light.js';
+import type { Surface } from './surface.js';
+
+export const LightRecord = struct({
+  /** A position around the camera and 1, or a direction towards the light and 0. */
+  source: f32x4,
+  /** Colour times intensity. */
+  power: f32x4,
+  /** Against the direction that a spot shines in. */
+  axis: f32x4,
+  /** The cosine from the axis, times `coneScale` plus `coneOffset`, is the root of the spot's brightness. */
+  coneScale: f32,
+  coneOffset: f32,
+  inverseRangeSquared: f32,
+  /** The address of its `ShadowRecord`s, or 0. */
+  shadow: i32,
+});
+
+export const LightingRecord = struct({
+  panorama: PanoramaRecord,
+  prefiltered: i32,
+  intensity: f32,
+  rotationSin: f32,
+  rotationCos: f32,
+  lights: i32,
+  lightCount: i32,
+});
+export type LightingView = ViewOf<typeof LightingRecord>;
+
+/** What kernels that light surfaces are specialised on. */
+export interface LightingFeatures {
+  readonly rotated: boolean;
+  readonly punctual: boolean;
+  readonly shadows: boolean;
+}
+
+function intoEnvironment(lighting: LightingView, { rotated }: LightingFeatures, direction: Vec3): Vec3 {
+  if (!rotated) return direction;
+  const [sin, cos] = [lighting.rotationSin.splat(), lighting.rotationCos.splat()];
+  const { x, y, z } = direction;
+  return new Vec3(x.mul(cos).sub(z.mul(sin)), y, x.mul(sin).add(z.mul(cos)));
+}
+
+/** The unblurred environment along a unit direction. */
+export function skyRadiance(
+  lighting: LightingView,
+  features: LightingFeatures,
+  studio: boolean,
+  direction: Vec3,
+): Vec3 {
+  const turned = intoEnvironment(lighting, features, direction);
+  return (studio ? studioRadiance(turned) : samplePanorama(lighting.panorama, turned)).mul(lighting.intensity.splat());
+}
+
+function surroundingsOf(lighting: LightingView, features: LightingFeatures): Surroundings {
+  const map = lighting.prefiltered.get();
+  return {
+    blurred: (direction, roughness) =>
+      sampleOctahedral(map, roughness.mul(ROUGHEST_LEVEL), intoEnvironment(lighting, features, direction)),
+    diffuse: (normal) => sampleOctahedralLevel(map, ROUGHEST_LEVEL, intoEnvironment(lighting, features, normal)),
+  };
+}
+
+export function radianceOf(
+  surface: Surface,
+  point: SurfacePoint,
+  lighting: LightingView,
+  features: LightingFeatures,
+): Vec3 {
+  const brdf = new Brdf(surface);
+  const ambient = brdf.under(surroundingsOf(lighting, features)).mul(surface.ambient).mul(lighting.intensity.splat());
+  const unlit = ambient.add(surface.emissive);
+  if (!features.punctual) return unlit;
+
+  const total = variable(unlit);
+  forRange(0, lighting.lightCount.get(), 1, (index, next) => {
+    const light = LightRecord.at(lighting.lights.get(), index);
+    const place = light.source.vec4();
+    const offset = place.xyz.sub(point.position.mul(place.w));
+    const distanceSquared = offset.dot(offset).max(1e-20);
+    const direction = offset.div(distanceSquared.sqrt());
+    // The falloff and cone that KHR_lights_punctual recommends.
+    const inRange = distanceSquared.mul(light.inverseRangeSquared.splat()).square().oneMinus().saturate();
+    const inCone = direction
+      .dot(light.axis.vec3())
+      .mul(light.coneScale.splat())
+      .add(light.coneOffset.splat())
+      .saturate();
+    const arriving = variable(inRange.mul(inCone.square()).div(distanceSquared));
+    next(arriving.get().gt(0).any().not());
+    if (features.shadows) {
+      when(light.shadow.get(), () => {
+        arriving.update((share) =>
+          share.mul(unshadowed(ShadowRecord.at(light.shadow.get()), point.position, point.faceNormal, direction)),
+        );
+      });
+    }
+    total.update((sum) => sum.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving.get())));
+  });
+  return total.get();
+}

@@ -1,0 +1,67 @@
+/** What kernels know of a material: its features when they are generated, and its record when they run. */
+import { array, f32, f32x4, i32, struct, type ViewOf } from '../kernel/index.js';
+import type { Addressing, Reading } from './sampler.js';
+
+/** Inputs that are a factor, times a map if there is one. */
+const FACTORS = {
+  baseColor: f32x4,
+  emissive: f32x4,
+  /** Tints the environment's light. */
+  ambient: f32x4,
+  /** A non-metal's head-on reflectance. */
+  f0: f32x4,
+  metalColor: f32x4,
+  alpha: f32,
+  metallic: f32,
+  roughness: f32,
+  /** The strength of a non-metal's reflection. */
+  specular: f32,
+  /** A Blinn-Phong exponent, in place of `roughness`. */
+  shininess: f32,
+};
+
+export type FactorName = keyof typeof FACTORS;
+/** `opacity` is a second map for `alpha`. */
+export type MapName = FactorName | 'opacity' | 'normal' | 'occlusion';
+
+/** The images of one lookup have one size and one transform: `transform` is its 2x2 part, by columns. */
+export const LookupRecord = struct({ transform: f32x4, offsetU: f32, offsetV: f32, texels: array(i32, 6) });
+export const IMAGES_PER_LOOKUP = 6;
+
+/** As many `lookups` follow as the features list. */
+export const MaterialRecord = struct({
+  ...FACTORS,
+  normalScale: f32,
+  occlusionStrength: f32,
+  alphaCutoff: f32,
+  lookups: array(LookupRecord, 0),
+});
+export type MaterialView = ViewOf<typeof MaterialRecord>;
+
+/** Images that are read at the same addresses. */
+export interface Lookup extends Addressing {
+  readonly uvSet: number;
+  readonly transformed: boolean;
+  readonly images: Reading[];
+}
+
+export interface MapUse {
+  readonly lookup: number;
+  readonly image: number;
+  readonly channels: readonly number[];
+}
+
+/** Everything that a material's kernel is specialised on. Materials with equal features share one. */
+export interface MaterialFeatures {
+  readonly unlit: boolean;
+  readonly alphaMode: 'opaque' | 'mask' | 'blend';
+  readonly vertexColors: boolean;
+  /** The factors that the material has. The others cost nothing. */
+  readonly factors: readonly FactorName[];
+  readonly maps: Partial<Record<MapName, MapUse>>;
+  readonly lookups: readonly Lookup[];
+}
+
+export function needsTangents({ maps }: MaterialFeatures): boolean {
+  return maps.normal !== undefined;
+}

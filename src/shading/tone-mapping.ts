@@ -1,0 +1,45 @@
+import { F32x4, Matrix, type Vec3 } from '../kernel/index.js';
+
+export const TONE_MAPPERS = ['neutral', 'aces', 'linear'] as const;
+export type ToneMapper = (typeof TONE_MAPPERS)[number];
+
+/** Khronos PBR Neutral: base colours come through unchanged, and only highlights are compressed. */
+function neutral(color: Vec3): Vec3 {
+  const [reflectance, desaturation] = [0.04, 0.15];
+  const knee = 0.8 - reflectance;
+  // Take away the reflection that every surface adds, easing in from black.
+  const darkest = color.smallest().min(2 * reflectance);
+  const shifted = color.sub(darkest.sub(darkest.square().mul(1 / (4 * reflectance))));
+  const peak = shifted.largest().max(knee);
+  const newPeak = F32x4.of((1 - knee) * (1 - knee))
+    .div(peak.add(1 - 2 * knee))
+    .oneMinus();
+  const whiteness = peak.sub(newPeak).mul(desaturation).add(1).reciprocal().oneMinus();
+  return shifted.mul(newPeak.div(peak)).mix(newPeak, whiteness);
+}
+
+/** Stephen Hill's fit of the ACES transforms, with the exposure that glTF viewers give it. */
+function aces(color: Vec3): Vec3 {
+  const input = [
+    [0.59719, 0.35458, 0.04823],
+    [0.076, 0.90834, 0.01566],
+    [0.0284, 0.13383, 0.83777],
+  ];
+  const output = [
+    [1.60475, -0.53108, -0.07367],
+    [-0.10208, 1.10813, -0.00605],
+    [-0.00327, -0.07276, 1.07602],
+  ];
+  const curve = (v: F32x4): F32x4 =>
+    v.add(0.0245786).mul(v).sub(0.000090537).div(v.mul(0.983729).add(0.432951).mul(v).add(0.238081));
+  const brightened = Matrix.ofRows(input.map((row) => row.map((entry) => entry / 0.6))).apply(color);
+  return Matrix.ofRows(output).apply(brightened.map(curve));
+}
+
+/** From scene radiance to display light, which may still need clamping to 0..1. */
+export function toneMap(color: Vec3, mapper: ToneMapper): Vec3 {
+  if (mapper === 'linear') return color;
+  // Far beyond white, and small enough to square.
+  const bounded = color.map((channel) => channel.clamp(0, 1e9));
+  return mapper === 'aces' ? aces(bounded) : neutral(bounded);
+}

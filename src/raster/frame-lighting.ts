@@ -1,0 +1,70 @@
+import { array, type DataOf } from '../kernel/index.js';
+import type { Bounds } from '../math/bounds.js';
+import type { Viewpoint } from '../math/viewpoint.js';
+import { environmentLighting, type PlacedLight, placeLight } from '../prepare/lighting-table.js';
+import { heapView } from '../runtime/heap.js';
+import type { Fog } from '../scene/fog.js';
+import type { Scene } from '../scene/scene.js';
+import { type LightingRecord, LightRecord } from '../shading/lighting.js';
+import type { FrameJob } from './frame-job.js';
+import type { FogKind, ShadingFeatures } from './programs.js';
+import type { PassRecord } from './records.js';
+import { drawShadowMaps } from './shadow-maps.js';
+
+function fogFields(fog: Fog | null): { kind: FogKind; fields: DataOf<typeof PassRecord> } {
+  if (!fog) return { kind: 'none', fields: {} };
+  const fogColor = fog.color.slice(0, 3).map((channel) => Math.min(channel, 1));
+  if ('density' in fog)
+    return { kind: 'exponential', fields: { fogColor, fogScale: fog.density * Math.LOG2E, fogOffset: 0 } };
+  const fogScale = 1 / (fog.far - fog.near);
+  return { kind: 'linear', fields: { fogColor, fogScale, fogOffset: fog.far * fogScale } };
+}
+
+/** A scene's light and fog as they were when a frame began. */
+export class FrameLighting {
+  readonly features: ShadingFeatures;
+  readonly isStudio: boolean;
+  private readonly environment: { record: DataOf<typeof LightingRecord>; ready: Promise<void> };
+  private readonly lights: PlacedLight[];
+  private readonly bounds: Bounds | null;
+  private readonly fog: DataOf<typeof PassRecord>;
+
+  constructor(
+    scene: Scene,
+    private readonly job: FrameJob,
+    private readonly view: Viewpoint,
+  ) {
+    const { environment } = scene;
+    const fog = fogFields(scene.fog);
+    this.fog = fog.fields;
+    this.isStudio = !environment;
+    this.environment = environmentLighting(environment, job.holdings, job.threads);
+    this.lights = [...job.tables.instances.lights.values()].map(({ light, world }) =>
+      placeLight(light, world, view.eye),
+    );
+    this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
+    this.features = {
+      rotated: Boolean(environment?.rotation),
+      punctual: this.lights.length > 0,
+      shadows: this.bounds !== null,
+      fog: fog.kind,
+    };
+  }
+
+  /** Waits for the environment, draws the shadow maps, and returns the fields of a pass that is lit by them. */
+  async prepare(): Promise<DataOf<typeof PassRecord>> {
+    const { job, view, bounds } = this;
+    await this.environment.ready;
+    const records: DataOf<typeof LightRecord>[] = [];
+    for (const light of this.lights) {
+      records.push({
+        ...light.record,
+        shadow: bounds && light.castShadow ? await drawShadowMaps(job, light, view, bounds) : 0,
+      });
+    }
+    const layout = array(LightRecord, records.length);
+    const lights = job.holdings.allocate(layout.size);
+    layout.write(heapView(), lights, records);
+    return { ...this.fog, lighting: { ...this.environment.record, lights, lightCount: records.length } };
+  }
+}

@@ -1,0 +1,114 @@
+/** The kernels that are generated for each finish: they turn a queue of fragments into values in `shaded`. */
+import { type DataOf, exp2, F32x4, forRange, type I32, Vec3, type ViewOf } from '../kernel/index.js';
+import type { PlacedFinish } from '../prepare/part-table.js';
+import type { Slot } from '../runtime/kernel-table.js';
+import { type LightingFeatures, radianceOf, skyRadiance } from '../shading/lighting.js';
+import { MaterialInputs } from '../shading/material-inputs.js';
+import { type MaterialFeatures, MaterialRecord, needsTangents } from '../shading/material-record.js';
+import { evaluateSurface } from '../shading/surface.js';
+import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
+import { Program, Queue, type QueueView, type SamplePattern, type Shaded, type Stage, stageKernel } from './records.js';
+import { setUpKernel, type Varyings } from './triangle-set-up.js';
+
+export type FogKind = 'none' | 'linear' | 'exponential';
+
+/** What a picture's shading kernels are specialised on, apart from the finish. */
+export interface ShadingFeatures extends LightingFeatures {
+  readonly fog: FogKind;
+}
+
+export type ProgramData = DataOf<typeof Program>;
+type ShadedView = ViewOf<typeof Shaded>;
+
+function queueKernel(
+  name: string,
+  variant: unknown,
+  body: (stage: Stage, queue: QueueView, index: I32, out: ShadedView) => void,
+): Slot {
+  return stageKernel(name, variant, (stage, address) => {
+    const queue = Queue.at(address);
+    forRange(0, queue.count.get(), 4, (index) => body(stage, queue, index, stage.scratch.shaded.at(index.shr(2))));
+  });
+}
+
+function materialKernel(
+  name: string,
+  variant: unknown,
+  { features, variant: finishVariant }: PlacedFinish,
+  pattern: SamplePattern,
+  body: (stage: Stage, inputs: MaterialInputs, out: ShadedView) => void,
+): Slot {
+  return queueKernel(name, [finishVariant, pattern.multisample, variant], (stage, queue, index, out) => {
+    const record = MaterialRecord.at(Program.at(stage.pass.programs.get(), queue.program.get()).material.get());
+    body(stage, new MaterialInputs(features, record, interpolate(stage, pattern, queue, index)), out);
+  });
+}
+
+function varyingsOf(features: MaterialFeatures, normal: boolean, position: boolean): Varyings {
+  const uvSets = Math.max(0, ...features.lookups.map((lookup) => lookup.uvSet + 1));
+  return { uvSets, normal, tangent: normal && needsTangents(features), color: features.vertexColors, position };
+}
+
+function setColor(out: ShadedView, { parts }: Vec3): void {
+  parts.forEach((part, channel) => {
+    out.color.at(channel).set(part);
+  });
+}
+
+function fogVisibility({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
+  if (fog === 'none') return F32x4.of(1);
+  const distance = pass.perspective.get().select(position.length(), position.dot(pass.forward.vec3()));
+  const amount = pass.fogOffset.splat().sub(distance.mul(pass.fogScale.splat()));
+  return (fog === 'linear' ? amount : exp2(amount)).saturate();
+}
+
+/** The kernels for a finish's cut-outs, in a pass where they are tested. */
+export function alphaProgram(finish: PlacedFinish, pattern: SamplePattern, blendedCutoff?: number): ProgramData {
+  const { features, record } = finish;
+  const alphaCutoff = { opaque: undefined, mask: record.alphaCutoff, blend: blendedCutoff }[features.alphaMode];
+  if (alphaCutoff === undefined) return {};
+  const shadeAlpha = materialKernel('shadeAlpha', 0, finish, pattern, (_, inputs, out) =>
+    out.alpha.set(inputs.alpha()),
+  );
+  return { setUpAlpha: setUpKernel(varyingsOf(features, false, false)), shadeAlpha, alphaCutoff };
+}
+
+export function colorProgram(finish: PlacedFinish, pattern: SamplePattern, shading: ShadingFeatures): ProgramData {
+  const { features } = finish;
+  const { unlit } = features;
+  const shade = materialKernel('shadeColor', unlit ? shading.fog : shading, finish, pattern, (stage, inputs, out) => {
+    const { point } = inputs;
+    const color = unlit
+      ? inputs.baseColor().saturate()
+      : radianceOf(evaluateSurface(inputs), point, stage.pass.lighting, shading);
+    setColor(out, color);
+    if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
+    out.visibility.set(fogVisibility(stage, shading.fog, point.position));
+  });
+  const position = shading.fog !== 'none' || (!unlit && shading.punctual);
+  return {
+    setUp: setUpKernel(varyingsOf(features, !unlit, position)),
+    shade,
+    unlit: Number(unlit),
+    subject: Number(!finish.helper),
+  };
+}
+
+export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, studio: boolean): ProgramData {
+  const shade = queueKernel('shadeSky', [pattern.multisample, shading.rotated, studio], (stage, queue, index, out) => {
+    const direction = towardsViewer(stage, fragmentPositions(pattern, queue, index)).neg();
+    setColor(out, skyRadiance(stage.pass.lighting, shading, studio, direction));
+    out.visibility.set(F32x4.of(1));
+  });
+  return { setUp: 0, shade, unlit: 0, subject: 0 };
+}
+
+/** Gives the shading normal as the colour, and the depth along the view axis as the alpha. */
+export function dataProgram(finish: PlacedFinish, pattern: SamplePattern): ProgramData {
+  const shade = materialKernel('shadeData', 0, finish, pattern, ({ pass }, inputs, out) => {
+    const normal = evaluateSurface(inputs).normal;
+    setColor(out, normal.where(normal.dot(normal).gt(0), new Vec3(0)));
+    out.alpha.set(inputs.point.position.dot(pass.forward.vec3()));
+  });
+  return { setUp: setUpKernel(varyingsOf(finish.features, true, true)), shade };
+}

@@ -1,0 +1,264 @@
+/**
+ * The rasterizer's memory.
+ *
+ * Coverage and depth are worked out a cell at a time. A cell is four samples: one pixel's under multisampling,
+ * otherwise a 2x2 block of pixels. Samples lie on a grid, a quarter or a whole pixel apart.
+ */
+import { array, callKernel, f32, f32x4, f64, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
+import { PRIMITIVE_KINDS } from '../prepare/records.js';
+import type { Slot } from '../runtime/kernel-table.js';
+import { callee } from '../runtime/kernels.js';
+import { LightingRecord } from '../shading/lighting.js';
+
+/** A tile is 32 cells square, so its depths and ids fit the first-level cache. */
+export const TILE_SHIFT = 5;
+export const TILE_SIDE = 1 << TILE_SHIFT;
+export const TILE_CELLS = TILE_SIDE * TILE_SIDE;
+
+export interface SamplePattern {
+  readonly multisample: boolean;
+  /** A cell is 2 to this power grid steps wide. */
+  readonly cellShift: number;
+  readonly cellPixels: number;
+  /** Grid steps from the cell's first grid point. */
+  readonly x: readonly [number, number, number, number];
+  readonly y: readonly [number, number, number, number];
+}
+
+export function samplePattern(samples: 1 | 4): SamplePattern {
+  // The rotated grid of Direct3D and Vulkan.
+  if (samples === 4) return { multisample: true, cellShift: 2, cellPixels: 1, x: [1, 3, 0, 2], y: [0, 1, 2, 3] };
+  return { multisample: false, cellShift: 1, cellPixels: 2, x: [0, 1, 0, 1], y: [0, 0, 1, 1] };
+}
+
+/** A tile draws its triangles in this order, and those of one layer in the order that they were submitted. */
+export const Layer = { opaque: 0, masked: 1, lines: 2, blended: 3 } as const;
+export const Tag = { layerBits: 3, back: 4, programShift: 3 } as const;
+
+/** A triangle in a tile's bin. Its address is its id in that tile. */
+export const BinnedTriangle = struct({
+  /** Snapped, and clockwise on the screen. */
+  x: array(i32, 3),
+  instance: i32,
+  y: array(i32, 3),
+  primitive: i32,
+  /** Depth grows towards the camera. These are its value at the first corner and its change for each grid step. */
+  depth: f32,
+  depthPerX: f32,
+  depthPerY: f32,
+  tag: i32,
+});
+
+/** Bins are lists of aligned chunks whose last triangle ends with the chunk, so a cursor alone tells when one is full. */
+export const CHUNK_BYTES = 512;
+export const Chunk = struct({ next: i32, end: i32 });
+export const CHUNK_HEADER_BYTES = CHUNK_BYTES % BinnedTriangle.size;
+/** Each batch takes its chunks from pages of its own, so threads seldom meet at the shared counter. */
+export const PAGE_BYTES = 16 * CHUNK_BYTES;
+/** One batch's triangles for one tile. */
+export const Bin = struct({ head: i32, cursor: i32 });
+
+/** How one pass draws one finish. */
+export const Program = struct({
+  material: i32,
+  /** Kernels that take a queue. `shade` is 0 if the finish is not drawn. */
+  setUp: i32,
+  shade: i32,
+  setUpAlpha: i32,
+  shadeAlpha: i32,
+  alphaCutoff: f32,
+  unlit: i32,
+  /** Whether seeing it counts as seeing the subject. */
+  subject: i32,
+});
+
+export const PassRecord = struct({
+  /** Columns that take a position around the camera to `(x, y, w, depth * w)`, with x and y in pixels from the centre. */
+  clip: array(f32x4, 4),
+  /** Columns that take a pixel position `(x, y, 1)` to the direction towards the viewer. */
+  towardsViewer: array(f32x4, 3),
+  forward: f32x4,
+  /** Colour, then what makes the visibility: `(offset - distance * scale)`, or 2 to that power. */
+  fogColor: f32x4,
+  fogScale: f32,
+  fogOffset: f32,
+  eye: array(f64, 3),
+  perspective: i32,
+  halfWidth: f32,
+  halfHeight: f32,
+  /** Triangles that reach further than this from the centre are clipped, so that edge functions fit 32 bits. */
+  guard: f32,
+  nearDepth: f32,
+  farDepth: f32,
+  lineWidth: f32,
+  pointSize: f32,
+  exposure: f32,
+  /** Snapping multiplies by `subpixels` and adds the origin, which puts the first grid point at zero. */
+  subpixels: f32,
+  originX: i32,
+  originY: i32,
+  /** A grid step is 2 to this power subpixels. */
+  gridShift: i32,
+  cellShift: i32,
+  lastGridX: i32,
+  lastGridY: i32,
+  tilesAcross: i32,
+  tileCount: i32,
+
+  instances: i32,
+  instanceCount: i32,
+  /** A byte for each instance, or 0 if all are drawn. */
+  hidden: i32,
+  parts: i32,
+  /** A part is drawn if it has this flag. */
+  required: i32,
+  /** Flags added to every part's. */
+  forced: i32,
+  blendedLayer: i32,
+  primitives: i32,
+  programs: i32,
+  binners: array(i32, PRIMITIVE_KINDS.length),
+
+  batchSize: i32,
+  batchCount: i32,
+  bins: i32,
+  arena: i32,
+  arenaPages: i32,
+  scratch: i32,
+
+  /** Whole tiles, so rows are `outputStride` bytes apart. */
+  output: i32,
+  outputStride: i32,
+  /** The bits that fill samples where nothing is drawn, unless `keep` says to start from the output. */
+  background: i32,
+  keep: i32,
+  /** The id of samples where nothing is drawn: 0, or the address of `sky`. */
+  emptyId: i32,
+  sky: BinnedTriangle,
+  lighting: LightingRecord,
+
+  /** Written by threads, so kept a cache line away from what they only read. */
+  gap: array(i32, 16),
+  pagesUsed: i32,
+  sawSubject: i32,
+  tooManyLayers: i32,
+});
+export type PassView = ViewOf<typeof PassRecord>;
+
+/** Fragments are shaded in batches of this many, all of one finish. */
+export const QUEUE_LENGTH = 128;
+export const QUEUE_COUNT = 32;
+
+/** A fragment is the samples of one pixel that one triangle covers. Its spot is its cell times 16 plus their bits. */
+export const Queue = struct({
+  triangles: array(i32, QUEUE_LENGTH + 8),
+  spots: array(i32, QUEUE_LENGTH + 8),
+  count: i32,
+  program: i32,
+});
+export type QueueView = ViewOf<typeof Queue>;
+
+/** A value at a triangle's first corner, and its change towards the other two. */
+const Gradient = array(f32x4, 3);
+
+/** What shading needs of one triangle. */
+export const TriangleSetUp = struct({
+  /**
+   * Planes over `(x, y, 1)` in pixels from the tile's corner. The first two over the third are the barycentric
+   * coordinates. Their last lanes hold the dot products of the normal's two changes: 1 with 1, 2 with 2, 1 with 2.
+   */
+  planes: array(f32x4, 3),
+  /** Both sets. */
+  uvs: Gradient,
+  normal: Gradient,
+  tangent: Gradient,
+  position: Gradient,
+  color: Gradient,
+  faceNormal: f32x4,
+  triangle: i32,
+});
+
+/** Four shaded fragments. `visibility` is the share that fog leaves. */
+export const Shaded = struct({ color: array(f32x4, 3), alpha: f32x4, visibility: f32x4 });
+
+export const BlendedFragment = struct({ color: f32x4, depths: f32x4, visibility: f32, next: i32 });
+export const MAX_BLENDED = 16384;
+export const SET_UP_CACHE = 256;
+
+/** One thread's working memory. Its size depends on nothing in the scene or the picture. */
+export const Scratch = struct({
+  // Binning.
+  clip: array(f32x4, 4),
+  staged: array(BinnedTriangle, 4),
+  tileBoxes: array(i32x4, 4),
+  polygon: array(f32x4, 24),
+  instance: i32,
+  part: i32,
+  tag: i32,
+  flags: i32,
+  mirrored: i32,
+  endPrimitive: i32,
+  bins: i32,
+  pageCursor: i32,
+  chunksLeft: i32,
+  /** Takes the triangles that do not fit the arena, while their number is still counted. */
+  spillPage: array(i32, (PAGE_BYTES + CHUNK_BYTES) / 4),
+
+  // One tile.
+  firstChunk: i32,
+  /** Where the tile starts in the picture. */
+  cellX: i32,
+  cellY: i32,
+  pixelX: f32,
+  pixelY: f32,
+  /** The cells of the tile being drawn: left, top, right, bottom, all included. */
+  window: i32x4,
+  /** A bit for each layer that its bin holds. */
+  layers: i32,
+  depths: array(f32x4, TILE_CELLS),
+  ids: array(i32x4, TILE_CELLS),
+  colors: array(i32x4, TILE_CELLS),
+  queues: array(Queue, QUEUE_COUNT),
+  /** For the queue being shaded. */
+  queueDepths: array(f32x4, QUEUE_LENGTH + 8),
+  setUpOf: array(i32, QUEUE_LENGTH + 8),
+  setUpCache: array(i32, SET_UP_CACHE),
+  setUps: array(TriangleSetUp, QUEUE_LENGTH + 8),
+  shaded: array(Shaded, QUEUE_LENGTH / 4 + 2),
+
+  // Blending.
+  /** For each sample, its radiance and visibility; a negative visibility says to use its entry in `colors`. */
+  radiances: array(f32x4, TILE_CELLS * 4),
+  blendLists: array(i32, TILE_CELLS),
+  blendedCount: i32,
+  blended: array(BlendedFragment, MAX_BLENDED + QUEUE_LENGTH + 8),
+  sortDepths: array(f32x4, MAX_BLENDED),
+  sortFragments: array(i32x4, MAX_BLENDED),
+});
+export type ScratchView = ViewOf<typeof Scratch>;
+
+/** The records that every stage of the rasterizer works with. */
+export interface Stage {
+  readonly pass: PassView;
+  readonly scratch: ScratchView;
+  /** Runs another stage. */
+  call(slot: Slot | I32, value?: I32 | number): void;
+}
+
+export function stageAt(pass: I32, scratch: I32): Stage {
+  return {
+    pass: PassRecord.at(pass),
+    scratch: Scratch.at(scratch),
+    call: (slot, value = 0) => callKernel(slot, pass, scratch, value),
+  };
+}
+
+/** The stage of a kernel that a task runs on thread number `thread`. */
+export function stageOnThread(pass: I32, thread: I32): Stage {
+  return stageAt(pass, PassRecord.at(pass).scratch.get().add(thread.mul(Scratch.size)));
+}
+
+/** A kernel that stages call, with one value of its own. */
+export function stageKernel(name: string, variant: unknown, body: (stage: Stage, value: I32) => void): Slot {
+  return callee(name, variant, (pass, scratch, value) => body(stageAt(pass, scratch), value));
+}

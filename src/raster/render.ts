@@ -1,0 +1,103 @@
+import { reject } from '../checks.js';
+import { Framebuffer } from '../image/framebuffer.js';
+import { packRgba, toBytes } from '../math/color.js';
+import { PreparedScene } from '../prepare/prepared-scene.js';
+import { PartFlag } from '../prepare/records.js';
+import { withHoldings } from '../runtime/block.js';
+import { heapArray } from '../runtime/heap.js';
+import { threadCount } from '../runtime/pool.js';
+import { nodeOf } from '../scene/attributes.js';
+import { Camera } from '../scene/camera.js';
+import { NodePath } from '../scene/node-path.js';
+import { Scene } from '../scene/scene.js';
+import { drawDataPasses, type Passes } from './data-passes.js';
+import { FrameJob } from './frame-job.js';
+import { FrameLighting } from './frame-lighting.js';
+import { colorProgram, skyProgram } from './programs.js';
+import { tileLayout } from './projection.js';
+import { samplePattern } from './records.js';
+import { type RenderOptions, renderSettings } from './render-options.js';
+
+export interface RenderResult extends Passes {
+  /** False if no part of any mesh shows in the picture. */
+  visible: boolean;
+}
+
+/** Copies rows between a frame's pixels and the heap, where they are `stride` bytes apart. */
+function copyRows(
+  pixels: Uint8ClampedArray,
+  width: number,
+  address: number,
+  stride: number,
+  direction: 'in' | 'out',
+): void {
+  const [bytes, rowBytes] = [new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.length), width * 4];
+  const heap = heapArray(Uint8Array, address, (stride * bytes.length) / rowBytes);
+  for (let at = 0, heapAt = 0; at < bytes.length; at += rowBytes, heapAt += stride) {
+    if (direction === 'in') heap.set(bytes.subarray(at, at + rowBytes), heapAt);
+    else bytes.set(heap.subarray(heapAt, heapAt + rowBytes), at);
+  }
+}
+
+/**
+ * Draws a scene into a framebuffer. The picture shows the scene as it is at the call: changing or destroying nodes
+ * while it is drawn is safe. A camera that appears in several places is given by one of its paths.
+ *
+ * @example
+ * const frame = new Framebuffer(1920, 1080);
+ * const { depth } = await render(scene, camera, frame, { background: 'white', passes: ['depth'] });
+ */
+export function render(
+  scene: Scene,
+  camera: Camera | NodePath,
+  frame: Framebuffer,
+  options: RenderOptions = {},
+): Promise<RenderResult> {
+  return withHoldings(async (holdings) => {
+    nodeOf('a Scene', Scene)(scene, 'scene');
+    const path = camera instanceof NodePath ? camera : undefined;
+    const lens = nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera');
+    if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
+    const settings = renderSettings(options);
+    const { pixels, width } = frame;
+    const view = lens.viewpoint(frame, path);
+    const threads = threadCount(settings.threads);
+    const job = new FrameJob(PreparedScene.of(scene).update(scene, settings, threads), lens.meshes, holdings, threads);
+    const lighting = new FrameLighting(scene, job, view);
+
+    // From here on the scene is not read again.
+    const pattern = samplePattern(settings.samples);
+    const tiles = tileLayout(view, pattern);
+    const outputStride = tiles.across * tiles.pixels * 4;
+    const output = holdings.allocate(outputStride * tiles.down * tiles.pixels);
+    if (!settings.clear) copyRows(pixels, width, output, outputStride, 'in');
+    await job.ready;
+
+    const { tone, exposure, lineWidth, pointSize } = settings;
+    const sky =
+      settings.skybox && settings.clear ? skyProgram(pattern, lighting.features, lighting.isStudio) : undefined;
+    const background = packRgba(toBytes(settings.background));
+    const visible = await job.draw({
+      view,
+      pattern,
+      target: { kind: 'color', tone, fog: lighting.features.fog !== 'none' },
+      required: PartFlag.inPicture,
+      programOf: (finish) => (finish.holdout ? (sky ?? {}) : colorProgram(finish, pattern, lighting.features)),
+      sky,
+      fields: {
+        ...(await lighting.prepare()),
+        output,
+        outputStride,
+        background,
+        keep: Number(!settings.clear),
+        exposure,
+        lineWidth,
+        pointSize,
+      },
+    });
+    const passes =
+      settings.passes.length > 0 ? await drawDataPasses(job, view, settings.passes, { lineWidth, pointSize }) : {};
+    copyRows(pixels, width, output, outputStride, 'out');
+    return { visible, ...passes };
+  });
+}

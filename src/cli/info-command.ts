@@ -1,0 +1,32 @@
+import { NinuaError } from '../errors.js';
+import { sizeOf } from '../math/bounds.js';
+import { inspectModel, type ModelInfo } from '../studio/inspect-model.js';
+import { type Command, MODEL_FLAGS } from './command.js';
+import { say } from './terminal.js';
+
+function rowsOf({ bounds, warnings, ...others }: ModelInfo): [string, string][] {
+  const rounded = (values: readonly number[]): number[] => values.map((value) => Number(value.toPrecision(7)));
+  const rows = Object.entries(others).map(([name, value]): [string, string] => [name, String(value)]);
+  if (bounds)
+    rows.push(
+      ['bounds', `${rounded(bounds.min)} to ${rounded(bounds.max)}`],
+      ['size', rounded(sizeOf(bounds)).join(' x ')],
+    );
+  return [...rows, ...warnings.map((warning): [string, string] => ['warning', warning])];
+}
+
+export const infoCommand: Command = {
+  usage: 'ninua info MODEL [flags]',
+  summary: 'Tell what a model holds: its triangles, vertices, bounds and warnings.',
+  flags: [{ name: 'json', help: 'print one JSON object' }, ...MODEL_FLAGS],
+  examples: ['ninua info helmet.glb', 'ninua info helmet.glb --json'],
+  async run(models, { json, strict, ...options }) {
+    if (models.length > 1) throw new NinuaError('INVALID_ARGUMENT', `info takes one model, not ${models.length}`);
+    const info = await inspectModel(models[0], options);
+    if (strict && info.warnings.length > 0)
+      throw new NinuaError('STRICT_WARNING', `${models[0]}: ${info.warnings.join('; ')}`);
+    if (json) say(JSON.stringify(info));
+    else for (const [name, value] of rowsOf(info)) say(`${name.padEnd(11)}${value}`);
+    return 0;
+  },
+};

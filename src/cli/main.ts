@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { describe } from '../checks.js';
+import { messageOf, NinuaError } from '../errors.js';
+import type { Command } from './command.js';
+import { describeFlags, parseFlags } from './flags.js';
+import { infoCommand } from './info-command.js';
+import { renderCommand } from './render-command.js';
+import { clearProgress, complain, say } from './terminal.js';
+
+const COMMANDS = new Map<string, Command>([
+  ['render', renderCommand],
+  ['info', infoCommand],
+]);
+const HELP = { name: 'help', short: 'h', help: 'show this help' };
+
+function helpFor({ usage, summary, flags, examples }: Command): string {
+  const lines = examples.map((example) => `  ${example}`).join('\n');
+  return `Usage: ${usage}\n${summary}\n\nFlags (defaults in brackets):\n${describeFlags([...flags, HELP])}\n\nExamples:\n${lines}\n`;
+}
+
+function overallHelp(): string {
+  return `ninua draws 3D models on the CPU. --version prints its version.\n\n${[...COMMANDS.values()].map(helpFor).join('\n')}`;
+}
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  if (name === '--version' || name === '-v' || name === '-V') {
+    say(JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version);
+    return 0;
+  }
+  if (name === undefined || ['--help', '-h', 'help'].includes(name)) {
+    (name ? process.stdout : process.stderr).write(overallHelp());
+    return name ? 0 : 2;
+  }
+  const command = COMMANDS.get(name);
+  if (!command)
+    throw new NinuaError(
+      'INVALID_ARGUMENT',
+      `unknown command ${describe(name)}; the commands are ${[...COMMANDS.keys()].join(', ')}`,
+    );
+  const {
+    options: { help, ...options },
+    operands,
+  } = parseFlags(args, [...command.flags, HELP]);
+  if (help) {
+    process.stdout.write(helpFor(command));
+    return 0;
+  }
+  if (operands.length === 0) throw new NinuaError('INVALID_ARGUMENT', `no model was given; usage: ${command.usage}`);
+  return command.run(operands, options);
+}
+
+/** Runs a command line, and returns its exit status: 1 if a job failed, 2 if the command was wrong. */
+export async function main(args: string[]): Promise<number> {
+  // A reader that has seen enough, such as `head`, is not an error.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return;
+    complain(`cannot write to standard output: ${error.message}`);
+    process.exitCode = 1;
+  });
+  try {
+    return await dispatch(args);
+  } catch (error) {
+    complain(messageOf(error));
+    return error instanceof NinuaError && error.code === 'INVALID_ARGUMENT' ? 2 : 1;
+  } finally {
+    clearProgress();
+  }
+}

@@ -1,0 +1,130 @@
+import { NinuaError } from '../errors.js';
+import type { Hooks } from '../formats/loading.js';
+import { kindOf } from '../runtime/file-system.js';
+import { type BatchEntry, renderModels } from '../studio/batch.js';
+import type { RenderModelOptions } from '../studio/job-options.js';
+import { renderModel } from '../studio/render-model.js';
+import { type Command, MODEL_FLAGS } from './command.js';
+import { type Flag, number, numberList, word, words } from './flags.js';
+import { complain, say, showProgress } from './terminal.js';
+
+const FLAGS: readonly Flag[] = [
+  {
+    name: 'output',
+    short: 'o',
+    value: 'OUT',
+    help: 'a .png, .jpg, .webp or .gif file, a folder, or - for standard output',
+  },
+  {
+    name: 'format',
+    value: 'FORMAT',
+    help: 'png, jpeg, webp or gif, where OUT does not say',
+    parse: (text) => word(text).replace('jpg', 'jpeg'),
+  },
+  { name: 'quality', value: 'Q', help: 'JPEG and WebP quality, 1 to 100 (90)', parse: number },
+  { name: 'size', value: 'WxH', help: 'in pixels (1024x1024)' },
+  { name: 'eye', value: 'x,y,z', help: "the camera's position (a fitted three-quarter view)", parse: numberList },
+  { name: 'target', value: 'x,y,z', help: "the point that it looks at (the model's middle)", parse: numberList },
+  {
+    name: 'orbit',
+    value: 'theta,phi[,radius]',
+    help: 'degrees round from +Z and down from +Y, and distance',
+    parse: numberList,
+  },
+  {
+    name: 'view',
+    value: 'NAME',
+    help: 'front, back, left, right, top, bottom or iso; a list for a sheet',
+    parse: words,
+  },
+  { name: 'fov', value: 'DEG', help: 'vertical field of view (45)', parse: number },
+  { name: 'ortho', help: 'orthographic projection' },
+  { name: 'sheet', help: 'several views in one picture (top, iso, front, right)' },
+  { name: 'turntable', value: 'N', help: 'one turn in N frames: numbered files, or a GIF', parse: number },
+  { name: 'fps', value: 'N', help: 'frames a second in a GIF (25)', parse: number },
+  { name: 'env', value: 'FILE.hdr', help: 'light from a Radiance panorama (a neutral studio)' },
+  { name: 'skybox', help: 'show the environment behind the model' },
+  // An unquoted # starts a shell comment, so people leave it out.
+  {
+    name: 'background',
+    value: 'COLOR',
+    help: 'a CSS colour (transparent)',
+    parse: (text) => text.replace(/^(?=[0-9a-f]{3,8}$)/i, '#'),
+  },
+  { name: 'tone', value: 'neutral|aces|linear', help: 'tone mapping (neutral)', parse: word },
+  { name: 'exposure', value: 'E', help: 'multiply all light (1)', parse: number },
+  { name: 'shadows', help: "shadows from the model's lights, or from an added key light" },
+  { name: 'ground', help: 'a soft contact shadow under the model' },
+  {
+    name: 'fog',
+    value: 'DENSITY|near,far',
+    help: 'exponential or linear fog',
+    parse: (text, flag) => (text.includes(',') ? numberList : number)(text, flag),
+  },
+  { name: 'style', value: 'STYLE', help: 'shaded, wireframe, hidden-line or edges (shaded)', parse: word },
+  { name: 'line-color', value: 'COLOR', help: "the colour of a style's lines" },
+  { name: 'line-width', value: 'PIXELS', help: 'the width of lines (1.5)', parse: number },
+  { name: 'point-size', value: 'PIXELS', help: 'the size of points (3)', parse: number },
+  { name: 'pass', value: 'depth,normal,id', help: 'also write OUT.depth.npy and so on, each with a PNG', parse: words },
+  { name: 'samples', value: '1|4', help: 'samples to a pixel (4)', parse: number },
+  { name: 'threads', value: 'N', help: 'threads (the cores available, up to 16)', parse: number },
+  ...MODEL_FLAGS,
+];
+
+function report({ model, files, warnings, error }: BatchEntry): void {
+  for (const warning of warnings) complain(`warning: ${model}: ${warning}`);
+  if (error) complain(error.message);
+  for (const file of files) say(file);
+}
+
+async function toStandardOutput(models: string[], options: RenderModelOptions, hooks: Hooks): Promise<void> {
+  const refuse = (why: string): never => {
+    throw new NinuaError('INVALID_ARGUMENT', `-o - writes one picture to standard output, but ${why}`);
+  };
+  if (models.length > 1) refuse('there are several models');
+  if (process.stdout.isTTY) refuse('that is a terminal; redirect it to a file or a pipe');
+  const { bytes, warnings, outputs } = await renderModel(models[0], { ...options, output: undefined }, hooks);
+  if (outputs.length > 1) refuse(`this job makes ${outputs.length} files`);
+  report({ model: models[0], files: [], warnings });
+  process.stdout.write(bytes);
+}
+
+export const renderCommand: Command = {
+  usage: 'ninua render MODEL... [flags]',
+  summary: 'Draw a picture of each model. Without -o, it is NAME.render.png in the current folder.',
+  flags: FLAGS,
+  examples: [
+    'ninua render helmet.glb -o helmet.png',
+    'ninua render helmet.glb --size 1920x1080 --orbit -30,75 --env room.hdr --skybox',
+    'ninua render bracket.glb --sheet --ortho --style edges --background white',
+    'ninua render chair.glb --turntable 36 --ground --size 512 -o chair.gif',
+    'ninua render models/*.glb --size 256 -o thumbnails',
+  ],
+  async run(models, options: RenderModelOptions) {
+    const { output } = options;
+    const hooks: Hooks = {
+      onProgress({ stage, done, total }) {
+        if (models.length === 1 && stage === 'render' && total > 1) showProgress(done, total, models[0]);
+      },
+    };
+    if (output === '-') {
+      await toStandardOutput(models, options, hooks);
+      return 0;
+    }
+    if (models.length === 1 && output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
+      const { outputs, warnings } = await renderModel(models[0], options, hooks);
+      report({ model: models[0], files: outputs.map(({ name }) => name), warnings });
+      return 0;
+    }
+    let done = 0;
+    const advance = (): void => {
+      if (models.length > 1 && done < models.length) showProgress(done, models.length, models[done++]);
+    };
+    advance();
+    const onModel = (entry: BatchEntry): void => {
+      report(entry);
+      advance();
+    };
+    return (await renderModels(models, options, { ...hooks, onModel })).some(({ error }) => error) ? 1 : 0;
+  },
+};

@@ -1,0 +1,35 @@
+/** Everything that the commands print. Names come from files, so none may move the cursor or start a new line. */
+
+const BAR_WIDTH = 24;
+let showingProgress = false;
+
+export function plain(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function clearProgress(): void {
+  if (showingProgress) process.stderr.write('\r\x1b[K');
+  showingProgress = false;
+}
+
+/** Only on a terminal. */
+export function showProgress(done: number, total: number, label: string): void {
+  if (!process.stderr.isTTY) return;
+  const filled = Math.round((BAR_WIDTH * done) / total);
+  const line = `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${done}/${total} ${plain(label)}`;
+  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
+  showingProgress = true;
+}
+
+export function say(line: string): void {
+  clearProgress();
+  process.stdout.write(`${plain(line)}\n`);
+}
+
+export function complain(line: string): void {
+  clearProgress();
+  process.stderr.write(`ninua: ${plain(line)}\n`);
+}

@@ -1,0 +1,78 @@
+import { NinuaError } from '../../errors.js';
+
+/** Where a model's textures, buffers and material files may come from. */
+export interface SideFiles {
+  /** `reference` is a name as the model gives it, with any percent-encoding already undone. */
+  read(reference: string): Promise<Uint8Array>;
+}
+
+export function forbidden(problem: string): NinuaError {
+  return new NinuaError('FILE_FORBIDDEN', problem);
+}
+
+export function isUrl(reference: string): boolean {
+  return /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i.test(reference);
+}
+
+/** Only a few of a long path's endings are worth trying. */
+const LONGEST_ENDING = 4;
+
+/**
+ * The relative paths that a reference may mean, best first: the path as written, whichever its separators, then
+ * its last few parts, which is what is left of a path on the author's disk, then its name in a `textures` folder.
+ */
+export function candidatePaths(reference: string): string[] {
+  const path = reference.replace(/^file:(?:\/\/)?/i, '').replaceAll('\\', '/');
+  const parts = path
+    .split('/')
+    .filter((part) => part !== '' && part !== '.' && part !== '..' && !/^[a-z]:$/i.test(part));
+  const endings = parts.slice(-LONGEST_ENDING).map((_, index, last) => last.slice(index).join('/'));
+  return [...new Set([path, ...endings, ...parts.slice(-1).map((name) => `textures/${name}`)])];
+}
+
+export function isAbsoluteReference(path: string): boolean {
+  return /^(?:\/|[a-z]:)/i.test(path);
+}
+
+/** Equal for names that Windows or macOS would take to be the same. */
+export function looseName(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}
+
+export type Bytes = Uint8Array | ArrayBuffer;
+/** Supplies a side file by its name, with forward slashes, or nothing if there is no such file. */
+export type Resolver = (name: string) => Bytes | null | undefined | Promise<Bytes | null | undefined>;
+
+export function asUint8Array(bytes: ArrayBuffer | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(bytes)
+    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    : new Uint8Array(bytes);
+}
+
+/** A resolver is never asked for an absolute path or one that climbs, so joining its argument to a folder is safe. */
+export function resolvedFiles(resolve: Resolver | undefined): SideFiles {
+  return {
+    async read(reference) {
+      if (!resolve)
+        throw new NinuaError(
+          'FILE_NOT_FOUND',
+          'a model given as bytes reads side files only through the resolve option',
+        );
+      let cause: unknown;
+      for (const path of candidatePaths(reference)) {
+        if (isUrl(path) || isAbsoluteReference(path) || path.split('/').includes('..')) continue;
+        try {
+          const bytes = await resolve(path.replace(/^(?:\.\/)+/, ''));
+          if (bytes) return asUint8Array(bytes);
+        } catch (error) {
+          cause ??= error;
+        }
+      }
+      throw new NinuaError(
+        'FILE_NOT_FOUND',
+        `resolve did not supply it${cause instanceof Error ? ` (${cause.message})` : ''}`,
+        { cause },
+      );
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { messageOf, NinuaError } from '../../errors.js';
+import { checkLimit } from '../../limits.js';
+import { candidatePaths, forbidden, isAbsoluteReference, isUrl, type SideFiles } from './side-files.js';
+
+const MOST_REDIRECTS = 10;
+
+async function bodyOf(response: Response): Promise<Uint8Array> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  const counter = new WritableStream<Uint8Array<ArrayBuffer>>({
+    write(chunk) {
+      size += chunk.length;
+      checkLimit('fileBytes', Math.max(size, Number(response.headers.get('content-length'))), "the file's size");
+      chunks.push(chunk);
+    },
+  });
+  await response.body?.pipeTo(counter);
+  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+}
+
+/** Downloads a file, asking `allows` about every address on the way before any request goes to it. */
+export async function download(
+  start: URL,
+  signal: AbortSignal | undefined,
+  allows: (url: URL) => boolean,
+): Promise<Uint8Array> {
+  try {
+    for (let url = start, hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      if (!allows(url))
+        throw forbidden(
+          `${hops > 0 ? 'it redirects to' : 'it is at'} an address outside the model's origin and folder`,
+        );
+      const response = await fetch(url, { redirect: 'manual', signal: signal ?? null });
+      if (response.ok) return await bodyOf(response);
+      await response.body?.cancel();
+      const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
+      if (!location)
+        throw new NinuaError(
+          response.status === 404 ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE',
+          `the server answered ${response.status}`,
+        );
+      url = new URL(location, url);
+    }
+  } catch (cause) {
+    signal?.throwIfAborted();
+    if (cause instanceof NinuaError) throw cause;
+    throw new NinuaError('FILE_UNREADABLE', `the download failed: ${messageOf((cause as Error).cause ?? cause)}`, {
+      cause,
+    });
+  }
+  throw new NinuaError('FILE_UNREADABLE', 'it redirects too many times');
+}
+
+/** Side files under the origin and folder of a model's address. */
+export function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles {
+  const folder = new URL('.', model);
+  // Some servers decode these before they resolve a path.
+  const allows = (url: URL): boolean =>
+    url.origin === folder.origin &&
+    url.pathname.startsWith(folder.pathname) &&
+    !/%2f|%5c/i.test(url.pathname.slice(folder.pathname.length));
+  return {
+    async read(reference) {
+      if (isUrl(reference) && URL.canParse(reference)) return download(new URL(reference), signal, allows);
+      let first: unknown;
+      for (const path of candidatePaths(reference)) {
+        const encoded = path.toWellFormed().split('/').map(encodeURIComponent).join('/');
+        if (!URL.canParse(encoded, folder)) continue;
+        try {
+          return await download(new URL(encoded, folder), signal, allows);
+        } catch (error) {
+          const tryOthers =
+            error instanceof NinuaError &&
+            (error.code === 'FILE_NOT_FOUND' || isAbsoluteReference(path) || path.includes('..'));
+          if (!tryOthers) throw error;
+          first ??= error;
+        }
+      }
+      throw first ?? new NinuaError('FILE_NOT_FOUND', 'it is not a valid address');
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { NinuaError } from '../errors.js';
+import { hasSignature } from '../image/codecs/image-formats.js';
+import type { Group } from '../scene/group.js';
+import type { LoadContext } from './load-context.js';
+
+export type UpAxis = 'x' | 'y' | 'z';
+
+/** What a reader says of the nodes that it built. The loader turns and scales them to +Y up and metres. */
+export interface FileSpace {
+  readonly up: UpAxis;
+  readonly metresPerUnit?: number;
+}
+
+/** Builds a file's nodes under `root`. */
+export type Reader = (bytes: Uint8Array, root: Group, context: LoadContext) => Promise<FileSpace>;
+
+export interface ModelFormat {
+  readonly name: string;
+  /** In lower case, without the dot. */
+  readonly extensions: readonly string[];
+  /** `start` is the file's first few thousand bytes as text. */
+  matches(start: string, bytes: Uint8Array): boolean;
+  /** Imports the reader only when a file needs it. */
+  reader(): Promise<Reader>;
+}
+
+export const FORMATS: readonly ModelFormat[] = [
+  {
+    name: 'gltf',
+    extensions: ['glb', 'gltf'],
+    matches: (start, bytes) => hasSignature(bytes, 'glTF') || /^\s*\{\s*"/.test(start),
+    reader: async () => (await import('./gltf/read-gltf.js')).readGltf,
+  },
+];
+
+const SNIFFED_BYTES = 4096;
+
+/** Content decides, so a misnamed file still loads. The extension breaks ties, and picks whose error a broken file gets. */
+export function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {
+  const start = new TextDecoder().decode(bytes.subarray(0, SNIFFED_BYTES));
+  const extension = fileName.slice(fileName.lastIndexOf('.') + 1).toLowerCase();
+  const named = FORMATS.find(({ extensions }) => extensions.includes(extension));
+  if (start.startsWith('version https://git-lfs')) {
+    throw new NinuaError('INVALID_FILE', 'it is a Git LFS pointer, not the model; run "git lfs pull"');
+  }
+  const format = named?.matches(start, bytes) ? named : (FORMATS.find(({ matches }) => matches(start, bytes)) ?? named);
+  if (format) return format;
+  const known = FORMATS.flatMap(({ extensions }) => extensions.map((name) => `.${name}`)).join(', ');
+  throw new NinuaError('UNKNOWN_FORMAT', `not a model in a known format (${known})`);
+}

@@ -1,0 +1,68 @@
+import { located } from '../../errors.js';
+import { decodeBase64 } from '../../runtime/platform.js';
+import { decodeUri, type LoadContext, quoted } from '../load-context.js';
+import type { Container } from './container.js';
+import type { Json } from './json.js';
+
+export function isDataUri(uri: string): boolean {
+  return uri.slice(0, 5).toLowerCase() === 'data:';
+}
+
+/** The bytes of a buffer's or an image's `uri`. */
+export async function readUri(uri: Json, { files }: LoadContext): Promise<Uint8Array> {
+  const text = uri.text();
+  if (!isDataUri(text)) return files.read(decodeUri(text));
+  const comma = text.indexOf(',');
+  if (!text.slice(0, comma).toLowerCase().endsWith(';base64')) throw uri.error('is a data URI that is not base64');
+  return decodeBase64(text.slice(comma + 1));
+}
+
+/** Computes a value once for each item of the file, which is known by its path. */
+export function onceEach<T>(compute: (item: Json) => T): (item: Json) => T {
+  const known = new Map<string, T>();
+  return (item) => {
+    if (!known.has(item.path)) known.set(item.path, compute(item));
+    return known.get(item.path) as T;
+  };
+}
+
+/** A file's binary data. A buffer is read only if something that is shown needs it. */
+export class Buffers {
+  constructor(
+    private readonly container: Container,
+    private readonly context: LoadContext,
+  ) {}
+
+  private readonly buffer = onceEach(async (buffer): Promise<Uint8Array> => {
+    const uri = buffer.get('uri');
+    if (uri.exists) {
+      return readUri(uri, this.context).catch((error) => {
+        throw isDataUri(uri.text()) ? error : located(error, `buffer ${quoted(decodeUri(uri.text()))}`);
+      });
+    }
+    if (!this.container.binary || buffer.path !== 'buffers[0]')
+      throw buffer.error('has no uri, and is not the binary chunk of a GLB');
+    return this.container.binary;
+  });
+
+  private async range(range: Json): Promise<Uint8Array> {
+    const buffer = range.get('buffer').itemOf(this.container.json.get('buffers'));
+    const bytes = await this.buffer(buffer);
+    const start = range.get('byteOffset').count(0);
+    const end = start + range.get('byteLength').count();
+    if (end <= bytes.length) return bytes.subarray(start, end);
+    const uri = buffer.get('uri').text('data:');
+    throw range.error(
+      `ends at byte ${end}, but ${isDataUri(uri) ? buffer.path : quoted(uri)} has only ${bytes.length}: it may be truncated`,
+    );
+  }
+
+  private readonly viewBytes = onceEach((view) => this.range(view));
+
+  /** `reference` is the index of a buffer view. A stride of 0 means that elements are packed. */
+  async view(reference: Json): Promise<{ bytes: Uint8Array; stride: number }> {
+    const view = reference.itemOf(this.container.json.get('bufferViews'));
+    const stride = view.get('byteStride').count(0);
+    return { bytes: await this.viewBytes(view), stride };
+  }
+}

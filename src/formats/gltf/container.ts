@@ -1,0 +1,55 @@
+import { messageOf, NinuaError } from '../../errors.js';
+import { dataViewOf, hasSignature } from '../../image/codecs/image-formats.js';
+import { invalidFile } from '../load-context.js';
+import { Json } from './json.js';
+
+const [HEADER_BYTES, CHUNK_HEADER_BYTES] = [12, 8];
+const [JSON_CHUNK, BINARY_CHUNK] = [0x4e4f534a, 0x004e4942];
+
+export interface Container {
+  readonly json: Json;
+  /** A GLB's own buffer. */
+  readonly binary: Uint8Array | undefined;
+}
+
+function parseJson(bytes: Uint8Array): Json {
+  let value: unknown;
+  try {
+    // Some exporters pad the chunk with zeros in place of spaces.
+    value = JSON.parse(new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1)));
+  } catch (error) {
+    throw invalidFile(`the glTF JSON is cut short or malformed: ${messageOf(error)}`);
+  }
+  const json = new Json(value, '');
+  const asset = json.get('asset');
+  if (!asset.exists) throw new NinuaError('UNKNOWN_FORMAT', 'it is JSON, but not glTF: it has no "asset"');
+  const version = asset.get('version').text();
+  if (!/^2(?:\.|$)/.test(version)) throw new NinuaError('UNSUPPORTED', `glTF ${version} is not supported, only 2.0`);
+  return json;
+}
+
+export function openContainer(bytes: Uint8Array): Container {
+  const isBinary = hasSignature(bytes, 'glTF'.slice(0, bytes.length));
+  if (!isBinary) return { json: parseJson(bytes), binary: undefined };
+  if (bytes.length < HEADER_BYTES)
+    throw invalidFile(`the file is truncated: ${bytes.length} bytes is less than a GLB header`);
+  const view = dataViewOf(bytes);
+  const [version, length] = [view.getUint32(4, true), view.getUint32(8, true)];
+  if (version !== 2) throw new NinuaError('UNSUPPORTED', `GLB version ${version} is not supported, only 2`);
+  if (length > bytes.length)
+    throw invalidFile(`the file is truncated: its header promises ${length} bytes, but it has ${bytes.length}`);
+
+  const chunks = new Map<number, Uint8Array>();
+  for (let at = HEADER_BYTES; at + CHUNK_HEADER_BYTES <= length; ) {
+    const [type, start] = [view.getUint32(at + 4, true), at + CHUNK_HEADER_BYTES];
+    const end = start + view.getUint32(at, true);
+    if (end > bytes.length)
+      throw invalidFile(`the file is truncated: the chunk at byte ${at} ends at byte ${end}, past the end`);
+    if ((type === JSON_CHUNK || type === BINARY_CHUNK) && !chunks.has(type))
+      chunks.set(type, bytes.subarray(start, end));
+    at = end;
+  }
+  const json = chunks.get(JSON_CHUNK);
+  if (!json) throw invalidFile('the GLB has no JSON chunk');
+  return { json: parseJson(json), binary: chunks.get(BINARY_CHUNK) };
+}

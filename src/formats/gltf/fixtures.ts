@@ -1,0 +1,40 @@
+/** A file's cameras and lights. */
+import { clamp, degreesOf } from '../../math/elementary.js';
+import { Camera } from '../../scene/camera.js';
+import { DirectionalLight, type Light, PointLight, SpotLight } from '../../scene/lights.js';
+import type { Node } from '../../scene/node.js';
+import type { Json } from './json.js';
+
+const TINY = 1e-9;
+
+export function createCamera(parent: Node, camera: Json, name: string): Camera {
+  const projection = camera.get('type').choice({ perspective: 'perspective', orthographic: 'orthographic' } as const);
+  const lens = camera.get(projection);
+  const near = lens.get('znear').within(projection === 'perspective' ? TINY : 0, Infinity, TINY);
+  const far = lens.get('zfar').number(Infinity);
+  const range = { name, projection, near, far: far > near ? far : Infinity };
+  if (projection === 'orthographic')
+    return new Camera(parent, { ...range, height: clamp(2 * Math.abs(lens.get('ymag').number()), TINY, 1e300) });
+  return new Camera(parent, { ...range, fov: clamp(degreesOf(lens.get('yfov').number()), 0.001, 179) });
+}
+
+export function createLight(parent: Node, light: Json): Light {
+  const type = light.get('type').choice({ directional: 'directional', point: 'point', spot: 'spot' } as const);
+  const shared = {
+    name: light.name,
+    color: light.get('color').color([1, 1, 1]),
+    intensity: light.get('intensity').within(0, Infinity, 1),
+  };
+  if (type === 'directional') return new DirectionalLight(parent, shared);
+  // Exporters write 0 for "no limit".
+  const range = light.get('range').within(0, Infinity, 0) || Infinity;
+  if (type === 'point') return new PointLight(parent, { ...shared, range });
+  const angle = (key: string, fallback: number): number =>
+    clamp(degreesOf(light.get('spot').get(key).number(fallback)), 0, 90);
+  return new SpotLight(parent, {
+    ...shared,
+    range,
+    innerAngle: angle('innerConeAngle', 0),
+    outerAngle: angle('outerConeAngle', Math.PI / 4),
+  });
+}

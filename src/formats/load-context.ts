@@ -1,0 +1,38 @@
+import { NinuaError } from '../errors.js';
+import type { Node } from '../scene/node.js';
+import type { SideFiles } from './files/side-files.js';
+
+/** How far a job has got within one of its stages. */
+export interface Progress {
+  readonly stage: 'read' | 'parse' | 'textures' | 'render';
+  readonly done: number;
+  readonly total: number;
+}
+
+/** What a format's reader works with. */
+export interface LoadContext {
+  readonly files: SideFiles;
+  /** Owns materials, images and arrays until meshes do. What nothing else owns in the end is freed with it. */
+  readonly staging: Node;
+  readonly threads: number;
+  /** Notes a problem that the model can be shown in spite of. */
+  warn(message: string): void;
+  /** Reports progress, lets the event loop run if it is due, and throws if the load was aborted. */
+  checkpoint(progress: Progress): Promise<void>;
+}
+
+export function invalidFile(problem: string): NinuaError {
+  return new NinuaError('INVALID_FILE', problem);
+}
+
+/** A name from a file, made safe and short enough for a one-line message. */
+export function quoted(name: string): string {
+  return JSON.stringify(name.length > 200 ? `${name.slice(0, 200)}…` : name);
+}
+
+/** Undoes percent-encoding. Exporters often leave a lone percent sign as it is, and so does this. */
+export function decodeUri(uri: string): string {
+  return uri.replace(/(?:%[0-9a-f]{2})+/gi, (escapes) =>
+    new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split('%'), (hex) => Number.parseInt(hex, 16))),
+  );
+}

@@ -1,0 +1,97 @@
+import { checkOptions, flag, oneOf, text } from '../checks.js';
+import { centerOf, sizeOf } from '../math/bounds.js';
+import { scale, type Vector3 } from '../math/vector.js';
+import { basename } from '../runtime/file-system.js';
+import { checkThreads, threadCount } from '../runtime/pool.js';
+import { Group } from '../scene/group.js';
+import type { Node } from '../scene/node.js';
+import { type Access, nameOf, readSource, type Source, sideFilesOf } from './files/source.js';
+import { type FileSpace, formatOf, type UpAxis } from './formats.js';
+import { checkpointFor, HOOK_CHECKS, type Hooks, loadInto } from './loading.js';
+import { Model } from './model.js';
+
+/** How a file is read. These are options of both `loadModel` and `renderModel`. */
+export interface ModelOptions {
+  /** The file's axis that points up, in place of what its format says. It becomes +Y. */
+  up?: 'y' | 'z';
+  /** Moves the middle of the model's bounds to its origin. */
+  center?: boolean;
+  /** Scales the model so that its longest side is 1. */
+  normalize?: boolean;
+  /** A folder that side files may come from, as well as the model's own. */
+  root?: string;
+  threads?: number;
+}
+
+export interface LoadOptions extends ModelOptions, Hooks {}
+
+export const MODEL_CHECKS = { up: oneOf('y', 'z'), center: flag, normalize: flag, root: text, threads: checkThreads };
+
+/** More than anyone reads. A file with a fault on every line must not fill memory with warnings. */
+const MOST_WARNINGS = 100;
+
+const UPRIGHT: Record<UpAxis, Vector3> = { x: [0, 0, 90], y: [0, 0, 0], z: [-90, 0, 0] };
+
+/** Places the contents, so that the model's own transform is left to the user. */
+function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): void {
+  contents.rotation = UPRIGHT[up ?? space.up];
+  contents.scale = space.metresPerUnit ?? 1;
+  const bounds = center || normalize ? contents.bounds : null;
+  if (!bounds) return;
+  const factor = (normalize && 1 / Math.max(...sizeOf(bounds))) || 1;
+  if (Number.isFinite(factor)) contents.scale = scale(contents.scale, factor);
+  if (center) contents.position = scale(centerOf(bounds), Number.isFinite(factor) ? -factor : -1);
+}
+
+/** `loadModel` with options already checked, which also notes the files that it reads. */
+export function readModel(
+  parent: Node,
+  source: Source,
+  options: LoadOptions,
+  filesRead: Access['filesRead'],
+): Promise<Model> {
+  return loadInto(parent, source, async (staging) => {
+    const checkpoint = checkpointFor(options);
+    const access = { ...options, filesRead };
+    await checkpoint({ stage: 'read', done: 0, total: 1 });
+    const bytes = await readSource(source, access);
+    await checkpoint({ stage: 'read', done: 1, total: 1 });
+    const fileName = typeof source === 'string' || source instanceof URL ? basename(nameOf(source)) : '';
+    const format = formatOf(bytes, fileName);
+    const [read, files] = await Promise.all([format.reader(), sideFilesOf(source, access)]);
+
+    const warnings = new Set<string>();
+    const warn = (message: string): void => {
+      warnings.add(warnings.size < MOST_WARNINGS ? message : 'there are more warnings than these');
+    };
+    const model = new Model(staging, { name: fileName });
+    const contents = new Group(model);
+    const space = await read(bytes, contents, {
+      files,
+      staging,
+      threads: threadCount(options.threads),
+      warn,
+      checkpoint,
+    });
+    options.signal?.throwIfAborted();
+    place(contents, space, options);
+    if (contents.matrix.every((entry, index) => entry === Number(index % 5 === 0))) {
+      for (const child of contents.children) model.add(child);
+      contents.destroy();
+    }
+    model.format = format.name;
+    model.warnings = [...warnings];
+    return model;
+  });
+}
+
+/**
+ * Loads a model file as a group under `parent`. A load that fails leaves no node or memory behind.
+ *
+ * @example
+ * const chair = await loadModel(scene, 'chair.glb', { center: true });
+ * for (const warning of chair.warnings) console.warn(warning);
+ */
+export async function loadModel(parent: Node, source: Source, options: LoadOptions = {}): Promise<Model> {
+  return readModel(parent, source, checkOptions(options, { ...MODEL_CHECKS, ...HOOK_CHECKS }), new Set());
+}

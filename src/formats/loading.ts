@@ -1,0 +1,63 @@
+/** What loading any kind of file involves. */
+import { type Check, reject } from '../checks.js';
+import { located } from '../errors.js';
+import { nextTurn } from '../runtime/platform.js';
+import { nodeOf } from '../scene/attributes.js';
+import { Node } from '../scene/node.js';
+import { Scene } from '../scene/scene.js';
+import type { Resolver } from './files/side-files.js';
+import { checkSource, nameOf, type Source } from './files/source.js';
+import type { Progress } from './load-context.js';
+
+/** The options of a load or job that are not plain data. */
+export interface Hooks {
+  /** Aborting it rejects the call with the signal's reason, and leaves nothing behind. */
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+  /** Supplies side files, in place of the model's folder. Bytes have no other way to them. */
+  resolve?: Resolver | undefined;
+}
+
+const callback = <T>(value: unknown, name: string): T =>
+  typeof value === 'function' ? (value as T) : reject(name, 'a function', value);
+const signal: Check<AbortSignal> = (value, name) =>
+  value instanceof AbortSignal ? value : reject(name, 'an AbortSignal', value);
+
+export const HOOK_CHECKS = { signal, onProgress: callback<(progress: Progress) => void>, resolve: callback<Resolver> };
+
+const TURN_MILLISECONDS = 25;
+
+export function checkpointFor({ signal, onProgress }: Hooks): (progress: Progress) => Promise<void> {
+  let lastTurn = performance.now();
+  return async (progress) => {
+    onProgress?.(progress);
+    if (performance.now() - lastTurn > TURN_MILLISECONDS) {
+      await nextTurn();
+      lastTurn = performance.now();
+    }
+    signal?.throwIfAborted();
+  };
+}
+
+/**
+ * Builds a node in a scene of its own, and moves it to `parent` only when it is complete. So a frame never shows
+ * half a model, and a failure leaves nothing behind. Errors get the source's name.
+ */
+export async function loadInto<T extends Node>(
+  parent: Node,
+  source: Source,
+  build: (staging: Scene) => Promise<T>,
+): Promise<T> {
+  nodeOf<Node>('a node', Node)(parent, 'parent');
+  checkSource(source, 'source');
+  const staging = new Scene();
+  try {
+    const node = await build(staging);
+    parent.takeNew(node);
+    return node;
+  } catch (error) {
+    throw located(error, nameOf(source));
+  } finally {
+    staging.destroy();
+  }
+}

@@ -1,0 +1,33 @@
+import { Framebuffer } from '../image/framebuffer.js';
+import type { Size } from '../image/size.js';
+import { type Bounds, sizeOf } from '../math/bounds.js';
+import { dot, subtract, vector3 } from '../math/vector.js';
+import { projectPoint } from '../math/viewpoint.js';
+import { render } from '../raster/render.js';
+import { BaseMaterial } from '../scene/base-material.js';
+import type { Camera } from '../scene/camera.js';
+import type { Scene } from '../scene/scene.js';
+
+/** Finds out why a camera saw nothing, by taking the possible causes away one by one. It spoils the scene's materials. */
+export async function whyNothingShows(scene: Scene, camera: Camera, bounds: Bounds, size: Size): Promise<string> {
+  const view = camera.viewpoint(size);
+  const corners = Array.from({ length: 8 }, (_, corner) =>
+    vector3((axis) => (corner & (1 << axis) ? bounds.max : bounds.min)[axis]),
+  );
+  if (corners.every((corner) => dot(subtract(corner, view.eye), view.forward) <= 0)) return 'it is behind the camera';
+
+  const materials = scene.findAll((node) => node instanceof BaseMaterial) as BaseMaterial[];
+  const showsWith = async (change: Partial<BaseMaterial>): Promise<boolean> => {
+    for (const material of materials) Object.assign(material, change);
+    return (await render(scene, camera, new Framebuffer(size.width, size.height))).visible;
+  };
+  if (await showsWith({ doubleSided: true }))
+    return 'its faces all point away from the camera, and are single-sided; try another view';
+  if (await showsWith({ alphaMode: 'opaque' })) return 'its materials are wholly transparent';
+
+  const inView = corners
+    .map((corner) => projectPoint(view, corner))
+    .every((point) => point && point[0] >= 0 && point[0] <= size.width && point[1] >= 0 && point[1] <= size.height);
+  if (!inView && Math.max(...sizeOf(bounds)) > 0) return "it is outside the camera's view";
+  return 'its triangles cover no pixel: they have no area, are seen edge-on, or are too small';
+}

@@ -1,0 +1,72 @@
+import { located } from '../errors.js';
+import { nameOf, type Source } from '../formats/files/source.js';
+import { type LoadOptions, loadModel } from '../formats/load-model.js';
+import type { Model } from '../formats/model.js';
+import type { Bounds } from '../math/bounds.js';
+import { Outline } from '../prepare/outline.js';
+import { BaseMaterial } from '../scene/base-material.js';
+import { CORNERS, geometryOf } from '../scene/geometry.js';
+import { Image } from '../scene/image.js';
+import { Light } from '../scene/lights.js';
+import { Scene } from '../scene/scene.js';
+
+/** What a model holds. Counts of geometry take in every instance. */
+export interface ModelInfo {
+  format: string;
+  triangles: number;
+  lines: number;
+  points: number;
+  vertices: number;
+  meshes: number;
+  materials: number;
+  images: number;
+  lights: number;
+  /** In the scene's axes and metres; null if there are no vertices. */
+  bounds: Bounds | null;
+  warnings: string[];
+}
+
+function describeModel(model: Model): ModelInfo {
+  const { shapes, shapeOf } = new Outline(model);
+  const counts = { triangles: 0, lines: 0, points: 0, vertices: 0, meshes: 0 };
+  for (const shape of shapeOf) {
+    const geometry = shape >= 0 && geometryOf(shapes[shape]);
+    if (!geometry) continue;
+    counts.meshes++;
+    counts.vertices += geometry.vertexCount;
+    for (const { length } of geometry.ranges) counts[geometry.mode] += length / CORNERS[geometry.mode];
+  }
+  const nodes = model.findAll(() => true);
+  const [materials, images, lights] = [BaseMaterial, Image, Light].map(
+    (type) => nodes.filter((node) => node instanceof type).length,
+  );
+  return {
+    format: model.format,
+    ...counts,
+    materials,
+    images,
+    lights,
+    bounds: model.worldBounds(),
+    warnings: [...model.warnings],
+  };
+}
+
+/**
+ * Loads a model, describes it and frees it.
+ *
+ * @example
+ * const { triangles, bounds } = await inspectModel('helmet.glb');
+ */
+export async function inspectModel(source: Source, options: LoadOptions = {}): Promise<ModelInfo> {
+  const scene = new Scene();
+  try {
+    const model = await loadModel(scene, source, options);
+    try {
+      return describeModel(model);
+    } catch (error) {
+      throw located(error, nameOf(source));
+    }
+  } finally {
+    scene.destroy();
+  }
+}

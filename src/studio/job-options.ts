@@ -1,0 +1,167 @@
+import {
+  between,
+  type Check,
+  checkOptions,
+  fieldOfView,
+  flag,
+  nonNegative,
+  numbers,
+  oneOf,
+  positiveCount,
+  reject,
+  text,
+} from '../checks.js';
+import { NinuaError } from '../errors.js';
+import { checkSource, type Source } from '../formats/files/source.js';
+import { MODEL_CHECKS, type ModelOptions } from '../formats/load-model.js';
+import { IMAGE_FORMATS } from '../image/encode.js';
+import { checkPictureSize } from '../image/size.js';
+import { checkLimit } from '../limits.js';
+import type { Vector3 } from '../math/vector.js';
+import type { PassName } from '../raster/data-passes.js';
+import { PICTURE_CHECKS, type PictureOptions, passNames } from '../raster/render-options.js';
+import { extname } from '../runtime/file-system.js';
+import { vector } from '../scene/object-3d.js';
+import { SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
+
+export const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+/** Plain JSON data, so that a job can go on a queue. Each command-line flag is one of these. */
+export interface RenderModelOptions extends PictureOptions, ModelOptions {
+  /** A path to write to. Other files of the job are named after it. Without it, nothing is written. */
+  output?: string;
+  /** The default follows `output`'s extension, or else is PNG. */
+  format?: OutputFormat;
+  /** For JPEG and WebP, from 1 to 100. */
+  quality?: number;
+  /** The default is 1024, or the other side if only that is given. */
+  width?: number;
+  height?: number;
+  /** Both sides at once: `'800x600'` or `[800, 600]`. */
+  size?: string | readonly [width: number, height: number];
+  eye?: Vector3;
+  /** The default is the middle of the model. */
+  target?: Vector3;
+  /** Degrees round from +Z and down from +Y, and the distance from the target, which is fitted if left out. */
+  orbit?: readonly [theta: number, phi: number, radius?: number];
+  /** A named direction. A sheet takes several. */
+  view?: ViewName | readonly ViewName[];
+  /** Vertical, in degrees. The default is 45. */
+  fov?: number;
+  ortho?: boolean;
+  /** Several views in one picture, all at one scale. */
+  sheet?: boolean;
+  /** The number of frames in one turn of the model. */
+  turntable?: number;
+  /** Frames a second in a GIF. The default is 25. */
+  fps?: number;
+  /** A Radiance .hdr file, in place of the studio light. */
+  env?: Source;
+  /** The model's lights cast shadows. If it has none, a key light is added. */
+  shadows?: boolean;
+  /** A soft contact shadow under the model. */
+  ground?: boolean;
+  /** A density for exponential fog, or `[near, far]` for linear. Its colour is the background's, or white. */
+  fog?: number | readonly [near: number, far: number];
+  /** Data to return, and write, beside the picture. */
+  pass?: PassName | readonly PassName[];
+  /** Makes any warning an error. */
+  strict?: boolean;
+}
+
+const size: Check<[number, number]> = (value, name) => {
+  if (typeof value !== 'string') return numbers<[number, number]>(2)(value, name);
+  const [, width, height = width] =
+    /^\s*(\d+)\s*(?:[x×*,]\s*(\d+)\s*)?$/i.exec(value) ?? reject(name, 'like 800x600', value);
+  return [Number(width), Number(height)];
+};
+
+const orbit: Check<number[]> = (value, name) => {
+  const checked = numbers<number[]>(2, 3)(value, name);
+  nonNegative(checked[2] ?? 0, "the orbit's radius");
+  return checked;
+};
+
+const viewName = oneOf(...(Object.keys(VIEWS) as ViewName[]));
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
+
+const CHECKS = {
+  ...PICTURE_CHECKS,
+  ...MODEL_CHECKS,
+  output: text,
+  format: oneOf(...OUTPUT_FORMATS),
+  quality: between(1, 100),
+  width: positiveCount,
+  height: positiveCount,
+  size,
+  eye: vector,
+  target: vector,
+  orbit,
+  view: (value: unknown, name: string) => listOf(value).map((item) => viewName(item, name)),
+  fov: fieldOfView,
+  ortho: flag,
+  sheet: flag,
+  turntable: positiveCount,
+  fps: between(0.01, 50),
+  env: checkSource,
+  shadows: flag,
+  ground: flag,
+  fog: (value: unknown, name: string) =>
+    typeof value === 'number' ? nonNegative(value, name) : numbers<[number, number]>(2)(value, name),
+  pass: (value: unknown, name: string) => passNames(listOf(value), name),
+  strict: flag,
+};
+
+const EXTENSIONS: Record<string, OutputFormat> = {
+  '.png': 'png',
+  '.jpg': 'jpeg',
+  '.jpeg': 'jpeg',
+  '.webp': 'webp',
+  '.gif': 'gif',
+};
+
+/** Undefined if the path has no image format's extension. */
+export function formatNamedBy(path: string): OutputFormat | undefined {
+  return EXTENSIONS[extname(path).toLowerCase()];
+}
+
+function conflict(problem: string): NinuaError {
+  return new NinuaError('INVALID_ARGUMENT', problem);
+}
+
+function formatOf(output: string | undefined, format: OutputFormat | undefined): OutputFormat {
+  const named = formatNamedBy(output ?? '');
+  if (output === '') reject('output', 'a path', output);
+  if (output && !named && !format && extname(output))
+    reject('output', `named ${Object.keys(EXTENSIONS).join(', ')}`, output);
+  if (named && format && named !== format)
+    throw conflict(`the format is ${format}, but the output is named like a ${named} file`);
+  return format ?? named ?? 'png';
+}
+
+export type JobSettings = ReturnType<typeof jobSettings>;
+
+/** Checks options before any file is read, and fills in the defaults that depend on others. */
+export function jobSettings(options: RenderModelOptions) {
+  const given = checkOptions(options, CHECKS);
+  const directions = (['eye', 'orbit', 'view'] as const).filter((name) => given[name]);
+  if (directions.length > 1)
+    throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
+  if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
+  const sheet = given.sheet || (given.view?.length ?? 0) > 1;
+  if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
+  const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
+  checkPictureSize(width, height);
+  checkLimit('frames', given.turntable ?? 1, 'the number of frames');
+  const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
+  return { ...given, width, height, views, format: formatOf(given.output, given.format) };
+}
+
+/** The options of `settings` that `checks` names. */
+export function subset<Checks extends object>(
+  settings: JobSettings,
+  checks: Checks,
+): Pick<JobSettings, keyof Checks & keyof JobSettings> {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => name in checks)) as never;
+}

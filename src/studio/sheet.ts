@@ -1,0 +1,57 @@
+import { Framebuffer } from '../image/framebuffer.js';
+import type { Size } from '../image/size.js';
+import { toBytes } from '../math/color.js';
+import { PASS_NAMES } from '../raster/data-passes.js';
+import { type RenderResult, render } from '../raster/render.js';
+import { type RenderOptions, renderSettings } from '../raster/render-options.js';
+import type { Camera } from '../scene/camera.js';
+import type { Scene } from '../scene/scene.js';
+
+/** The size of each of `count` views in a grid that is as square as the picture allows. */
+export function cellSize({ width, height }: Size, count: number): Size & { columns: number } {
+  const grids = Array.from({ length: count }, (_, index) => {
+    const columns = index + 1;
+    return { columns, width: Math.floor(width / columns), height: Math.floor(height / Math.ceil(count / columns)) };
+  });
+  return grids.reduce((best, grid) =>
+    Math.min(grid.width, grid.height) >= Math.min(best.width, best.height) ? grid : best,
+  );
+}
+
+type Values = Uint8ClampedArray | Float32Array | Uint32Array;
+
+/** Renders each camera into its own cell of `frame`, and joins the data passes in the same way. */
+export async function renderSheet(
+  scene: Scene,
+  cameras: readonly Camera[],
+  frame: Framebuffer,
+  options: RenderOptions,
+): Promise<RenderResult> {
+  if (cameras.length === 1) return render(scene, cameras[0], frame, options);
+  const { width, height, columns } = cellSize(frame, cameras.length);
+  const cell = new Framebuffer(width, height);
+  frame.reset(toBytes(renderSettings(options).background));
+  const sheet: RenderResult = { visible: false };
+  for (const [index, camera] of cameras.entries()) {
+    const paste = (from: Values, to: Values): void => {
+      const perPixel = from.length / (width * height);
+      const corner = Math.floor(index / columns) * height * frame.width + (index % columns) * width;
+      for (let y = 0; y < height; y++)
+        to.set(from.subarray(y * width * perPixel, (y + 1) * width * perPixel), (corner + y * frame.width) * perPixel);
+    };
+    const result = await render(scene, camera, cell, options);
+    paste(cell.pixels, frame.pixels);
+    sheet.visible ||= result.visible;
+    if (result.ids) sheet.ids = new Map([...(sheet.ids ?? []), ...result.ids]);
+    for (const name of PASS_NAMES) {
+      const values = result[name];
+      if (!values) continue;
+      const length = (values.length / (width * height)) * frame.width * frame.height;
+      const joined =
+        sheet[name] ?? (values instanceof Uint32Array ? new Uint32Array(length) : new Float32Array(length));
+      paste(values, joined);
+      Object.assign(sheet, { [name]: joined });
+    }
+  }
+  return sheet;
+}

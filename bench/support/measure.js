@@ -1,0 +1,37 @@
+import { spawnSync } from 'node:child_process';
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** Milliseconds that each of `count` calls takes. `work` gets the call's number. */
+export async function timeEach(count, work) {
+  const times = [];
+  for (let round = 0; round < count; round++) {
+    const start = performance.now();
+    await work(round);
+    times.push(performance.now() - start);
+  }
+  return times;
+}
+
+/** Runs a program to its end and returns what it printed. */
+export function run(program, args, options) {
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+    ...options,
+  });
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${error ?? stderr}`);
+  return stdout;
+}
+
+export const ms = (value) => `${value < 10 ? value.toFixed(2) : Math.round(value)} ms`;
+export const ratio = (peer, ours) => `${(peer / ours).toFixed(2)}x`;
+
+/** Prints rows of objects as a Markdown table. */
+export function printTable(title, rows) {
+  const lines = [Object.keys(rows[0]), Object.keys(rows[0]).map(() => '---'), ...rows.map(Object.values)];
+  console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+}

@@ -1,0 +1,60 @@
+import { writeFileSync } from 'node:fs';
+import { Camera, Framebuffer, loadEnvironment, loadModel, render, Scene } from 'ninua';
+import { fromDataUrl, WEBGL_FLAGS, withWebGl } from '../support/browser.js';
+import { median, ms, printTable, ratio, timeEach } from '../support/measure.js';
+import { corpus, output } from '../support/places.js';
+
+const COMMON = { env: 'fidelity/environments/lightroom_14b.hdr', width: 1920, height: 1080 };
+const VIEWS = {
+  DamagedHelmet: { model: 'gltf/DamagedHelmet.glb', eye: [1.2, 0.6, 3], target: [0, 0, 0] },
+  Sponza: { model: 'gltf/Sponza/Sponza.gltf', eye: [9, 2, -0.3], target: [0, 3, -0.3] },
+  MetalRoughSpheresNoTextures: {
+    model: 'gltf/MetalRoughSpheresNoTextures.glb',
+    eye: [0.003, 0.003, 0.011],
+    target: [0.003, 0.003, 0],
+  },
+};
+
+async function timeOurs(name, { model, eye, target }, threads) {
+  const scene = new Scene();
+  await loadModel(scene, corpus(model));
+  scene.environment = await loadEnvironment(scene, corpus(COMMON.env));
+  const camera = new Camera(scene, { fov: 45 });
+  const frame = new Framebuffer(COMMON.width, COMMON.height);
+  const frames = 21;
+  const times = await timeEach(frames, (round) => {
+    // The camera comes slowly down to the stated place, so no frame repeats the one before.
+    camera.position = [eye[0], eye[1] * (1 + (frames - 1 - round) * 1e-3), eye[2]];
+    return render(scene, camera.lookAt(target), frame, { threads });
+  });
+  writeFileSync(output('warm-frame', `${name}-ninua.png`), await frame.encode('png'));
+  scene.destroy();
+  return median(times.slice(1));
+}
+
+async function timePeer(name, view, backEnd) {
+  const {
+    times,
+    picture,
+    name: renderer,
+  } = await withWebGl(backEnd, (call) => call('three-viewer.js', 'drawModel', { ...COMMON, ...view, frames: 6 }));
+  if (!renderer.includes(backEnd)) throw new Error(`asked for ${backEnd}, but Chromium used ${renderer}`);
+  console.log(`${name}: three.js ran on ${renderer}`);
+  writeFileSync(output('warm-frame', `${name}-${backEnd}.png`), fromDataUrl(picture));
+  return median(times.slice(1));
+}
+
+export default async function warmFrame({ peers }) {
+  const rows = [];
+  for (const [name, view] of Object.entries(VIEWS)) {
+    const [ours, alone] = [await timeOurs(name, view), await timeOurs(name, view, 1)];
+    const row = { Model: name, ninua: ms(ours), 'One thread': `${ms(alone)} (${ratio(alone, ours)})` };
+    const times = [];
+    for (const backEnd of peers ? Object.keys(WEBGL_FLAGS) : []) {
+      times.push(await timePeer(name, view, backEnd));
+      row[backEnd] = ms(times.at(-1));
+    }
+    rows.push(peers ? { ...row, Lead: ratio(Math.min(...times), ours) } : row);
+  }
+  printTable('Warm frame, 1920x1080 with 4 samples (pictures in out/warm-frame)', rows);
+}

@@ -1,11 +1,14 @@
 /** Translates each material class into the inputs of the one shading model. */
+
 import { hasAlpha } from '../image/texels.js';
+import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
+import { clamp, log, sinCos } from '../math/elementary.js';
 import type { BaseMaterial } from '../scene/base-material.js';
 import { Material } from '../scene/material.js';
 import type { PhongMaterial } from '../scene/phong-material.js';
 import type { Texture } from '../scene/texture.js';
-import type { FactorName, MapName, MaterialFeatures } from '../shading/material-record.js';
+import type { FactorName, MapName, MaterialFeatures, MaterialRecord } from '../shading/material-record.js';
 import type { TexelForm } from '../shading/texel-forms.js';
 
 export interface MapSpec {
@@ -20,7 +23,7 @@ export interface MaterialSpec {
   readonly doubleSided: boolean;
   readonly factors: { [Name in FactorName]?: number | readonly number[] | undefined };
   readonly maps: { [Name in MapName]?: MapSpec | undefined };
-  readonly settings?: { normalScale?: number; occlusionStrength?: number; alphaCutoff?: number };
+  readonly settings?: DataOf<typeof MaterialRecord>;
 }
 
 const [RED, GREEN, BLUE, ALPHA] = [[0], [1], [2], [3]];
@@ -65,7 +68,75 @@ export function flatColorSpec(color: Color): MaterialSpec {
 
 type Inputs = Pick<MaterialSpec, 'factors' | 'maps' | 'settings'>;
 
+/** glTF's way to say "all is reflected" is an index of 0, which stands for an infinite one. */
+const HIGHEST_IOR = 1000;
+
+/** The optional layers that a material uses. Each gives nothing if it would have no effect. */
+const LAYERS: ((material: Material) => Inputs | false)[] = [
+  (material) =>
+    !!material.glossinessMap?.image && {
+      factors: { glossiness: 1 - material.roughness },
+      maps: { glossiness: colorMap(material.glossinessMap, ALPHA), roughness: undefined },
+    },
+  (material) =>
+    material.clearcoat > 0 && {
+      factors: { clearcoat: material.clearcoat, clearcoatRoughness: material.clearcoatRoughness },
+      maps: {
+        clearcoat: dataMap(material.clearcoatMap, RED),
+        clearcoatRoughness: dataMap(material.clearcoatRoughnessMap, GREEN),
+        clearcoatNormal: dataMap(material.clearcoatNormalMap, RGB),
+      },
+      settings: { clearcoatNormalScale: material.clearcoatNormalScale },
+    },
+  (material) =>
+    tint(material.sheenColor).some(Boolean) && {
+      factors: { sheen: tint(material.sheenColor), sheenRoughness: material.sheenRoughness },
+      maps: { sheen: colorMap(material.sheenColorMap), sheenRoughness: colorMap(material.sheenRoughnessMap, ALPHA) },
+    },
+  (material) =>
+    material.transmission > 0 && {
+      factors: { transmission: material.transmission },
+      maps: { transmission: dataMap(material.transmissionMap, RED) },
+      settings: { ior: material.ior || HIGHEST_IOR },
+    },
+  ({ transmission, thickness, thicknessMap, dispersion, attenuationColor, attenuationDistance }) =>
+    transmission * thickness > 0 && {
+      factors: { thickness, dispersion: dispersion || undefined },
+      maps: { thickness: dataMap(thicknessMap, GREEN) },
+      settings: {
+        absorption: tint(attenuationColor).map((left) =>
+          Math.max(log(clamp(left, 1e-30, 1)) / (Math.LN2 * attenuationDistance), -1e30),
+        ),
+      },
+    },
+  ({
+    iridescence,
+    iridescenceMap,
+    iridescenceIor,
+    iridescenceThickness: [thinnestFilm, thickestFilm],
+    iridescenceThicknessMap,
+  }) =>
+    iridescence > 0 && {
+      factors: { iridescence },
+      maps: { iridescence: dataMap(iridescenceMap, RED), filmThickness: dataMap(iridescenceThicknessMap, GREEN) },
+      settings: { filmIor: iridescenceIor, thinnestFilm, thickestFilm },
+    },
+  ({ anisotropy, anisotropyMap, anisotropyRotation }) =>
+    anisotropy > 0 && {
+      factors: { anisotropy },
+      maps: { anisotropy: dataMap(anisotropyMap, BLUE), grainDirection: dataMap(anisotropyMap, [...RED, ...GREEN]) },
+      settings: { grainRotation: sinCos(anisotropyRotation).reverse() },
+    },
+];
+
 function physicalInputs(material: Material): Inputs {
+  const all = [baseInputs(material), ...LAYERS.map((layer) => layer(material)).filter((inputs) => !!inputs)];
+  const merged = <Key extends keyof Inputs>(key: Key): Inputs[Key] =>
+    Object.assign({}, ...all.map((inputs) => inputs[key]));
+  return { factors: merged('factors'), maps: merged('maps'), settings: merged('settings') };
+}
+
+function baseInputs(material: Material): Inputs {
   const { baseColor, metallicRoughnessMap, specularColor, ior } = material;
   const f0Map = colorMap(material.specularColorMap);
   const specularMap = dataMap(material.specularMap, ALPHA);

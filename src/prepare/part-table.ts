@@ -11,7 +11,7 @@ import type { Mesh, PrimitiveMode, Style } from '../scene/mesh.js';
 import { MaterialMulti } from '../scene/multi.js';
 import type { Surface } from '../scene/surface.js';
 import { rangeBox } from '../scene/vertex-extent.js';
-import { LookupRecord, MaterialRecord, needsTangents } from '../shading/material-record.js';
+import { LookupRecord, MaterialRecord, tangentUvSet, transmits } from '../shading/material-record.js';
 import { edgesOf } from './edges.js';
 import { type Finish, finishOf } from './finish.js';
 import { DEFAULT_SPEC, flatColorSpec, type MaterialSpec, specOf } from './material-spec.js';
@@ -144,8 +144,15 @@ export class PartTable {
     return number;
   }
 
-  private alphaFlags(finish: number): number {
-    return { opaque: 0, mask: PartFlag.masked, blend: PartFlag.blended }[this.finishes[finish].features.alphaMode];
+  /** Adds the flags that follow from a finish. */
+  private withFinish(flags: number, finish: number): number {
+    const { features, holdout } = this.finishes[finish];
+    const inBackdrop = flags & PartFlag.inPicture && (holdout || !transmits(features));
+    return (
+      flags |
+      { opaque: 0, mask: PartFlag.masked, blend: PartFlag.blended }[features.alphaMode] |
+      (inBackdrop ? PartFlag.inBackdrop : 0)
+    );
   }
 
   private stream(block: Block | undefined, components: number, missing: 0 | 1): DataOf<typeof StreamRecord> {
@@ -158,9 +165,9 @@ export class PartTable {
     const { min, max } = rangeBox(geometry, range);
     // glTF has tangents ignored on a mesh without normals.
     const given = normals && geometry.tangents;
-    const uvSet = features.lookups[features.maps.normal?.lookup ?? -1]?.uvSet;
+    const uvSet = tangentUvSet(features);
     const uvs = uvSet === 1 ? geometry.uvs1 : geometry.uvs;
-    const generate = needsTangents(features) && !given && uvs && mode === 'triangles';
+    const generate = uvSet !== undefined && !given && uvs && mode === 'triangles';
     const tangents = generate
       ? {
           address: this.sources.useDerived(generatedTangents(geometry, uvs, this.sources.threads), positions),
@@ -175,7 +182,7 @@ export class PartTable {
       firstCorner: range.start,
       primitives: range.length / CORNERS[mode],
       kind: kindOf(mode, indices !== undefined),
-      flags: flags | this.alphaFlags(finish) | (generate ? PartFlag.cornerTangents : 0),
+      flags: this.withFinish(flags, finish) | (generate ? PartFlag.cornerTangents : 0),
       finish,
       normals: normals ? this.sources.use(normals) : 0,
       tangents,
@@ -199,7 +206,7 @@ export class PartTable {
       firstCorner: 0,
       primitives: lines.size / 8,
       kind: kindOf('lines', true),
-      flags: PartFlag.inPicture | this.alphaFlags(finish),
+      flags: this.withFinish(PartFlag.inPicture, finish),
       finish,
       normals: 0,
     };

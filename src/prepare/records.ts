@@ -45,6 +45,8 @@ export const PartFlag = {
   blended: 32,
   /** Generated tangents belong to corners, not vertices. */
   cornerTangents: 64,
+  /** In the picture, and not transmitting. */
+  inBackdrop: 128,
 } as const;
 
 export interface PrimitiveKind {

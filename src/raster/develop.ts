@@ -20,7 +20,7 @@ import { Layer, Program, Queue, type Shaded, type Stage, stageKernel } from './r
 
 /** What the kernels that make final colours are specialised on. */
 export interface Developing {
-  readonly tone: ToneMapper;
+  readonly tone: ToneMapper | 'reversible';
   readonly fog: boolean;
 }
 

@@ -90,8 +90,10 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
     .mul(change1.dot(change1))
     .add(plane2.w.mul(change2.dot(change2)))
     .add(total.w.mul(change1.dot(change2)).mul(2));
+  const position = mix((setUp) => setUp.position);
   return {
-    position: mix((setUp) => setUp.position).xyz,
+    position: position.xyz,
+    scale: position.w,
     view: towardsViewer(stage, pixel),
     normal: mix((setUp) => setUp.normal).xyz,
     faceNormal: gatherVec4(setUps.map((setUp) => setUp.faceNormal.place)).xyz,

@@ -4,7 +4,7 @@ import type { PlacedFinish } from '../prepare/part-table.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { type LightingFeatures, radianceOf, skyRadiance } from '../shading/lighting.js';
 import { MaterialInputs } from '../shading/material-inputs.js';
-import { type MaterialFeatures, MaterialRecord, needsTangents } from '../shading/material-record.js';
+import { type MaterialFeatures, MaterialRecord, tangentUvSet, transmits } from '../shading/material-record.js';
 import { evaluateSurface } from '../shading/surface.js';
 import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
 import { Program, Queue, type QueueView, type SamplePattern, type Shaded, type Stage, stageKernel } from './records.js';
@@ -46,7 +46,13 @@ function materialKernel(
 
 function varyingsOf(features: MaterialFeatures, normal: boolean, position: boolean): Varyings {
   const uvSets = Math.max(0, ...features.lookups.map((lookup) => lookup.uvSet + 1));
-  return { uvSets, normal, tangent: normal && needsTangents(features), color: features.vertexColors, position };
+  return {
+    uvSets,
+    normal,
+    tangent: normal && tangentUvSet(features) !== undefined,
+    color: features.vertexColors,
+    position,
+  };
 }
 
 function setColor(out: ShadedView, { parts }: Vec3): void {
@@ -85,7 +91,7 @@ export function colorProgram(finish: PlacedFinish, pattern: SamplePattern, shadi
     if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
     out.visibility.set(fogVisibility(stage, shading.fog, point.position));
   });
-  const position = shading.fog !== 'none' || (!unlit && shading.punctual);
+  const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
   return {
     setUp: setUpKernel(varyingsOf(features, !unlit, position)),
     shade,

@@ -172,6 +172,7 @@ export const TriangleSetUp = struct({
   uvs: Gradient,
   normal: Gradient,
   tangent: Gradient,
+  /** Its last lane is the mesh's scale. */
   position: Gradient,
   color: Gradient,
   faceNormal: f32x4,

@@ -10,8 +10,9 @@ import { nodeOf } from '../scene/attributes.js';
 import { Camera } from '../scene/camera.js';
 import { NodePath } from '../scene/node-path.js';
 import { Scene } from '../scene/scene.js';
+import { drawBackdrop } from './backdrop-pass.js';
 import { drawDataPasses, type Passes } from './data-passes.js';
-import { FrameJob } from './frame-job.js';
+import { FrameJob, type Pass } from './frame-job.js';
 import { FrameLighting } from './frame-lighting.js';
 import { colorProgram, skyProgram } from './programs.js';
 import { tileLayout } from './projection.js';
@@ -77,7 +78,7 @@ export function render(
     const sky =
       settings.skybox && settings.clear ? skyProgram(pattern, lighting.features, lighting.isStudio) : undefined;
     const background = packRgba(toBytes(settings.background));
-    const visible = await job.draw({
+    const picture: Pass = {
       view,
       pattern,
       target: { kind: 'color', tone, fog: lighting.features.fog !== 'none' },
@@ -94,6 +95,11 @@ export function render(
         lineWidth,
         pointSize,
       },
+    };
+    const backdrop = await drawBackdrop(job, picture, settings.background);
+    const visible = await job.draw({
+      ...picture,
+      fields: { ...picture.fields, lighting: { ...picture.fields.lighting, backdrop } },
     });
     const passes =
       settings.passes.length > 0 ? await drawDataPasses(job, view, settings.passes, { lineWidth, pointSize }) : {};

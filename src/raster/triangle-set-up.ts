@@ -85,7 +85,13 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
     gradient.map((value, index) => packedApply(index === 0 ? columns : columns.slice(0, 3), value));
   const position = transform(world, gradientOf(vectors(part.positions.get())));
   let planes = barycentricPlanes(transform(clip, position), isLineKind(part.kind.get()));
-  if (varyings.position) store(target.position, position);
+  if (varyings.position) {
+    const scale = axes
+      .map((axis) => packedDot(axis, axis).sqrt())
+      .reduce((a, b) => a.add(b))
+      .mul(1 / 3);
+    store(target.position, [lastLaneFrom(scale, position[0]), position[1], position[2]]);
+  }
 
   if (varyings.normal) {
     const cofactors = axes.map((_, axis) => packedCross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]));

@@ -1,4 +1,4 @@
-import { type Check, finite, fraction, nonNegative, positiveOrInfinite, reject } from '../checks.js';
+import { between, type Check, finite, fraction, nonNegative, numbers, positiveOrInfinite, reject } from '../checks.js';
 import type { Color, ColorInput } from '../math/color.js';
 import { setting } from './attributes.js';
 import { BaseMaterial, colorSetting, type MaterialOptionsOf } from './base-material.js';
@@ -34,6 +34,41 @@ export class Material extends BaseMaterial {
   declare specular: number;
   declare specularMap: Texture | null;
   declare specularColorMap: Texture | null;
+  /** For specular-glossiness assets, in place of a roughness map: its alpha multiplies one less `roughness`. */
+  declare glossinessMap: Texture | null;
+  /** A layer of varnish. Its map's amount is in red, and its roughness map's in green. */
+  declare clearcoat: number;
+  declare clearcoatMap: Texture | null;
+  declare clearcoatRoughness: number;
+  declare clearcoatRoughnessMap: Texture | null;
+  declare clearcoatNormalMap: Texture | null;
+  declare clearcoatNormalScale: number;
+  declare sheenColorMap: Texture | null;
+  /** Its map's is in alpha. */
+  declare sheenRoughness: number;
+  declare sheenRoughnessMap: Texture | null;
+  /** The share of the base that lets light through, as glass does. Its map's is in red. */
+  declare transmission: number;
+  declare transmissionMap: Texture | null;
+  /** In the mesh's own units; its map's is in green. Above 0, the mesh bounds a volume that bends and absorbs light. */
+  declare thickness: number;
+  declare thicknessMap: Texture | null;
+  /** In world units: how far white light goes in the volume before it is `attenuationColor`. */
+  declare attenuationDistance: number;
+  /** How far the volume splits colours: 20 over the Abbe number. */
+  declare dispersion: number;
+  /** A thin film, as on a soap bubble. Its map's amount is in red. */
+  declare iridescence: number;
+  declare iridescenceMap: Texture | null;
+  declare iridescenceIor: number;
+  /** In nanometres, for green of 0 and of 1 in its map. Without a map, the second is used. */
+  declare iridescenceThickness: readonly [thinnest: number, thickest: number];
+  declare iridescenceThicknessMap: Texture | null;
+  /** Stretches reflections along the tangent, as brushing does. Its map has a direction in red and green, and a strength in blue. */
+  declare anisotropy: number;
+  declare anisotropyMap: Texture | null;
+  /** Degrees from the tangent towards the bitangent. */
+  declare anisotropyRotation: number;
 
   constructor(parent: Node, options?: MaterialOptions) {
     super(parent, options);
@@ -49,12 +84,16 @@ export interface Material {
   /** Tints a non-metal's head-on reflection. */
   get specularColor(): Color;
   set specularColor(value: ColorInput);
+  /** The glow of cloth at grazing angles. Black is none. */
+  get sheenColor(): Color;
+  set sheenColor(value: ColorInput);
+  get attenuationColor(): Color;
+  set attenuationColor(value: ColorInput);
 }
 
 export const refractiveIndex: Check<number> = (value, name) =>
   value === 0 || finite(value, name) >= 1 ? (value as number) : reject(name, 'at least 1, or 0', value);
 
-void positiveOrInfinite;
 declareAttributes(Material, 'Material', {
   baseColor: colorSetting([1, 1, 1]),
   baseColorMap: textureSlot(),
@@ -72,4 +111,30 @@ declareAttributes(Material, 'Material', {
   specularMap: textureSlot(),
   specularColor: colorSetting([1, 1, 1]),
   specularColorMap: textureSlot(),
+  glossinessMap: textureSlot(),
+  clearcoat: setting(0, fraction),
+  clearcoatMap: textureSlot(),
+  clearcoatRoughness: setting(0, fraction),
+  clearcoatRoughnessMap: textureSlot(),
+  clearcoatNormalMap: textureSlot(),
+  clearcoatNormalScale: setting(1, finite),
+  sheenColor: colorSetting([0, 0, 0]),
+  sheenColorMap: textureSlot(),
+  sheenRoughness: setting(0, fraction),
+  sheenRoughnessMap: textureSlot(),
+  transmission: setting(0, fraction),
+  transmissionMap: textureSlot(),
+  thickness: setting(0, nonNegative),
+  thicknessMap: textureSlot(),
+  attenuationColor: colorSetting([1, 1, 1]),
+  attenuationDistance: setting(Infinity, positiveOrInfinite),
+  dispersion: setting(0, nonNegative),
+  iridescence: setting(0, fraction),
+  iridescenceMap: textureSlot(),
+  iridescenceIor: setting(1.3, between(1, 100)),
+  iridescenceThickness: setting([100, 400], numbers<readonly [number, number]>(2)),
+  iridescenceThicknessMap: textureSlot(),
+  anisotropy: setting(0, fraction),
+  anisotropyMap: textureSlot(),
+  anisotropyRotation: setting(0, finite),
 });

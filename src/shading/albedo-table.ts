@@ -1,15 +1,69 @@
-/** How much of the light from all around each lobe reflects, by view angle and roughness. Integrated once, at first use. */
-import { F32x4, forRange, I32, LANES, pointer, Vec2, Vec3, variable } from '../kernel/index.js';
+/** How much of the light from all around a lobe reflects, by view angle and roughness. Each is integrated at first use. */
+import { cosTurns, F32x4, forRange, I32, LANES, pointer, sinTurns, Vec2, Vec3, variable } from '../kernel/index.js';
 import { Block } from '../runtime/block.js';
 import { kernelAt } from '../runtime/kernel-table.js';
 import { kernel } from '../runtime/kernels.js';
 import { FLOAT_TEXEL_BYTES, sampleFloats, storeTexels, unpackTexels } from './float-texels.js';
 import { masking, reflect, sampleVisibleNormal, schlickWeight, visibility } from './microfacet.js';
+import { sheenLobe } from './sheen.js';
 
 const SIDE = 24;
 const STRIDE = SIDE * FLOAT_TEXEL_BYTES;
-/** Consecutive Fibonacci numbers make an even lattice on the unit square. */
-const [SAMPLES, LATTICE_STEP] = [144, 89];
+
+/** One sample of up to two integrals. The normal is +Z, and `random` is in the unit square. */
+type Integrand = (view: Vec3, roughness: F32x4, random: Vec2) => Vec2;
+
+/** Fills a table, and returns its address. `lattice` is two consecutive Fibonacci numbers, which spread samples evenly. */
+function tabulate(name: string, [step, samples]: [number, number], integrand: Integrand): number {
+  const address = Block.permanent(STRIDE * SIDE);
+  const slot = kernel(name, 0, { x: I32, y: I32 }, ({ x, y }) => {
+    // Columns go by the root of the cosine, to spend more of them near grazing, where the values change fastest.
+    const cosView = F32x4.of(LANES)
+      .add(x.toF32())
+      .div(SIDE - 1)
+      .square()
+      .max(1e-4);
+    const view = new Vec3(cosView.square().oneMinus().sqrt(), 0, cosView);
+    const roughness = F32x4.of(y.toF32()).div(SIDE - 1);
+    const sum = variable(new Vec2(0));
+    forRange(0, samples, 1, (index) => {
+      const count = F32x4.of(index.toF32());
+      sum.update((total) =>
+        total.add(integrand(view, roughness, new Vec2(count.mul(step), count).add(0.5).div(samples))),
+      );
+    });
+    storeTexels(pointer(y.mul(STRIDE).add(x.mul(FLOAT_TEXEL_BYTES)).add(address)), sum.get().div(samples).parts);
+  });
+  for (let y = 0; y < SIDE; y++) for (let x = 0; x < SIDE; x += 4) kernelAt(slot)(x, y);
+  return address;
+}
+
+/** A table's address never changes, so it is compiled into the kernel. Both arguments must be within 0..1. */
+function lookUp(table: number, cosView: F32x4, roughness: F32x4): readonly F32x4[] {
+  return unpackTexels(sampleFloats(table, STRIDE, new Vec2(cosView.sqrt(), roughness).mul(SIDE - 1.0001))).parts;
+}
+
+const specularSample: Integrand = (view, roughness, random) => {
+  const alpha = roughness.square().max(1e-4);
+  const half = sampleVisibleNormal(view, alpha, random);
+  const [cosView, cosLight] = [view.z, reflect(view, half).z.max(0)];
+  // Of the facets that the viewer sees, the share that the light sees too.
+  const lit = visibility(cosView, cosLight, alpha).mul(cosView).mul(cosLight).mul(4).div(masking(cosView, alpha));
+  const weight = schlickWeight(view.dot(half));
+  return new Vec2(weight.oneMinus(), weight).mul(lit);
+};
+
+const sheenSample: Integrand = (view, roughness, random) => {
+  // Squaring crowds the samples towards the horizon, where the lobe is.
+  const cosLight = random.y.square();
+  const radius = cosLight.square().oneMinus().sqrt();
+  const light = new Vec3(radius.mul(cosTurns(random.x)), radius.mul(sinTurns(random.x)), cosLight);
+  return new Vec2(
+    sheenLobe(view.z, cosLight, light.add(view).normalize().z, roughness)
+      .mul(random.y)
+      .mul(4 * Math.PI),
+  );
+};
 
 export interface Albedo {
   /** The GGX lobe reflects `f0 * headOn + f90 * grazing`. */
@@ -17,48 +71,17 @@ export interface Albedo {
   readonly grazing: F32x4;
 }
 
-function integrate(cosView: F32x4, roughness: F32x4): F32x4[] {
-  const alpha = roughness.square().max(1e-4);
-  const view = new Vec3(cosView.square().oneMinus().sqrt(), 0, cosView);
-  const sum = variable(new Vec2(0));
-  forRange(0, SAMPLES, 1, (index) => {
-    const count = F32x4.of(index.toF32());
-    const random = new Vec2(count.mul(LATTICE_STEP), count).add(0.5).div(SAMPLES);
-    const half = sampleVisibleNormal(view, alpha, random);
-    const cosLight = reflect(view, half).z.max(0);
-    // Of the facets that the viewer sees, the share that the light sees too.
-    const lit = visibility(cosView, cosLight, alpha).mul(cosView).mul(cosLight).mul(4).div(masking(cosView, alpha));
-    const weight = schlickWeight(view.dot(half));
-    sum.update((total) => total.add(new Vec2(weight.oneMinus(), weight).mul(lit)));
-  });
-  return [...sum.get().div(SAMPLES).parts];
-}
+let specularTable: number | undefined;
+let sheenTable: number | undefined;
 
-let table: number | undefined;
-
-/** The table's address, which never changes and so may be compiled into kernels. */
-function albedoTable(): number {
-  if (table !== undefined) return table;
-  const address = Block.permanent(STRIDE * SIDE);
-  const slot = kernel('integrateAlbedo', 0, { x: I32, y: I32 }, ({ x, y }) => {
-    // Columns go by the root of the cosine, to spend more of them near grazing, where the values change fastest.
-    const cosView = F32x4.of(LANES)
-      .add(x.toF32())
-      .div(SIDE - 1)
-      .square()
-      .max(1e-4);
-    const place = pointer(y.mul(STRIDE).add(x.mul(FLOAT_TEXEL_BYTES)).add(address));
-    storeTexels(place, integrate(cosView, F32x4.of(y.toF32()).div(SIDE - 1)));
-  });
-  for (let y = 0; y < SIDE; y++) for (let x = 0; x < SIDE; x += 4) kernelAt(slot)(x, y);
-  table = address;
-  return address;
-}
-
-/** Both arguments must be within 0..1. */
 export function lookUpAlbedo(cosView: F32x4, roughness: F32x4): Albedo {
-  const { x, y } = unpackTexels(
-    sampleFloats(albedoTable(), STRIDE, new Vec2(cosView.sqrt(), roughness).mul(SIDE - 1.0001)),
-  );
-  return { headOn: x, grazing: y };
+  specularTable ??= tabulate('integrateSpecular', [89, 144], specularSample);
+  const [headOn, grazing] = lookUp(specularTable, cosView, roughness);
+  return { headOn, grazing };
+}
+
+/** It passes 1 at grazing angles, where the published lobe creates energy. */
+export function lookUpSheenAlbedo(cosView: F32x4, roughness: F32x4): F32x4 {
+  sheenTable ??= tabulate('integrateSheen', [233, 377], sheenSample);
+  return lookUp(sheenTable, cosView, roughness)[0];
 }

@@ -1,65 +1,155 @@
 /**
- * The one BRDF: glTF's mix of a metal and a coated diffuse base, made to conserve energy. The light that single
- * scattering loses on rough facets is added back (Turquin, "Practical multiple scattering compensation for microfacet
- * models", 2019), and the base gets only what its coating does not reflect.
+ * The one BRDF: glTF's layers, made to conserve energy. From the top they are clear coat, sheen, then a metal mixed
+ * with a non-metal whose reflection lies over a diffuse or transmitting base. Each layer gets only what those above
+ * do not reflect, and the light that single scattering loses on rough facets is added back (Turquin, "Practical
+ * multiple scattering compensation for microfacet models", 2019). A layer that a material lacks costs nothing.
  */
-import { type F32x4, Vec3 } from '../kernel/index.js';
-import { lookUpAlbedo } from './albedo-table.js';
-import { distribution, reflect, schlickWeight, visibility } from './microfacet.js';
+import { F32x4, Vec3 } from '../kernel/index.js';
+import { lookUpSheenAlbedo } from './albedo-table.js';
+import { filmOver } from './iridescence.js';
+import { schlickWeight } from './microfacet.js';
+import { sheenLobe } from './sheen.js';
+import { SpecularLobe } from './specular-lobe.js';
 import type { Surface } from './surface.js';
+import { type Behind, refractedRoughness, seenThrough, transmittance } from './transmission.js';
 
-/** A perfect mirror would show a punctual light in no pixel at all. */
-const SMALLEST_ALPHA = 0.002;
+/** The head-on reflectance of a clear coat, whose index of refraction is 1.5. */
+const COAT_F0 = 0.04;
 
 /** Light from all around, blurred by a lobe. */
 export interface Surroundings {
   blurred(direction: Vec3, roughness: F32x4): Vec3;
   /** The cosine-weighted mean radiance about a normal. */
   diffuse(normal: Vec3): Vec3;
+  behind: Behind;
 }
 
-/** The direction that a rough lobe is centred on leans from the mirror direction towards the normal. */
-function lobeCentre(view: Vec3, normal: Vec3, roughness: F32x4): Vec3 {
-  return reflect(view, normal).mix(normal, roughness.square().square());
+/** A GGX lobe whose Fresnel term goes from `headOn` to `grazing`. Both include multiple scattering and the layers above. */
+export class Reflection {
+  /** The share of the light from all around that it reflects. */
+  readonly albedo: Vec3;
+
+  constructor(
+    readonly lobe: SpecularLobe,
+    readonly headOn: Vec3,
+    readonly grazing: Vec3,
+  ) {
+    this.albedo = headOn.mul(lobe.albedo.headOn).add(grazing.mul(lobe.albedo.grazing));
+  }
+
+  static of(lobe: SpecularLobe, f0: Vec3, f90: F32x4): Reflection {
+    const gain = f0.min(1).mul(lobe.lost).add(1);
+    return new Reflection(lobe, f0.mul(gain), gain.mul(f90));
+  }
+
+  times(share: F32x4): Reflection {
+    return new Reflection(this.lobe, this.headOn.mul(share), this.grazing.mul(share));
+  }
+
+  towards(light: Vec3, half: Vec3): Vec3 {
+    return this.headOn.mix(this.grazing, schlickWeight(this.lobe.view.dot(half))).mul(this.lobe.towards(light, half));
+  }
 }
 
 export class Brdf {
-  /** The specular lobe's Fresnel term goes from `headOn` to `grazing`. Both include the multiple scattering. */
-  private readonly headOn: Vec3;
-  private readonly grazing: Vec3;
-  private readonly specularAlbedo: Vec3;
-  private readonly diffuseAlbedo: Vec3;
+  readonly coat: Reflection | undefined;
+  /** `tint` multiplies `sheenLobe`. */
+  readonly sheen: { tint: Vec3; albedo: Vec3; roughness: F32x4 } | undefined;
+  readonly specular: Reflection;
+  readonly diffuseAlbedo: Vec3;
+  /** The share of light that passes through, before a volume absorbs any. */
+  readonly transmittedAlbedo: Vec3 | undefined;
+  /** The emission that gets out through the clear coat. */
+  readonly emitted: Vec3;
 
-  constructor(private readonly surface: Surface) {
-    const { f0, f90, metalColor, metallic, baseColor, cosView, roughness } = surface;
-    const albedo = lookUpAlbedo(cosView, roughness);
-    const lost = albedo.headOn.add(albedo.grazing).reciprocal().sub(1);
-    const [coatGain, metalGain] = [f0, metalColor.min(1)].map((color) => color.mul(lost).add(1));
-    const coatAlbedo = f0.mul(albedo.headOn).add(f90.mul(albedo.grazing)).mul(coatGain);
-    this.headOn = f0.mul(coatGain).mix(metalColor.mul(metalGain), metallic);
-    this.grazing = coatGain.mul(f90).mix(metalGain, metallic);
-    this.specularAlbedo = this.headOn.mul(albedo.headOn).add(this.grazing.mul(albedo.grazing));
-    this.diffuseAlbedo = baseColor.mul(coatAlbedo.largest().oneMinus().mul(metallic.oneMinus()));
+  constructor(readonly surface: Surface) {
+    const { view, normal, coat, sheen, film, transmission, metallic } = surface;
+    const lobe = new SpecularLobe(view, normal, surface.roughness, surface.grain);
+    const one = F32x4.of(1);
+
+    this.coat =
+      coat &&
+      Reflection.of(new SpecularLobe(view, coat.normal, coat.roughness), new Vec3(COAT_F0), one).times(coat.amount);
+    let arriving = this.coat?.albedo.x.oneMinus();
+    this.emitted = surface.emissive.mul(arriving ?? 1);
+
+    if (sheen) {
+      const albedo = lookUpSheenAlbedo(lobe.cosView, sheen.roughness);
+      const tint = sheen.color.div(albedo.max(1)).mul(arriving ?? 1);
+      this.sheen = { tint, albedo: tint.mul(albedo), roughness: sheen.roughness };
+      arriving = (arriving ?? one).sub(this.sheen.albedo.largest()).max(0);
+    }
+
+    const filmed = film ? filmOver(film, lobe.cosView) : (f0: Vec3): Vec3 => f0;
+    const [plain, metal] = [
+      Reflection.of(lobe, filmed(surface.f0), surface.f90),
+      Reflection.of(lobe, filmed(surface.metalColor), one),
+    ];
+    const mixed = new Reflection(
+      lobe,
+      plain.headOn.mix(metal.headOn, metallic),
+      plain.grazing.mix(metal.grazing, metallic),
+    );
+    this.specular = arriving ? mixed.times(arriving) : mixed;
+
+    const base = surface.baseColor.mul(
+      plain.albedo
+        .largest()
+        .oneMinus()
+        .mul(metallic.oneMinus())
+        .mul(arriving ?? 1),
+    );
+    this.diffuseAlbedo = transmission ? base.mul(transmission.amount.oneMinus()) : base;
+    this.transmittedAlbedo = transmission && base.mul(transmission.amount);
   }
 
   /** The radiance reflected for each unit of illuminance that arrives from the direction `light`. */
-  towards(light: Vec3): Vec3 {
-    const { normal, view, cosView, roughness } = this.surface;
-    const alpha = roughness.square().max(SMALLEST_ALPHA);
+  reflected(light: Vec3): Vec3 {
+    const { normal, view } = this.surface;
+    const { coat, sheen, specular } = this;
     const half = light.add(view).normalize();
     const cosLight = normal.dot(light).saturate();
-    const lobe = distribution(normal, half, alpha).mul(visibility(cosView, cosLight, alpha));
-    const fresnel = this.headOn.mix(this.grazing, schlickWeight(view.dot(half)));
-    return fresnel
-      .mul(lobe)
-      .add(this.diffuseAlbedo.mul(1 / Math.PI))
-      .mul(new Vec3(cosLight));
+    return sum([
+      specular.towards(light, half),
+      this.diffuseAlbedo.mul(cosLight.mul(1 / Math.PI)),
+      sheen?.tint.mul(sheenLobe(specular.lobe.cosView, cosLight, normal.dot(half), sheen.roughness)),
+      coat?.towards(light, half),
+    ]);
+  }
+
+  /** Like `reflected`, with the light that shines through from behind, as the mirror image of a reflection. */
+  towards(light: Vec3): Vec3 {
+    const { normal, view, roughness, transmission } = this.surface;
+    if (!transmission || !this.transmittedAlbedo) return this.reflected(light);
+    const { ior, volume } = transmission;
+    const mirrored = light.sub(normal.mul(normal.dot(light).mul(2)));
+    const lobe = new SpecularLobe(view, normal, refractedRoughness(roughness, ior));
+    const through = this.transmittedAlbedo.mul(lobe.towards(mirrored, mirrored.add(view).normalize()));
+    return this.reflected(light).add(volume ? through.mul(transmittance(volume, volume.thickness)) : through);
   }
 
   /** The radiance reflected from the surroundings, by the split-sum approximation. */
   under(surroundings: Surroundings): Vec3 {
-    const { normal, view, roughness } = this.surface;
-    const reflected = surroundings.blurred(lobeCentre(view, normal, roughness), roughness).mul(this.specularAlbedo);
-    return reflected.add(surroundings.diffuse(normal).mul(this.diffuseAlbedo));
+    const { sheen, diffuseAlbedo } = this;
+    const mirror = ({ lobe, albedo }: Reflection): Vec3 =>
+      surroundings.blurred(lobe.centre(), lobe.roughness).mul(albedo);
+    // Sheen gathers light from nearly as wide a cone as a matte surface does.
+    const matte = surroundings
+      .diffuse(this.surface.normal)
+      .mul(sheen ? diffuseAlbedo.add(sheen.albedo) : diffuseAlbedo);
+    return sum([mirror(this.specular), matte, this.coat && mirror(this.coat)]);
   }
+
+  /** The radiance that comes through from what is behind. */
+  through(surroundings: Surroundings): Vec3 | undefined {
+    const { view, normal, roughness, transmission } = this.surface;
+    return (
+      transmission &&
+      this.transmittedAlbedo?.mul(seenThrough(transmission, view, normal, roughness, surroundings.behind))
+    );
+  }
+}
+
+export function sum(terms: readonly (Vec3 | undefined)[]): Vec3 {
+  return terms.filter((term) => term !== undefined).reduce((a, b) => a.add(b));
 }

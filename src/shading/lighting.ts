@@ -1,6 +1,7 @@
 /** All the light of one frame, and what a surface sends to the viewer under it. */
 import { f32, f32x4, forRange, i32, struct, Vec3, type ViewOf, variable, when } from '../kernel/index.js';
-import { Brdf, type Surroundings } from './brdf.js';
+import { BackdropRecord, sampleBackdrop } from './backdrop.js';
+import { Brdf, type Surroundings, sum } from './brdf.js';
 import type { SurfacePoint } from './material-inputs.js';
 import { sampleOctahedral, sampleOctahedralLevel } from './octahedral.js';
 import { PanoramaRecord, samplePanorama } from './panorama.js';
@@ -25,6 +26,7 @@ export const LightRecord = struct({
 });
 
 export const LightingRecord = struct({
+  backdrop: BackdropRecord,
   panorama: PanoramaRecord,
   prefiltered: i32,
   intensity: f32,
@@ -60,12 +62,21 @@ export function skyRadiance(
   return (studio ? studioRadiance(turned) : samplePanorama(lighting.panorama, turned)).mul(lighting.intensity.splat());
 }
 
-function surroundingsOf(lighting: LightingView, features: LightingFeatures): Surroundings {
+function surroundingsOf(lighting: LightingView, features: LightingFeatures, position: Vec3): Surroundings {
   const map = lighting.prefiltered.get();
+  const blurred: Surroundings['blurred'] = (direction, roughness) =>
+    sampleOctahedral(map, roughness.mul(ROUGHEST_LEVEL), intoEnvironment(lighting, features, direction));
   return {
-    blurred: (direction, roughness) =>
-      sampleOctahedral(map, roughness.mul(ROUGHEST_LEVEL), intoEnvironment(lighting, features, direction)),
+    blurred,
     diffuse: (normal) => sampleOctahedralLevel(map, ROUGHEST_LEVEL, intoEnvironment(lighting, features, normal)),
+    behind(direction, distance, roughness) {
+      const seen = sampleBackdrop(
+        lighting.backdrop,
+        distance ? position.add(direction.mul(distance)) : position,
+        roughness,
+      );
+      return seen.xyz.add(blurred(direction, roughness).mul(seen.w.oneMinus().max(0).mul(lighting.intensity.splat())));
+    },
   };
 }
 
@@ -76,8 +87,9 @@ export function radianceOf(
   features: LightingFeatures,
 ): Vec3 {
   const brdf = new Brdf(surface);
-  const ambient = brdf.under(surroundingsOf(lighting, features)).mul(surface.ambient).mul(lighting.intensity.splat());
-  const unlit = ambient.add(surface.emissive);
+  const surroundings = surroundingsOf(lighting, features, point.position);
+  const ambient = brdf.under(surroundings).mul(surface.ambient).mul(lighting.intensity.splat());
+  const unlit = sum([ambient, brdf.emitted, brdf.through(surroundings)]);
   if (!features.punctual) return unlit;
 
   const total = variable(unlit);
@@ -103,7 +115,7 @@ export function radianceOf(
         );
       });
     }
-    total.update((sum) => sum.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving.get())));
+    total.update((radiance) => radiance.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving.get())));
   });
   return total.get();
 }

@@ -5,6 +5,8 @@ import { type Footprint, sampleImages } from './sampler.js';
 /** What a renderer knows of the points that it shades, in world space around the camera. */
 export interface SurfacePoint {
   readonly position: Vec3;
+  /** How many world units one of the mesh's own is. */
+  readonly scale: F32x4;
   /** Towards the viewer, of unit length. */
   readonly view: Vec3;
   /** Of about unit length, and already turned round on a back face. */
@@ -32,6 +34,10 @@ export class MaterialInputs {
 
   has(name: FactorName): boolean {
     return this.features.factors.includes(name);
+  }
+
+  ifUsed<T>(name: FactorName, read: () => T): T | undefined {
+    return this.has(name) ? read() : undefined;
   }
 
   /** The channels that a map uses, if the material has that map. */

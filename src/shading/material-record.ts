@@ -11,6 +11,7 @@ const FACTORS = {
   /** A non-metal's head-on reflectance. */
   f0: f32x4,
   metalColor: f32x4,
+  sheen: f32x4,
   alpha: f32,
   metallic: f32,
   roughness: f32,
@@ -18,11 +19,22 @@ const FACTORS = {
   specular: f32,
   /** A Blinn-Phong exponent, in place of `roughness`. */
   shininess: f32,
+  /** One less the roughness, in its place. */
+  glossiness: f32,
+  clearcoat: f32,
+  clearcoatRoughness: f32,
+  sheenRoughness: f32,
+  transmission: f32,
+  thickness: f32,
+  dispersion: f32,
+  iridescence: f32,
+  anisotropy: f32,
 };
 
 export type FactorName = keyof typeof FACTORS;
 /** `opacity` is a second map for `alpha`. */
-export type MapName = FactorName | 'opacity' | 'normal' | 'occlusion';
+export type MapName =
+  FactorName | 'opacity' | 'normal' | 'occlusion' | 'clearcoatNormal' | 'filmThickness' | 'grainDirection';
 
 /** The images of one lookup have one size and one transform: `transform` is its 2x2 part, by columns. */
 export const LookupRecord = struct({ transform: f32x4, offsetU: f32, offsetV: f32, texels: array(i32, 6) });
@@ -34,6 +46,15 @@ export const MaterialRecord = struct({
   normalScale: f32,
   occlusionStrength: f32,
   alphaCutoff: f32,
+  clearcoatNormalScale: f32,
+  ior: f32,
+  filmIor: f32,
+  thinnestFilm: f32,
+  thickestFilm: f32,
+  /** As in `Volume`. */
+  absorption: f32x4,
+  /** Its cosine and sine. */
+  grainRotation: f32x4,
   lookups: array(LookupRecord, 0),
 });
 export type MaterialView = ViewOf<typeof MaterialRecord>;
@@ -62,6 +83,13 @@ export interface MaterialFeatures {
   readonly lookups: readonly Lookup[];
 }
 
-export function needsTangents({ maps }: MaterialFeatures): boolean {
-  return maps.normal !== undefined;
+/** The UV set that tangents must follow, if the material needs any. */
+export function tangentUvSet({ maps, factors, lookups }: MaterialFeatures): number | undefined {
+  const map = maps.normal ?? maps.clearcoatNormal ?? maps.grainDirection;
+  if (map) return lookups[map.lookup].uvSet;
+  return factors.includes('anisotropy') ? 0 : undefined;
+}
+
+export function transmits({ factors }: MaterialFeatures): boolean {
+  return factors.includes('transmission');
 }

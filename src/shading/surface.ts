@@ -1,11 +1,14 @@
-import { F32x4, Matrix, Vec3 } from '../kernel/index.js';
+import { F32x4, Matrix, Vec2, Vec3 } from '../kernel/index.js';
+import type { Film } from './iridescence.js';
 import type { MaterialInputs, SurfacePoint } from './material-inputs.js';
+import { frameAround } from './microfacet.js';
+import type { Grain } from './specular-lobe.js';
+import type { Transmission } from './transmission.js';
 
-/** A material at some points: the parameters of the BRDF. */
+/** A material at some points: the parameters of the BRDF. The optional ones exist only if the material uses them. */
 export interface Surface {
   readonly view: Vec3;
   readonly normal: Vec3;
-  readonly cosView: F32x4;
   readonly roughness: F32x4;
   readonly baseColor: Vec3;
   readonly metallic: F32x4;
@@ -17,6 +20,11 @@ export interface Surface {
   /** The share of the environment's light that arrives. */
   readonly ambient: Vec3;
   readonly emissive: Vec3;
+  readonly coat?: { readonly amount: F32x4; readonly roughness: F32x4; readonly normal: Vec3 } | undefined;
+  readonly sheen?: { readonly color: Vec3; readonly roughness: F32x4 } | undefined;
+  readonly film?: Film | undefined;
+  readonly grain?: Grain | undefined;
+  readonly transmission?: Transmission | undefined;
 }
 
 /** Tangent, bitangent and normal. They are not made orthonormal again, as MikkTSpace asks. */
@@ -44,9 +52,40 @@ function antialiased(roughness: F32x4, { normalVariance }: SurfacePoint): F32x4 
 }
 
 function roughnessOf(inputs: MaterialInputs): F32x4 {
+  if (inputs.has('glossiness')) return inputs.scalar('glossiness').oneMinus();
   if (!inputs.has('shininess')) return inputs.scalar('roughness');
   // The GGX lobe that is as wide as a Blinn-Phong one (Walter et al., 2007).
   return F32x4.of(2).div(inputs.scalar('shininess').add(2)).sqrt().sqrt();
+}
+
+function grainOf(inputs: MaterialInputs, normal: Vec3): Grain {
+  const { x: cos, y: sin } = inputs.record.grainRotation.vec3();
+  const texel = inputs.map('grainDirection');
+  const { x, y } = texel ? new Vec2(texel[0], texel[1]).sub(0.5) : new Vec2(1, 0);
+  const along = tangentFrame(inputs.point).apply(new Vec3(x.mul(cos).sub(y.mul(sin)), x.mul(sin).add(y.mul(cos)), 0));
+  const direction = along.sub(normal.mul(normal.dot(along))).normalize();
+  // Without tangents there is no direction, and so no grain.
+  const hasDirection = direction.dot(direction).gt(0.5);
+  return {
+    direction: direction.where(hasDirection, frameAround(normal).columns[0]),
+    strength: hasDirection.keep(inputs.scalar('anisotropy')),
+  };
+}
+
+function filmOf(inputs: MaterialInputs): Film {
+  const { filmIor, thinnestFilm, thickestFilm } = inputs.record;
+  const share = inputs.map('filmThickness')?.[0];
+  const thickness = share ? thinnestFilm.splat().mix(thickestFilm.splat(), share) : thickestFilm.splat();
+  return { amount: inputs.scalar('iridescence'), ior: filmIor.splat(), thickness };
+}
+
+function transmissionOf(inputs: MaterialInputs): Transmission {
+  const volume = inputs.ifUsed('thickness', () => ({
+    thickness: inputs.scalar('thickness').mul(inputs.point.scale),
+    absorption: inputs.record.absorption.vec3(),
+    dispersion: inputs.ifUsed('dispersion', () => inputs.scalar('dispersion')),
+  }));
+  return { amount: inputs.scalar('transmission'), ior: inputs.record.ior.splat(), volume };
 }
 
 export function evaluateSurface(inputs: MaterialInputs): Surface {
@@ -60,7 +99,6 @@ export function evaluateSurface(inputs: MaterialInputs): Surface {
   return {
     view: point.view,
     normal,
-    cosView: normal.dot(point.view).abs().clamp(1e-4, 1),
     roughness: antialiased(roughnessOf(inputs), point),
     baseColor,
     metallic: inputs.scalar('metallic'),
@@ -70,5 +108,17 @@ export function evaluateSurface(inputs: MaterialInputs): Surface {
     f90: inputs.has('shininess') ? f0.largest().mul(50).min(1) : f90,
     ambient: inputs.has('ambient') ? inputs.color('ambient').mul(unoccluded) : new Vec3(unoccluded),
     emissive: inputs.color('emissive'),
+    coat: inputs.ifUsed('clearcoat', () => ({
+      amount: inputs.scalar('clearcoat'),
+      roughness: antialiased(inputs.scalar('clearcoatRoughness'), point),
+      normal: mappedNormal(point, inputs.map('clearcoatNormal'), record.clearcoatNormalScale.splat()),
+    })),
+    sheen: inputs.ifUsed('sheen', () => ({
+      color: inputs.color('sheen'),
+      roughness: inputs.scalar('sheenRoughness').min(1),
+    })),
+    film: inputs.ifUsed('iridescence', () => filmOf(inputs)),
+    grain: inputs.ifUsed('anisotropy', () => grainOf(inputs, normal)),
+    transmission: inputs.ifUsed('transmission', () => transmissionOf(inputs)),
   };
 }

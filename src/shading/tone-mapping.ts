@@ -36,10 +36,16 @@ function aces(color: Vec3): Vec3 {
   return Matrix.ofRows(output).apply(brightened.map(curve));
 }
 
+/** Undoes the `reversible` mapper, which lets an 8-bit picture hold radiance up to about 100. */
+export function undoReversible(color: Vec3): Vec3 {
+  return color.div(color.oneMinus().max(0.008));
+}
+
 /** From scene radiance to display light, which may still need clamping to 0..1. */
-export function toneMap(color: Vec3, mapper: ToneMapper): Vec3 {
+export function toneMap(color: Vec3, mapper: ToneMapper | 'reversible'): Vec3 {
   if (mapper === 'linear') return color;
   // Far beyond white, and small enough to square.
   const bounded = color.map((channel) => channel.clamp(0, 1e9));
+  if (mapper === 'reversible') return bounded.div(bounded.add(1));
   return mapper === 'aces' ? aces(bounded) : neutral(bounded);
 }

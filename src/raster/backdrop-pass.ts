@@ -1,0 +1,54 @@
+import type { DataOf } from '../kernel/index.js';
+import type { Color } from '../math/color.js';
+import { add, scale } from '../math/vector.js';
+import type { Viewpoint } from '../math/viewpoint.js';
+import { PartFlag } from '../prepare/records.js';
+import { type BackdropRecord, buildBackdrop } from '../shading/backdrop.js';
+import type { FrameJob, Pass } from './frame-job.js';
+import { tileLayout } from './projection.js';
+
+/** Its levels take 21 bytes a pixel, so a larger picture's backdrop is drawn smaller. */
+const LONGEST_SIDE = 4096;
+
+function toPicture({ right, up, forward, perspective, pixelsPerUnit, width, height }: Viewpoint): number[][] {
+  const depth = scale(forward, Number(perspective));
+  const u = add(scale(right, pixelsPerUnit / width), scale(depth, 0.5));
+  const v = add(scale(up, -pixelsPerUnit / height), scale(depth, 0.5));
+  return [...[0, 1, 2].map((axis) => [u[axis], v[axis], depth[axis]]), perspective ? [0, 0, 0] : [0.5, 0.5, 1]];
+}
+
+/** Draws `picture` without its transmitting surfaces, if it has any, for them to look through. */
+export async function drawBackdrop(
+  job: FrameJob,
+  picture: Pass,
+  background: Color,
+): Promise<DataOf<typeof BackdropRecord> | undefined> {
+  const flags = job.tables.parts.parts.map(({ record }) => record.flags & (PartFlag.inPicture | PartFlag.inBackdrop));
+  if (!flags.includes(PartFlag.inPicture)) return undefined;
+
+  const full = picture.view;
+  const shrink = Math.ceil(Math.max(full.width, full.height) / LONGEST_SIDE);
+  const view = {
+    ...full,
+    width: Math.ceil(full.width / shrink),
+    height: Math.ceil(full.height / shrink),
+    pixelsPerUnit: full.pixelsPerUnit / shrink,
+  };
+  const tiles = tileLayout(view, picture.pattern);
+  const outputStride = tiles.across * tiles.pixels * 4;
+  const output = job.holdings.allocate(outputStride * tiles.down * tiles.pixels);
+  await job.draw({
+    ...picture,
+    view,
+    target: { kind: 'color', tone: 'reversible', fog: false },
+    required: PartFlag.inBackdrop,
+    // Unlit colours go through the same reversible curve as the rest.
+    programOf: (finish) => ({ ...picture.programOf?.(finish), unlit: 0 }),
+    fields: { ...picture.fields, output, outputStride, background: 0, keep: 0, exposure: 1 },
+  });
+
+  const alpha = Math.min(background[3] ?? 1, 1);
+  const radiance = background.slice(0, 3).map((channel) => (alpha * channel) / (picture.fields.exposure || 1));
+  const levels = await buildBackdrop(output, outputStride, view, job.holdings, job.threads);
+  return { ...levels, toPicture: toPicture(view), background: [...radiance, alpha] };
+}

@@ -1,0 +1,71 @@
+import { F32x4, Vec3 } from '../kernel/index.js';
+import { type Albedo, lookUpAlbedo } from './albedo-table.js';
+import { distribution, reflect, visibility } from './microfacet.js';
+
+/** A perfect mirror would show a punctual light in no pixel at all. */
+const SMALLEST_ALPHA = 0.002;
+
+/** Brushing: the lobe is wider along `direction`, a unit vector in the surface. */
+export interface Grain {
+  readonly direction: Vec3;
+  readonly strength: F32x4;
+}
+
+/** The shape of one GGX reflection, apart from its Fresnel term. */
+export class SpecularLobe {
+  readonly cosView: F32x4;
+  readonly albedo: Albedo;
+  /** Light that bounces between facets adds this many times the head-on reflectance to the lobe's strength. */
+  readonly lost: F32x4;
+  /** Across any grain, and along it. */
+  readonly alpha: F32x4;
+  readonly alphaAlong: F32x4;
+
+  constructor(
+    readonly view: Vec3,
+    readonly normal: Vec3,
+    readonly roughness: F32x4,
+    readonly grain?: Grain,
+  ) {
+    this.cosView = normal.dot(view).abs().clamp(1e-4, 1);
+    this.alpha = roughness.square().max(SMALLEST_ALPHA);
+    this.alphaAlong = grain ? this.alpha.mix(1, grain.strength.square()) : this.alpha;
+    // A brushed lobe reflects about as much as a round one with the mean slope of its facets.
+    const asRough = grain ? this.alpha.square().add(this.alphaAlong.square()).mul(0.5).sqrt().sqrt() : roughness;
+    this.albedo = lookUpAlbedo(this.cosView, asRough);
+    this.lost = this.albedo.headOn.add(this.albedo.grazing).reciprocal().sub(1);
+  }
+
+  /** The lobe times the cosine of the light, for a Fresnel term of 1. */
+  towards(light: Vec3, half: Vec3): F32x4 {
+    const { normal, cosView, alpha, alphaAlong, grain } = this;
+    const cosLight = normal.dot(light).saturate();
+    if (!grain)
+      return distribution(normal, half, alpha)
+        .mul(visibility(cosView, cosLight, alpha))
+        .mul(cosLight);
+
+    const across = normal.cross(grain.direction);
+    const inFrame = (vector: Vec3): Vec3 =>
+      new Vec3(grain.direction.dot(vector), across.dot(vector), normal.dot(vector));
+    const stretch = new Vec3(alphaAlong, alpha, 1);
+    const slopes = inFrame(half).div(stretch);
+    const facets = slopes.dot(slopes).square().mul(alpha).mul(alphaAlong).mul(Math.PI).reciprocal();
+    const [seen, lit] = [this.view, light].map((vector) => inFrame(vector).mul(stretch).length());
+    return facets.mul(F32x4.of(0.5).div(cosLight.mul(seen).add(cosView.mul(lit)).max(1e-12))).mul(cosLight);
+  }
+
+  /** Where to look up blurred surroundings for it. */
+  centre(): Vec3 {
+    const { view, roughness, grain } = this;
+    let { normal } = this;
+    if (grain) {
+      // Bending the normal as a cylinder along the grooves would stretches reflections, as KHR_materials_anisotropy suggests.
+      const grooves = normal.cross(grain.direction);
+      const bent = grooves.cross(view).cross(grooves);
+      normal = bent.mix(normal, grain.strength.mul(roughness.oneMinus()).oneMinus().square().square()).normalize();
+    }
+    // A rough lobe leans from the mirror direction towards the normal.
+    return reflect(view, normal).mix(normal, roughness.square().square());
+  }
+}

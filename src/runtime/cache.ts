@@ -5,6 +5,9 @@ export interface Releasable {
   readonly failed?: boolean;
 }
 
+/** A closure in its place would keep the computation's blocks from ever being collected. */
+function releaseNothing(): void {}
+
 /** Keeps results derived from some data, and releases each when it goes stale or its holder ends. */
 export class Cache implements Releasable {
   private readonly entries = new Map<string, { version: unknown; value: Releasable }>();
@@ -22,7 +25,7 @@ export class Cache implements Releasable {
 
   /** Like `get`, for a result that holds no heap memory. */
   remember<T>(key: string, version: unknown, compute: () => T): T {
-    return this.get(key, version, () => ({ result: compute(), release(): void {} })).result;
+    return this.get(key, version, () => ({ result: compute(), release: releaseNothing })).result;
   }
 
   release(): void {

@@ -4,6 +4,7 @@ import type { Bitmap } from './size.js';
 
 /** Both pixels, and the result, are little-endian RGBA words. */
 export function over(top: number, bottom: number): number {
+  if (bottom >>> 24 === 255) return overOpaque(top, bottom);
   const topWeight = (top >>> 24) * 255;
   const bottomWeight = (bottom >>> 24) * (255 - (top >>> 24));
   const total = topWeight + bottomWeight;
@@ -14,6 +15,26 @@ export function over(top: number, bottom: number): number {
       Math.round((((top >>> shift) & 255) * topWeight + ((bottom >>> shift) & 255) * bottomWeight) / total) << shift;
   }
   return result;
+}
+
+/** Two channels to a multiplication. Adding the high byte before the shift divides by 255 exactly. */
+function overOpaque(top: number, bottom: number): number {
+  const alpha = top >>> 24;
+  const redBlue = (Math.imul(top & 0xff00ff, alpha) + Math.imul(bottom & 0xff00ff, 255 - alpha) + 0x800080) | 0;
+  const green = ((top >> 8) & 255) * alpha + ((bottom >> 8) & 255) * (255 - alpha) + 0x80;
+  return (
+    (((redBlue + ((redBlue >>> 8) & 0xff00ff)) >>> 8) & 0xff00ff) | ((green + (green >> 8)) & 0xff00) | (255 << 24)
+  );
+}
+
+/** Lays one colour over a run of pixels. Neighbours are often alike, and then share one result. */
+export function tint(words: Int32Array, start: number, end: number, top: number): void {
+  for (let index = start; index < end; ) {
+    const bottom = words[index];
+    const result = over(top, bottom);
+    do words[index++] = result;
+    while (index < end && words[index] === bottom);
+  }
 }
 
 export function wordsOf({ pixels }: Bitmap): Int32Array {

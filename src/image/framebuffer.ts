@@ -1,6 +1,6 @@
 import { finite, oneOf } from '../checks.js';
 import { byteColor, packRgba, type Rgba } from '../math/color.js';
-import { over, wordsOf } from './compositing.js';
+import { over, tint, wordsOf } from './compositing.js';
 import { type EncodeOptions, encodeImage, type ImageFormat } from './encode.js';
 import { traceLine } from './line.js';
 import { type FillRule, PolygonFiller } from './polygon.js';
@@ -173,7 +173,7 @@ export class Framebuffer {
     const { words, ink } = this;
     const first = this.rowStart(row) + start;
     const last = first + end - start;
-    if (ink >>> 24 !== 255) for (let index = first; index < last; index++) words[index] = over(ink, words[index]);
+    if (ink >>> 24 !== 255) tint(words, first, last, ink);
     else if (end - start < SHORT_SPAN) for (let index = first; index < last; index++) words[index] = ink;
     else words.fill(ink, first, last);
   };

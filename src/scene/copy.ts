@@ -1,3 +1,4 @@
+import type { CopyOf } from './attributes.js';
 import { Body } from './body.js';
 import type { Node } from './node.js';
 import type { Storage } from './schema.js';
@@ -9,6 +10,14 @@ import type { Storage } from './schema.js';
  * For an instance it stops at bodies and at nodes that are not spatial, and shares those.
  */
 export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T {
+  // Instances of one mesh are made by the hundred thousand, and need no record of what was copied.
+  if (mode === 'instance' && !root.dependents) {
+    const copy = root.blank();
+    if (root.body) copy.useBody(root.body);
+    copySuperficial(root, copy, (node) => (node === root ? copy : node));
+    return copy;
+  }
+
   const copies = new Map<Node, Node>();
   const bodies = mode === 'full' ? new Map<Body, Body>() : undefined;
 
@@ -44,12 +53,14 @@ export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T
 
   // Only now is it known which references point inside what was copied.
   const copyOrSame = (node: Node): Node => copies.get(node) ?? node;
-  for (const [node, copy] of copies) {
-    for (const { attribute, key } of node.schema.superficial) {
-      const value = (node as unknown as Storage)[key];
-      if (value !== attribute.initial)
-        (copy as unknown as Storage)[key] = attribute.copy ? attribute.copy(value, copyOrSame) : value;
-    }
-  }
+  for (const [node, copy] of copies) copySuperficial(node, copy, copyOrSame);
   return result;
+}
+
+function copySuperficial(node: Node, copy: Node, copyOf: CopyOf): void {
+  for (const { attribute, key } of node.schema.superficial) {
+    const value = (node as unknown as Storage)[key];
+    if (value !== attribute.initial)
+      (copy as unknown as Storage)[key] = attribute.copy ? attribute.copy(value, copyOf) : value;
+  }
 }

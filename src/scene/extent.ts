@@ -1,10 +1,11 @@
 /** How far the vertices below a node reach. Bounds and camera fitting both come from this. */
 import type { Bounds } from '../math/bounds.js';
-import { IDENTITY, type Matrix4, multiply, sameMatrix } from '../math/matrix.js';
+import { IDENTITY, invert, type Matrix4, multiply, sameMatrix } from '../math/matrix.js';
 import { checkAppearances } from './appearances.js';
+import { firstPath } from './node-path.js';
 import type { Object3D } from './object-3d.js';
 import { noteTime } from './owned.js';
-import { placeUnder } from './placement.js';
+import { placeAlong, placeUnder } from './placement.js';
 
 /** The least and greatest value of each of a matrix's four rows over some points. */
 export interface Extent {
@@ -21,7 +22,10 @@ interface Visit {
   followsTarget: boolean;
 }
 
-const remembered = new WeakMap<Object3D, { time: number; world: Matrix4; rows: Matrix4; extent: Extent }>();
+const remembered = new WeakMap<
+  Object3D,
+  { time: number; world: Matrix4; rows: Matrix4; extent: Extent; standsAlone: boolean }
+>();
 
 export function emptyExtent(): Extent {
   return { min: new Array(4).fill(Infinity), max: new Array(4).fill(-Infinity) };
@@ -45,7 +49,12 @@ export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = I
     if (!node.visible) return;
     const world = placeUnder(above, node);
     const known = remembered.get(node);
-    if (known && node.stamp <= known.time && sameMatrix(known.world, world) && sameMatrix(known.rows, rows)) {
+    if (
+      known?.standsAlone &&
+      node.stamp <= known.time &&
+      sameMatrix(known.world, world) &&
+      sameMatrix(known.rows, rows)
+    ) {
       include(into, known.extent);
       return;
     }
@@ -65,12 +74,21 @@ export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = I
     }
     trail.pop();
     const { node, world, extent, followsTarget } = visit;
-    if (!followsTarget && !node.dependsOnOthers) remembered.set(node, { time, world, rows, extent });
+    remembered.set(node, { time, world, rows, extent, standsAlone: !followsTarget && !node.dependsOnOthers });
     const parent = trail.at(-1);
     if (parent) parent.followsTarget ||= followsTarget;
     include(parent?.extent ?? total, extent);
   }
   return total;
+}
+
+/** The extent in the parent's space. Where that parent is matters only if something below faces a target. */
+export function localExtentOf(node: Object3D): Extent {
+  const extent = extentOf(node, IDENTITY);
+  if (remembered.get(node)?.standsAlone !== false) return extent;
+  const parentWorld = placeAlong(firstPath(node).nodes.slice(0, -1));
+  const toParent = invert(parentWorld);
+  return toParent ? extentOf(node, parentWorld, toParent) : extent;
 }
 
 export function boundsOf({ min, max }: Extent): Bounds | null {

@@ -30,9 +30,9 @@ export abstract class Node extends Owned {
   /** @internal */
   declare readonly schema: Schema;
   /** @internal */
-  body: Body | undefined = undefined;
+  declare body: Body | undefined;
   /** @internal The nodes that it owns outside any slot, in the order that they came. */
-  dependents: Map<Node, Edge> | undefined = undefined;
+  declare dependents: Map<Node, Edge> | undefined;
   /** Set only when it is destroyed: what to tell someone who still uses it. */
   declare private obituary: string | undefined;
 
@@ -41,6 +41,8 @@ export abstract class Node extends Owned {
 
   constructor(parent: Node | typeof NO_PARENT, options: object | typeof NO_BODY = {}) {
     super();
+    this.body = undefined;
+    this.dependents = undefined;
     if (parent !== NO_PARENT) checkNode(parent, `the parent of a ${this.schema.className}`).checkAccepts(this);
     startCounting(this);
     if (options === NO_BODY) return;
@@ -129,7 +131,7 @@ export abstract class Node extends Owned {
   /** @internal */
   protected copyTo(parent: Node, mode: 'full' | 'instance'): this {
     this.assertAlive();
-    checkNode(parent, `the parent of a ${this.schema.className}'s copy`).checkAccepts(this);
+    checkNode(parent, 'the parent of a copy').checkAccepts(this);
     const copy = copyGraph(this, mode);
     try {
       // New spatial nodes cannot be above their parent, and nothing else may own a spatial node.
@@ -199,19 +201,17 @@ export abstract class Node extends Owned {
 
   /** @internal */
   protected refuseCycle(owner: Owned, node: Node): void {
-    // Spare the climb where nothing below `node` could be `owner`; long chains would otherwise take quadratic time.
-    const couldContain = node.isSpatial ? node.dependents?.size : !(owner === this && this.isSpatial);
-    if (owner !== node && !(couldContain && !node.held()[Symbol.iterator]().next().done && owner.isWithin(node)))
-      return;
+    // Only spatial nodes own spatial nodes, and only as dependents.
+    const couldContain = !this.isSpatial || (node.isSpatial && node.dependents);
+    if (owner !== node && !(couldContain && owner.isWithin(node))) return;
     throw new NinuaError('CYCLE', `${node.label} cannot go under ${this.label}, which is itself or below it`);
   }
 
   /** @internal Adds an edge that is known to be allowed. */
   attach(node: Node, edge: Edge): void {
     this.dependents ??= new Map();
-    const isNew = !this.dependents.has(node);
-    this.dependents.set(node, edge);
-    if (!isNew) return;
+    const { size } = this.dependents;
+    if (this.dependents.set(node, edge).size === size) return;
     node.gainOwner(this);
     this.dependentsChanged(node);
   }
@@ -228,7 +228,7 @@ export abstract class Node extends Owned {
     this.deep.set(attribute, value);
     for (const node of nodes) {
       if (this.dependents?.get(node) !== 'provisional') continue;
-      this.dependents.delete(node);
+      this.detach(node);
       node.loseOwner(this);
     }
   }
@@ -247,8 +247,14 @@ export abstract class Node extends Owned {
 
   /** @internal */
   disown(node: Node): void {
-    this.dependents?.delete(node);
+    this.detach(node);
     this.dependentsChanged(node);
+  }
+
+  /** A node without dependents keeps no map, which is also how walks know it for a leaf. */
+  private detach(node: Node): void {
+    this.dependents?.delete(node);
+    if (this.dependents?.size === 0) this.dependents = undefined;
   }
 
   /** @internal */

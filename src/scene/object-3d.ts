@@ -14,7 +14,7 @@ import {
 } from '../math/rotation.js';
 import { add, type Vector3 } from '../math/vector.js';
 import { nodeOf, reference, setting, view } from './attributes.js';
-import { boundsOf, type Extent, extentOf } from './extent.js';
+import { boundsOf, type Extent, extentOf, localExtentOf } from './extent.js';
 import { Node, type NodeOptions } from './node.js';
 import { allPaths, type NodePath, resolvePath } from './node-path.js';
 import { facing, placeAlong } from './placement.js';
@@ -90,7 +90,7 @@ export abstract class Object3D extends Node {
   /** The box around its visible vertices and its children's, in its parent's space; null if there are none. */
   get bounds(): Bounds | null {
     this.assertAlive();
-    return boundsOf(extentOf(this, IDENTITY));
+    return boundsOf(localExtentOf(this));
   }
 
   /** Moves along its own turned axes, or with `'world'` along its parent's. */

@@ -45,13 +45,21 @@ export function noteTime(): number {
 /** A node or a body: something with owners, which ends when it loses the last. */
 export abstract class Owned {
   /** @internal */
-  readonly link: Link<this> = new Link(this);
+  declare readonly link: Link<this>;
   /** @internal When this or anything below it last changed. */
-  stamp: number = clock;
+  declare stamp: number;
   /** @internal When its own attributes last changed. */
-  ownStamp: number = clock;
+  declare ownStamp: number;
   /** Most things have one owner, and a set costs more than all the rest of an instance. */
-  private owners: Link | Owners | undefined = undefined;
+  declare private owners: Link | Owners | undefined;
+
+  // Field initializers are several times slower than assignments once many classes run them.
+  constructor() {
+    this.link = new Link(this);
+    this.stamp = clock;
+    this.ownStamp = clock;
+    this.owners = undefined;
+  }
 
   /** @internal What it owns. */
   abstract held(): Iterable<Owned>;
@@ -118,11 +126,29 @@ export abstract class Owned {
     }
   }
 
-  /** @internal Whether this is `other` or somewhere below it. */
+  /**
+   * @internal Whether this is `other` or somewhere below it. Searching from both ends in step costs only as much as
+   * the shorter search, so a chain is built in linear time from either end.
+   */
   isWithin(other: Owned): boolean {
-    const seen = new Set<Owned>([this]);
-    for (const next of seen) for (const owner of next.liveOwners()) seen.add(owner);
-    return seen.has(other);
+    const [up, down] = [reachable(this, (next) => next.liveOwners()), reachable(other, (next) => next.held())];
+    for (;;) {
+      const below = down.next();
+      if (below.done || below.value === this) return !below.done;
+      const above = up.next();
+      if (above.done || above.value === other) return !above.done;
+    }
+  }
+}
+
+function* reachable(first: Owned, neighbours: (from: Owned) => Iterable<Owned>): Generator<Owned> {
+  yield first;
+  const seen = new Set([first]);
+  for (const from of seen) {
+    for (const next of neighbours(from)) {
+      seen.add(next);
+      yield next;
+    }
   }
 }
 

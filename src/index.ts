@@ -56,3 +56,17 @@ export type { OutputFormat, RenderModelOptions } from './studio/job-options.js';
 export type { Output } from './studio/pass-files.js';
 export { type RenderModelResult, renderModel } from './studio/render-model.js';
 export type { ViewName } from './studio/views.js';
+export type { Hit } from './trace/hit.js';
+export type { TreeWork } from './trace/mesh-tree.js';
+export {
+  type Hits,
+  occluded,
+  occludedMany,
+  pick,
+  prepareRays,
+  type Ray,
+  type RayLimits,
+  type Rays,
+  raycast,
+  raycastMany,
+} from './trace/queries.js';

@@ -1,14 +1,12 @@
-import { F32x4, packedApply, type ViewOf } from '../kernel/index.js';
+import { type F32x4, packedApply, type ViewOf } from '../kernel/index.js';
+import { axesOf, translationFrom } from '../prepare/instance-matrix.js';
 import type { InstanceRecord } from '../prepare/records.js';
 import type { PassView } from './records.js';
 
-/** The columns of an instance's matrix, with the camera as the origin. Subtracting in doubles keeps distant models steady. */
+/** The columns of an instance's matrix, with the camera as the origin. */
 export function aroundCamera(pass: PassView, instance: ViewOf<typeof InstanceRecord>): F32x4[] {
-  const translation = [0, 1, 2].reduce(
-    (lanes, axis) => lanes.withLane(axis, instance.translation.at(axis).get().sub(pass.eye.at(axis).get()).toF32()),
-    F32x4.of(0),
-  );
-  return [...[0, 1, 2].map((axis) => instance.axes.at(axis).get()), translation];
+  const eye = [0, 1, 2].map((axis) => pass.eye.at(axis).get());
+  return [...axesOf(instance), translationFrom(instance, eye)];
 }
 
 export function clipColumns(pass: PassView): F32x4[] {

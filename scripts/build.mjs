@@ -1,14 +1,25 @@
 // Bundles src/ into dist/. A few large files start much faster than two hundred small ones, in every thread.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-const { metafile, outputFiles } = buildSync({
+// Binomial's transcoder is a classic script. Hiding the names that it probes for makes it a module for any host.
+const basis = join(root, 'node_modules/three/examples/jsm/libs/basis/basis_transcoder');
+const basisAsModule = {
+  name: 'basis',
+  setup({ onLoad }) {
+    const contents = `var process, module, exports, define, require, __filename;${readFileSync(`${basis}.js`)}export default BASIS;`;
+    onLoad({ filter: /basis_transcoder\.js$/ }, () => ({ contents }));
+  },
+};
+
+const { metafile, outputFiles } = await build({
+  plugins: [basisAsModule],
   absWorkingDir: root,
   entryPoints: ['src/index.ts', 'src/cli.ts', 'src/worker.ts'],
   outdir: dist,
@@ -28,13 +39,19 @@ mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));
 for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 chmodSync(join(dist, 'cli.js'), 0o755);
+copyFileSync(`${basis}.wasm`, join(dist, 'basis_transcoder.wasm'));
 
 const bundled = new Set(
   Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
 );
-const notices = [...bundled].sort().map((name) => {
-  const folder = join(root, 'node_modules', name);
-  const licence = readdirSync(folder).find((file) => /^licen[sc]e/i.test(file));
-  return `# ${name}\n\n${readFileSync(join(folder, licence), 'utf8')}`;
-});
+const notices = [...bundled]
+  .filter((name) => name !== 'three')
+  .sort()
+  .map((name) => {
+    const folder = join(root, 'node_modules', name);
+    const licence = readdirSync(folder).find((file) => /^licen[sc]e/i.test(file));
+    return `# ${name}\n\n${readFileSync(join(folder, licence), 'utf8')}`;
+  });
+const apache = readFileSync(join(root, 'node_modules/typescript/LICENSE'), 'utf8');
+notices.push(`# Basis Universal transcoder\n\nCopyright Binomial LLC, as built for three.js.\n\n${apache}`);
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.md'), notices.join('\n'));

@@ -1,4 +1,6 @@
+export { Clip, type ClipOptions, type TrackOptions } from './animation/clip.js';
 export { type ErrorCode, NinuaError } from './errors.js';
+export type { Choice } from './formats/choice.js';
 export type { Resolver } from './formats/files/side-files.js';
 export type { Source } from './formats/files/source.js';
 export type { Progress } from './formats/load-context.js';

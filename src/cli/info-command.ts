@@ -4,7 +4,16 @@ import { inspectModel, type ModelInfo } from '../studio/inspect-model.js';
 import { type Command, MODEL_FLAGS } from './command.js';
 import { say } from './terminal.js';
 
-function rowsOf({ bounds, warnings, ...others }: ModelInfo): [string, string][] {
+function rowsOf({
+  bounds,
+  warnings,
+  scenes,
+  cameras,
+  animations,
+  variants,
+  extensions,
+  ...others
+}: ModelInfo): [string, string][] {
   const rounded = (values: readonly number[]): number[] => values.map((value) => Number(value.toPrecision(7)));
   const rows = Object.entries(others).map(([name, value]): [string, string] => [name, String(value)]);
   if (bounds)
@@ -12,12 +21,25 @@ function rowsOf({ bounds, warnings, ...others }: ModelInfo): [string, string][] 
       ['bounds', `${rounded(bounds.min)} to ${rounded(bounds.max)}`],
       ['size', rounded(sizeOf(bounds)).join(' x ')],
     );
-  return [...rows, ...warnings.map((warning): [string, string] => ['warning', warning])];
+  const numbered = (names: (string | null)[]): string[] =>
+    names.map((name, index) => `${index}  ${name ?? '(not in this scene)'}`.trim());
+  const lists = {
+    scene: numbered(scenes),
+    camera: numbered(cameras),
+    animation: numbered(animations.map(({ name, duration }) => `${name} (${rounded([duration])} s)`.trim())),
+    variant: numbered(variants),
+    extension: extensions,
+    warning: warnings,
+  };
+  return [
+    ...rows,
+    ...Object.entries(lists).flatMap(([name, items]) => items.map((item): [string, string] => [name, item])),
+  ];
 }
 
 export const infoCommand: Command = {
   usage: 'ninua info MODEL [flags]',
-  summary: 'Tell what a model holds: its triangles, vertices, bounds and warnings.',
+  summary: 'Tell what a model holds: its geometry, bounds, scenes, cameras, animations, variants and warnings.',
   flags: [{ name: 'json', help: 'print one JSON object' }, ...MODEL_FLAGS],
   examples: ['ninua info helmet.glb', 'ninua info helmet.glb --json'],
   async run(models, { json, strict, ...options }) {

@@ -41,7 +41,10 @@ const FLAGS: readonly Flag[] = [
   { name: 'ortho', help: 'orthographic projection' },
   { name: 'sheet', help: 'several views in one picture (top, iso, front, right)' },
   { name: 'turntable', value: 'N', help: 'one turn in N frames: numbered files, or a GIF', parse: number },
-  { name: 'fps', value: 'N', help: 'frames a second in a GIF (25)', parse: number },
+  { name: 'camera', value: 'NAME|INDEX', help: "one of the file's own cameras" },
+  { name: 'animation', value: 'NAME|INDEX', help: 'play a clip, to numbered files or a GIF' },
+  { name: 'time', value: 'SECONDS', help: 'show only this moment of the clip', parse: number },
+  { name: 'fps', value: 'N', help: 'frames a second, of a clip and in a GIF (25)', parse: number },
   { name: 'env', value: 'FILE.hdr', help: 'light from a Radiance panorama (a neutral studio)' },
   { name: 'skybox', help: 'show the environment behind the model' },
   // An unquoted # starts a shell comment, so people leave it out.
@@ -98,6 +101,7 @@ export const renderCommand: Command = {
     'ninua render helmet.glb --size 1920x1080 --orbit -30,75 --env room.hdr --skybox',
     'ninua render bracket.glb --sheet --ortho --style edges --background white',
     'ninua render chair.glb --turntable 36 --ground --size 512 -o chair.gif',
+    'ninua render fox.glb --animation Walk -o walk.gif',
     'ninua render models/*.glb --size 256 -o thumbnails',
   ],
   async run(models, options: RenderModelOptions) {

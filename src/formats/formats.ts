@@ -2,6 +2,7 @@ import { NinuaError } from '../errors.js';
 import { hasSignature } from '../image/codecs/image-formats.js';
 import type { Group } from '../scene/group.js';
 import type { LoadContext } from './load-context.js';
+import type { Model } from './model.js';
 
 export type UpAxis = 'x' | 'y' | 'z';
 
@@ -9,6 +10,8 @@ export type UpAxis = 'x' | 'y' | 'z';
 export interface FileSpace {
   readonly up: UpAxis;
   readonly metresPerUnit?: number;
+  /** What the file offers to choose from. Without it, the cameras are those among the nodes. */
+  readonly catalogue?: Pick<Model, 'scenes' | 'variants' | 'extensions' | 'cameras'>;
 }
 
 /** Builds a file's nodes under `root`. */

@@ -1,5 +1,6 @@
 import { NinuaError } from '../errors.js';
 import type { Node } from '../scene/node.js';
+import type { Choice } from './choice.js';
 import type { SideFiles } from './files/side-files.js';
 
 /** How far a job has got within one of its stages. */
@@ -15,6 +16,7 @@ export interface LoadContext {
   /** Owns materials, images and arrays until meshes do. What nothing else owns in the end is freed with it. */
   readonly staging: Node;
   readonly threads: number;
+  readonly choices?: { readonly scene?: Choice | undefined; readonly variant?: Choice | undefined };
   /** Notes a problem that the model can be shown in spite of. */
   warn(message: string): void;
   /** Reports progress, lets the event loop run if it is due, and throws if the load was aborted. */

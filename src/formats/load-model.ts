@@ -1,10 +1,13 @@
+import { Clip } from '../animation/clip.js';
 import { checkOptions, flag, oneOf, text } from '../checks.js';
 import { centerOf, sizeOf } from '../math/bounds.js';
 import { scale, type Vector3 } from '../math/vector.js';
 import { basename } from '../runtime/file-system.js';
 import { checkThreads, threadCount } from '../runtime/pool.js';
+import { Camera } from '../scene/camera.js';
 import { Group } from '../scene/group.js';
 import type { Node } from '../scene/node.js';
+import { type Choice, checkChoice, choose } from './choice.js';
 import { type Access, nameOf, readSource, type Source, sideFilesOf } from './files/source.js';
 import { type FileSpace, formatOf, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, loadInto } from './loading.js';
@@ -18,6 +21,10 @@ export interface ModelOptions {
   center?: boolean;
   /** Scales the model so that its longest side is 1. */
   normalize?: boolean;
+  /** Which of a glTF file's scenes to load, by name or index. */
+  scene?: Choice;
+  /** Which of a glTF file's material variants to load, by name or index. */
+  variant?: Choice;
   /** A folder that side files may come from, as well as the model's own. */
   root?: string;
   threads?: number;
@@ -25,7 +32,15 @@ export interface ModelOptions {
 
 export interface LoadOptions extends ModelOptions, Hooks {}
 
-export const MODEL_CHECKS = { up: oneOf('y', 'z'), center: flag, normalize: flag, root: text, threads: checkThreads };
+export const MODEL_CHECKS = {
+  up: oneOf('y', 'z'),
+  center: flag,
+  normalize: flag,
+  scene: checkChoice,
+  variant: checkChoice,
+  root: text,
+  threads: checkThreads,
+};
 
 /** More than anyone reads. A file with a fault on every line must not fill memory with warnings. */
 const MOST_WARNINGS = 100;
@@ -70,15 +85,21 @@ export function readModel(
       files,
       staging,
       threads: threadCount(options.threads),
+      choices: options,
       warn,
       checkpoint,
     });
     options.signal?.throwIfAborted();
     place(contents, space, options);
+    for (const node of [...(contents.dependents?.keys() ?? [])])
+      if (node instanceof Clip) node.reparent(contents, model);
     if (contents.matrix.every((entry, index) => entry === Number(index % 5 === 0))) {
       for (const child of contents.children) model.add(child);
       contents.destroy();
     }
+    Object.assign(model, space.catalogue ?? { cameras: model.findAll((node) => node instanceof Camera) });
+    if (options.scene !== undefined) choose(model.scenes, options.scene, 'scene');
+    if (options.variant !== undefined) choose(model.variants, options.variant, 'variant');
     model.format = format.name;
     model.warnings = [...warnings];
     return model;

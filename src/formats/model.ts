@@ -1,6 +1,10 @@
-import { setting } from '../scene/attributes.js';
+import { Clip } from '../animation/clip.js';
+import { type Check, reject, text } from '../checks.js';
+import { nodeOf, optionalReferences, setting } from '../scene/attributes.js';
+import { Camera } from '../scene/camera.js';
 import { Group } from '../scene/group.js';
 import { declareAttributes } from '../scene/schema.js';
+import { type Choice, checkChoice, choose } from './choice.js';
 
 /** The group that a loaded file becomes. */
 export class Model extends Group {
@@ -8,11 +12,51 @@ export class Model extends Group {
   declare warnings: readonly string[];
   /** The file's format, such as `'gltf'`. */
   declare format: string;
+  /** The names of the file's scenes, one of which the `scene` option loads. */
+  declare scenes: readonly string[];
+  /** The names of the file's material variants, one of which the `variant` option loads. */
+  declare variants: readonly string[];
+  /** The extensions that the file uses. */
+  declare extensions: readonly string[];
+  /** The file's cameras, in its order. One that is not in the loaded scene is null. */
+  declare cameras: readonly (Camera | null)[];
+
+  /** The clips that it owns, in the file's order. */
+  get animations(): Clip[] {
+    this.assertAlive();
+    return [...(this.dependents?.keys() ?? [])].filter((node) => node instanceof Clip);
+  }
+
+  animation(nameOrIndex: Choice): Clip {
+    const { animations } = this;
+    return animations[
+      choose(
+        animations.map(({ name }) => name),
+        checkChoice(nameOrIndex, 'animation'),
+        'animation',
+      )
+    ];
+  }
+
+  /** A camera also goes by the name of the node that holds it. */
+  camera(nameOrIndex: Choice): Camera {
+    const { cameras } = this;
+    const names = cameras.map((camera) => {
+      const holder = camera?.parents[0]?.name ?? '';
+      return camera && (holder === nameOrIndex && camera.name !== nameOrIndex ? holder : camera.name || holder);
+    });
+    return cameras[choose(names, checkChoice(nameOrIndex, 'camera'), 'camera')] as Camera;
+  }
 }
 
-const asGiven = <T>(value: unknown): T => value as T;
+const texts: Check<readonly string[]> = (value, name) =>
+  Array.isArray(value) ? value.map((item) => text(item, `each of ${name}`)) : reject(name, 'an array', value);
 
 declareAttributes(Model, 'Model', {
-  warnings: setting<readonly string[]>([], asGiven),
-  format: setting('', asGiven<string>),
+  warnings: setting([], texts),
+  format: setting('', text),
+  scenes: setting([], texts),
+  variants: setting([], texts),
+  extensions: setting([], texts),
+  cameras: optionalReferences(nodeOf('a Camera', Camera)),
 });

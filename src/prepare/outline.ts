@@ -5,13 +5,21 @@ import { Mesh, STYLES } from '../scene/mesh.js';
 import { NodePath } from '../scene/node-path.js';
 import type { Object3D } from '../scene/object-3d.js';
 
+const DEFORMS = 128;
+
 /** All that a node's place in an outline depends on, apart from its children. */
 function traitsOf(node: Object3D): number {
   if (!node.visible) return 0;
   const own = 1 | (node.dependsOnOthers && (node.dependents || !(node instanceof Camera)) ? 2 : 0);
   if (!(node instanceof Mesh)) return own;
   const { style } = node;
-  return own | (node.castShadow ? 4 : 0) | (node.inPasses ? 8 : 0) | (style ? (STYLES.indexOf(style) + 1) << 4 : 0);
+  return (
+    own |
+    (node.castShadow ? 4 : 0) |
+    (node.inPasses ? 8 : 0) |
+    (style ? (STYLES.indexOf(style) + 1) << 4 : 0) |
+    (node.deforms ? DEFORMS : 0)
+  );
 }
 
 /** A scene's graph unfolded into a tree, with one entry for each path, parents before children. It never changes. */
@@ -35,7 +43,7 @@ export class Outline {
     this.shapeOf = new Int32Array(most).fill(-1);
     this.traits = new Uint8Array(most);
 
-    const shapesByBody = new Map<Body, number[]>();
+    const shapesByBody = new Map<Body | Mesh, number[]>();
     const pending = [root];
     const pendingParents = [-1];
     for (let node = pending.pop(); node; node = pending.pop()) {
@@ -47,8 +55,10 @@ export class Outline {
       if (traits & 2)
         for (let at = entry; at >= 0 && !this.restless.has(at); at = this.parents[at]) this.restless.add(at);
       if (node instanceof Mesh) {
-        const byTraits = shapesByBody.get(node.deep) ?? [];
-        shapesByBody.set(node.deep, byTraits);
+        // A mesh with a pose shares its shape only with its own other appearances.
+        const key = traits & DEFORMS ? node : node.deep;
+        const byTraits = shapesByBody.get(key) ?? [];
+        shapesByBody.set(key, byTraits);
         byTraits[traits >> 2] ??= this.shapes.push(node) - 1;
         this.shapeOf[entry] = byTraits[traits >> 2];
       }

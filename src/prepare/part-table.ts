@@ -1,14 +1,16 @@
 /** The parts and finishes of all distinct meshes in a scene. Its size does not depend on how many instances there are. */
+
 import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
 import { Block } from '../runtime/block.js';
 import { heapArray, heapView } from '../runtime/heap.js';
 import type { BaseMaterial } from '../scene/base-material.js';
 import { emptyExtent, include } from '../scene/extent.js';
-import { CORNERS, type Geometry, geometryOf, type SurfaceRange } from '../scene/geometry.js';
+import { CORNERS, type Geometry, type SurfaceRange } from '../scene/geometry.js';
 import type { Identifier } from '../scene/identified.js';
 import type { Mesh, PrimitiveMode, Style } from '../scene/mesh.js';
 import { MaterialMulti } from '../scene/multi.js';
+import { posedGeometryOf } from '../scene/posed-geometry.js';
 import type { Surface } from '../scene/surface.js';
 import { rangeBox } from '../scene/vertex-extent.js';
 import { LookupRecord, MaterialRecord, tangentUvSet, transmits } from '../shading/material-record.js';
@@ -71,6 +73,7 @@ export class PartTable {
   readonly firstParts: number[] = [0];
   readonly sources: Sources;
   readonly block: Block;
+  private readonly poses = new Map<Mesh, Geometry | undefined>();
   private readonly specs = new Map<BaseMaterial | null, MaterialSpec>([[null, DEFAULT_SPEC]]);
   private readonly finishNumbers = new Map<MaterialSpec, Map<string, number>>();
   private readonly lineSpec: MaterialSpec;
@@ -81,7 +84,8 @@ export class PartTable {
     this.sources = new Sources(threads);
     this.lineSpec = flatColorSpec(look.lineColor);
     for (const mesh of shapes) {
-      const geometry = geometryOf(mesh);
+      const geometry = posedGeometryOf(mesh);
+      if (mesh.deforms) this.poses.set(mesh, geometry);
       if (geometry)
         this.addShape(mesh, geometry, geometry.mode === 'triangles' ? (mesh.style ?? look.style) : 'shaded');
       this.firstParts.push(this.parts.length);
@@ -92,6 +96,11 @@ export class PartTable {
     this.parts.forEach(({ record }, index) => {
       PartRecord.write(memory, this.partsAddress + index * PartRecord.size, record);
     });
+  }
+
+  /** Joints can move without any stamp of the mesh changing. */
+  get posesChanged(): boolean {
+    return [...this.poses].some(([mesh, geometry]) => posedGeometryOf(mesh) !== geometry);
   }
 
   get partsAddress(): number {
@@ -193,7 +202,7 @@ export class PartTable {
   }
 
   private addEdges(geometry: Geometry, creasesOnly: boolean, helper: boolean): void {
-    const lines = edgesOf(geometry, creasesOnly);
+    const lines = edgesOf(geometry.pose?.rest ?? geometry, creasesOnly);
     if (lines.size === 0) return;
     const box = emptyExtent();
     for (const range of geometry.ranges) include(box, rangeBox(geometry, range));

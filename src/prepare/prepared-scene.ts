@@ -91,7 +91,8 @@ export class PreparedScene implements Releasable {
     this.outline ??= new Outline(scene);
 
     const shapeChanged = scene.stamp > time && this.outline.shapes.some((mesh) => mesh.deep.stamp > time);
-    const newParts = !this.parts || shapeChanged || lookKey !== this.look || this.parts.sources.failed;
+    const newParts =
+      !this.parts || shapeChanged || lookKey !== this.look || this.parts.sources.failed || this.parts.posesChanged;
     if (!this.parts || newParts) {
       const old = this.parts;
       this.parts = new PartTable(this.outline.shapes, look, threads);

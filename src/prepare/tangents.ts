@@ -1,11 +1,32 @@
 import { Block } from '../runtime/block.js';
 import { Derived } from '../runtime/derived.js';
+import { kernelAt } from '../runtime/kernel-table.js';
 import { runTask } from '../runtime/pool.js';
+import { deformKernel } from '../scene/deform-kernel.js';
 import { type Geometry, versionOf } from '../scene/geometry.js';
 import { tangentTask } from './tangent-task.js';
 
 /** MikkTSpace tangents, one for each corner, as glTF asks for a normal-mapped mesh that has none. */
 export function generatedTangents(geometry: Geometry, uvs: Block, threads: number): Derived {
+  const { pose, indices } = geometry;
+  // Without normals, tangents follow the posed faces, so they are generated afresh.
+  if (!pose || !geometry.normals) return tangentsOf(geometry, uvs, threads);
+  const atRest = tangentsOf(pose.rest, uvs, threads);
+  const source = atRest.blockFrom(uvs);
+  return geometry.cache.get(`posed tangents ${source.version}`, 0, () => {
+    const [corners, indicesAt] = [source.size / 16, indices?.address ?? 0];
+    return new Derived(
+      Block.allocate(source.size),
+      [source, ...pose.inputs, indices ?? source],
+      async (target, [from, record]) => {
+        await atRest.ready;
+        kernelAt(deformKernel('tangents'))(record, from, target, 0, corners, indicesAt);
+      },
+    );
+  });
+}
+
+function tangentsOf(geometry: Geometry, uvs: Block, threads: number): Derived {
   const { positions, indices, normals, vertexCount } = geometry;
   const sources = [positions, uvs, normals, indices];
   const key = `tangents ${uvs === geometry.uvs ? 0 : 1}`;

@@ -112,3 +112,19 @@ export function reference(check: Check<Node>): StoredAttribute<readonly Link<Nod
     present: (stored) => (stored.length > 0 && living(stored)[0]) || null,
   };
 }
+
+/** Like `references`, for a list in which places matter: one that is empty, or whose node is destroyed, is null. */
+export function optionalReferences(check: Check<Node>): StoredAttribute<readonly (Link<Node> | null)[]> {
+  const nodes = (stored: readonly (Link<Node> | null)[]): (Node | null)[] =>
+    stored.map((link) => (link && living([link])[0]) ?? null);
+  return {
+    column: 'superficial',
+    initial: frozen([]),
+    accept: (value, name) =>
+      Array.isArray(value)
+        ? value.map((item) => (item === null ? null : check(item, `each of ${name}`).link))
+        : reject(name, 'an array', value),
+    present: (stored) => (stored.length > 0 ? Object.freeze(nodes(stored)) : stored),
+    copy: (stored, copyOf) => nodes(stored).map((node) => node && copyOf(node).link),
+  };
+}

@@ -47,7 +47,7 @@ export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T
   for (const [node, copy] of copies) {
     if (node.body) copy.useBody(bodyFor(node.body));
     for (const [dependent, edge] of node.dependents ?? []) {
-      copy.attach(bodies || dependent.isSpatial ? copyOf(dependent) : dependent, edge);
+      copy.attach(bodies || followsInstances(dependent) ? copyOf(dependent) : dependent, edge);
     }
   }
 
@@ -63,4 +63,9 @@ function copySuperficial(node: Node, copy: Node, copyOf: CopyOf): void {
     if (value !== attribute.initial)
       (copy as unknown as Storage)[key] = attribute.copy ? attribute.copy(value, copyOf) : value;
   }
+}
+
+/** A node that refers to others, as a clip does, must be copied along with them to refer to their copies. */
+function followsInstances(node: Node): boolean {
+  return node.isSpatial || node.schema.superficial.some(({ attribute }) => attribute.copy);
 }

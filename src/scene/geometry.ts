@@ -1,4 +1,5 @@
 /** A mesh's arrays and ranges, checked against each other so that kernels can trust them. */
+
 import { NinuaError } from '../errors.js';
 import type { Block } from '../runtime/block.js';
 import type { Cache } from '../runtime/cache.js';
@@ -7,6 +8,7 @@ import type { Identifier } from './identified.js';
 import type { Mesh, PrimitiveMode } from './mesh.js';
 import { SurfaceMulti } from './multi.js';
 import { noteTime } from './owned.js';
+import type { MeshPose } from './posed-geometry.js';
 import type { Surface } from './surface.js';
 import { largestIndex } from './vertex-extent.js';
 
@@ -34,6 +36,8 @@ export interface Geometry {
   readonly ranges: readonly SurfaceRange[];
   /** For results derived from several arrays. They are freed with the mesh's deep part. */
   readonly cache: Cache;
+  /** Set if the arrays are those of one mesh's pose, with a cache of its own. */
+  readonly pose?: MeshPose;
 }
 
 /** Undefined for a mesh without positions. Instances get the same object until something deep changes. */

@@ -1,6 +1,6 @@
-import { flag, oneOf, orNull, reject } from '../checks.js';
+import { flag, numbers, oneOf, orNull, reject } from '../checks.js';
 import type { Matrix4 } from '../math/matrix.js';
-import { nodeOf, type StoredAttribute, setting, sharedSetting, slot } from './attributes.js';
+import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSetting, slot } from './attributes.js';
 import { BaseMaterial } from './base-material.js';
 import { DataArray, type DataType, isNumberList, isUnsignedArray } from './data-array.js';
 import type { Extent } from './extent.js';
@@ -8,8 +8,9 @@ import { geometryOf } from './geometry.js';
 import type { Material } from './material.js';
 import { MaterialMulti, ShadersMulti, SurfaceMulti } from './multi.js';
 import type { Node } from './node.js';
-import { Object3D, type Object3DOptions } from './object-3d.js';
+import { Object3D, type Object3DOptions, spatialNode } from './object-3d.js';
 import type { PhongMaterial } from './phong-material.js';
+import { type MeshPose, posedGeometryOf } from './posed-geometry.js';
 import { declareAttributes } from './schema.js';
 import { Shaders } from './shaders.js';
 import { Surface } from './surface.js';
@@ -30,6 +31,14 @@ export interface MeshOptions extends Object3DOptions {
   uvs1?: VertexData;
   colors?: VertexData;
   indices?: VertexData;
+  jointIndices?: VertexData;
+  jointWeights?: VertexData;
+  inverseBindMatrices?: VertexData;
+  joints?: Mesh['joints'];
+  morphPositions?: VertexData;
+  morphNormals?: VertexData;
+  morphTangents?: VertexData;
+  morphWeights?: readonly number[];
   mode?: PrimitiveMode;
   material?: Mesh['material'];
   surface?: Mesh['surface'];
@@ -59,6 +68,12 @@ export class Mesh extends Object3D {
   declare castShadow: boolean;
   /** False keeps a helper, such as a ground shadow, out of the depth, normal and id passes. */
   declare inPasses: boolean;
+  /** The nodes that move a skinned mesh's vertices, in place of its own transform. Not owned: a destroyed one becomes null. */
+  declare joints: readonly (Object3D | null)[];
+  /** How much of each morph target is added. */
+  declare morphWeights: readonly number[];
+  /** @internal Its last pose, if it has had one. */
+  declare posed: MeshPose | undefined;
 
   constructor(parent: Node, options?: MeshOptions) {
     super(parent, options);
@@ -72,8 +87,31 @@ export class Mesh extends Object3D {
 
   /** @internal */
   override ownExtent(matrix: Matrix4): Extent | undefined {
-    const geometry = geometryOf(this);
+    const geometry = posedGeometryOf(this);
     return geometry && geometryExtent(geometry, matrix);
+  }
+
+  /** @internal Whether its vertices may be anywhere but at rest. */
+  get deforms(): boolean {
+    return this.morphWeights.length > 0 || this.joints.length > 0;
+  }
+
+  /** @internal */
+  override get dependsOnOthers(): boolean {
+    return super.dependsOnOthers || this.joints.length > 0;
+  }
+
+  /** @internal */
+  releasePose(): void {
+    if (!this.posed) return;
+    this.posed.release();
+    this.posed = undefined;
+  }
+
+  /** @internal */
+  override end(reason: string): void {
+    super.end(reason);
+    this.releasePose();
   }
 }
 
@@ -98,6 +136,21 @@ export interface Mesh {
   /** Without them, vertices are used in order. */
   get indices(): DataArray | null;
   set indices(value: VertexData);
+  /** For each vertex, the same number of places in `joints`, and of weights for them. */
+  get jointIndices(): DataArray | null;
+  set jointIndices(value: VertexData);
+  get jointWeights(): DataArray | null;
+  set jointWeights(value: VertexData);
+  /** Sixteen numbers for each joint. Without them, each is the identity. */
+  get inverseBindMatrices(): DataArray | null;
+  set inverseBindMatrices(value: VertexData);
+  /** What each morph target adds, three numbers to a vertex, one whole target after another. */
+  get morphPositions(): DataArray | null;
+  set morphPositions(value: VertexData);
+  get morphNormals(): DataArray | null;
+  set morphNormals(value: VertexData);
+  get morphTangents(): DataArray | null;
+  set morphTangents(value: VertexData);
 }
 
 const dataArray = nodeOf('a DataArray or an array of numbers', DataArray);
@@ -123,6 +176,10 @@ declareAttributes(Mesh, 'Mesh', {
   style: setting(null, orNull(oneOf(...STYLES))),
   castShadow: setting(true, flag),
   inPasses: setting(true, flag),
+  joints: optionalReferences(spatialNode),
+  morphWeights: setting<readonly number[]>([], (value, name) =>
+    numbers<number[]>(isNumberList(value) ? value.length : 1)(value, name),
+  ),
   mode: sharedSetting('triangles', oneOf('triangles', 'lines', 'points')),
   positions: arraySlot('float32'),
   normals: arraySlot('float32'),
@@ -131,6 +188,12 @@ declareAttributes(Mesh, 'Mesh', {
   uvs1: arraySlot('float32'),
   colors: arraySlot('float32', unitColors),
   indices: arraySlot('uint32'),
+  jointIndices: arraySlot('uint32'),
+  jointWeights: arraySlot('float32'),
+  inverseBindMatrices: arraySlot('float32'),
+  morphPositions: arraySlot('float32'),
+  morphNormals: arraySlot('float32'),
+  morphTangents: arraySlot('float32'),
   material: slot(nodeOf<Node>('a Material, PhongMaterial or MaterialMulti', BaseMaterial, MaterialMulti)),
   surface: slot(nodeOf<Node>('a Surface or SurfaceMulti', Surface, SurfaceMulti)),
   shaders: slot(nodeOf<Node>('a Shaders or ShadersMulti', Shaders, ShadersMulti)),

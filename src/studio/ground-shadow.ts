@@ -1,5 +1,5 @@
 import { NinuaError } from '../errors.js';
-import { centerOf, sizeOf } from '../math/bounds.js';
+import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { column, IDENTITY, invert, multiply } from '../math/matrix.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
@@ -57,16 +57,17 @@ function shadowPixels(heightsInTexels: Float32Array): Uint8ClampedArray {
 /**
  * Adds a soft contact shadow under a model as it stands now: a black, translucent plane, so that a transparent
  * background stays transparent. Returns null if the model has no vertices.
+ * For a moving model, `within` gives world bounds that hold all its poses, so that the ground stays where it is.
  *
  * @example
  * await createGroundShadow(scene, chair);
  */
-export function createGroundShadow(parent: Object3D, model: Object3D): Promise<Mesh | null> {
+export function createGroundShadow(parent: Object3D, model: Object3D, within?: Bounds): Promise<Mesh | null> {
   return withHoldings(async (holdings) => {
     const scene = nodeOf('in a Scene', Scene)(resolvePath(spatialNode(model, 'model'), undefined)[0], 'model');
     const toParent = invert(spatialNode(parent, 'parent').worldMatrix());
     if (!toParent) throw new NinuaError('INVALID_ARGUMENT', "the shadow's parent is scaled to nothing");
-    const bounds = model.worldBounds();
+    const bounds = within ?? model.worldBounds();
     if (!bounds) return null;
     const [[x, , z], [width, height, depth]] = [centerOf(bounds), sizeOf(bounds)];
     const span = Math.max(width, depth, height / 2) * SPREAD || 1;

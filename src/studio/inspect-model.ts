@@ -21,6 +21,12 @@ export interface ModelInfo {
   materials: number;
   images: number;
   lights: number;
+  /** Names, in the order of their indices. A camera that is not in the loaded scene is null. */
+  scenes: string[];
+  cameras: (string | null)[];
+  animations: { name: string; duration: number }[];
+  variants: string[];
+  extensions: string[];
   /** In the scene's axes and metres; null if there are no vertices. */
   bounds: Bounds | null;
   warnings: string[];
@@ -46,6 +52,11 @@ function describeModel(model: Model): ModelInfo {
     materials,
     images,
     lights,
+    scenes: [...model.scenes],
+    cameras: model.cameras.map((camera) => camera && (camera.name || camera.parents[0].name)),
+    animations: model.animations.map(({ name, duration }) => ({ name, duration })),
+    variants: [...model.variants],
+    extensions: [...model.extensions],
     bounds: model.worldBounds(),
     warnings: [...model.warnings],
   };

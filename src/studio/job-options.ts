@@ -12,6 +12,7 @@ import {
   text,
 } from '../checks.js';
 import { NinuaError } from '../errors.js';
+import { type Choice, checkChoice } from '../formats/choice.js';
 import { checkSource, type Source } from '../formats/files/source.js';
 import { MODEL_CHECKS, type ModelOptions } from '../formats/load-model.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
@@ -54,7 +55,13 @@ export interface RenderModelOptions extends PictureOptions, ModelOptions {
   sheet?: boolean;
   /** The number of frames in one turn of the model. */
   turntable?: number;
-  /** Frames a second in a GIF. The default is 25. */
+  /** One of the file's own cameras, by name or index. */
+  camera?: Choice;
+  /** One of the file's animations, by name or index. Without `time`, the job makes a frame of it every `1 / fps` seconds. */
+  animation?: Choice;
+  /** Seconds into the animation, or into the first if none is named. */
+  time?: number;
+  /** Frames a second, of an animation and in a GIF. The default is 25. */
   fps?: number;
   /** A Radiance .hdr file, in place of the studio light. */
   env?: Source;
@@ -103,7 +110,10 @@ const CHECKS = {
   ortho: flag,
   sheet: flag,
   turntable: positiveCount,
-  fps: between(0.01, 50),
+  camera: checkChoice,
+  animation: checkChoice,
+  time: nonNegative,
+  fps: between(0.01, 1000),
   env: checkSource,
   shadows: flag,
   ground: flag,
@@ -145,17 +155,23 @@ export type JobSettings = ReturnType<typeof jobSettings>;
 /** Checks options before any file is read, and fills in the defaults that depend on others. */
 export function jobSettings(options: RenderModelOptions) {
   const given = checkOptions(options, CHECKS);
-  const directions = (['eye', 'orbit', 'view'] as const).filter((name) => given[name]);
+  const directions = (['eye', 'orbit', 'view', 'camera'] as const).filter((name) => given[name] !== undefined);
   if (directions.length > 1)
     throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
   if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
   const sheet = given.sheet || (given.view?.length ?? 0) > 1;
+  const overridden = (['target', 'fov', 'ortho', 'sheet', 'turntable'] as const).find((name) => given[name]);
+  if (given.camera !== undefined && overridden)
+    throw conflict(`a file's own camera cannot be combined with ${overridden}`);
   if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
   const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
   checkPictureSize(width, height);
   checkLimit('frames', given.turntable ?? 1, 'the number of frames');
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
-  return { ...given, width, height, views, format: formatOf(given.output, given.format) };
+  const [format, fps] = [formatOf(given.output, given.format), given.fps ?? 25];
+  // Viewers slow any shorter delay down to a tenth of a second.
+  if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
+  return { ...given, width, height, views, format, fps };
 }
 
 /** The options of `settings` that `checks` names. */

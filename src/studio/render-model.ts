@@ -45,13 +45,13 @@ async function shoot(scene: Scene, model: Model, settings: JobSettings, hooks: H
     passes: settings.pass,
   };
   const frame = new Framebuffer(settings.width, settings.height);
-  const gif = format === 'gif' ? await createGif(settings.fps ?? 25) : undefined;
+  const gif = format === 'gif' ? await createGif(settings.fps) : undefined;
   const checkpoint = checkpointFor(hooks);
   const outputs: Output[] = [];
   let visible = false;
   for (let index = 0; index < stage.frameCount; index++) {
     await checkpoint({ stage: 'render', done: index, total: stage.frameCount });
-    stage.pose(index);
+    await stage.show(index);
     const result = await renderSheet(scene, cameras, frame, options);
     visible ||= result.visible;
     const digits = Math.max(3, String(stage.frameCount - 1).length);

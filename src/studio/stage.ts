@@ -1,6 +1,8 @@
+import type { Clip } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
 import type { Model } from '../formats/model.js';
 import type { Size } from '../image/size.js';
+import { checkLimit } from '../limits.js';
 import { type Bounds, centerOf } from '../math/bounds.js';
 import { IDENTITY, type Matrix4 } from '../math/matrix.js';
 import { length, scale, subtract } from '../math/vector.js';
@@ -8,6 +10,7 @@ import { Camera } from '../scene/camera.js';
 import { boundsOf, type Extent, emptyExtent, extentOf, include } from '../scene/extent.js';
 import { Group } from '../scene/group.js';
 import { DirectionalLight, Light } from '../scene/lights.js';
+import type { Mesh } from '../scene/mesh.js';
 import type { Scene } from '../scene/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/studio-light.js';
 import { frameCamera, type Subject } from './framing.js';
@@ -16,7 +19,7 @@ import type { JobSettings } from './job-options.js';
 import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
 
 /** Fitting looks at no more poses than this. The picture's margin covers those between. */
-const MOST_FITTED_POSES = 48;
+const MOST_FITTED_POSES = 120;
 /** A key light that is added for shadows, in lux, and the exposure that keeps the picture as bright as without it. */
 const [KEY_INTENSITY, KEY_EXPOSURE] = [3, 0.58];
 
@@ -27,13 +30,21 @@ export class Stage implements Subject {
   /** Multiplies the job's own exposure. */
   exposure = 1;
   private readonly turntable: Group;
+  /** Set if the frames play a clip from start to end. */
+  private readonly playing: Clip | undefined;
+  private ground: Mesh | null = null;
 
   constructor(
     private readonly scene: Scene,
     private readonly model: Model,
     private readonly settings: JobSettings,
   ) {
-    this.frameCount = settings.turntable ?? 1;
+    const { animation, time, turntable, fps } = settings;
+    const clip = animation === undefined && time === undefined ? undefined : model.animation(animation ?? 0);
+    clip?.apply(time ?? 0);
+    this.playing = time === undefined ? clip : undefined;
+    this.frameCount = turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
+    checkLimit('frames', this.frameCount, 'the number of frames');
     const still = model.worldBounds();
     if (!still)
       throw new NinuaError('NOTHING_VISIBLE', 'there is nothing to draw: the model has no triangles, lines or points');
@@ -42,9 +53,9 @@ export class Stage implements Subject {
     this.bounds = (this.frameCount > 1 && boundsOf(this.measure(IDENTITY))) || still;
   }
 
-  /** Adds the shadows, ground and fog that the job asks for. */
+  /** Adds the shadows and fog that the job asks for. */
   async dress(): Promise<void> {
-    const { shadows, ground, fog, background } = this.settings;
+    const { shadows, fog, background } = this.settings;
     if (shadows) {
       const lights = this.model.findAll((node) => node instanceof Light) as Light[];
       if (lights.length === 0) {
@@ -55,13 +66,23 @@ export class Stage implements Subject {
       }
       for (const light of lights) light.castShadow = true;
     }
-    if (ground) await createGroundShadow(this.turntable, this.model);
+
     if (fog === undefined) return;
     const color = background && background[3] !== 0 ? background : 'white';
     this.scene.fog = typeof fog === 'number' ? { color, density: fog } : { color, near: fog[0], far: fog[1] };
   }
 
-  pose(frame: number): void {
+  /** Sets everything up for one frame. */
+  async show(frame: number): Promise<void> {
+    this.pose(frame);
+    if (!this.settings.ground || (this.ground && !this.playing)) return;
+    this.ground?.destroy();
+    this.ground = await createGroundShadow(this.turntable, this.model, this.playing && this.bounds);
+  }
+
+  /** The frame after the last would be the first again, so both a turn and a clip loop without a stutter. */
+  private pose(frame: number): void {
+    this.playing?.apply((this.playing.duration * frame) / this.frameCount);
     if (this.settings.turntable) this.turntable.rotation = [0, (360 * frame) / this.frameCount, 0];
   }
 
@@ -77,6 +98,7 @@ export class Stage implements Subject {
 
   /** One camera for each view, which holds still over all frames. */
   cameras(size: Size): Camera[] {
+    if (this.settings.camera !== undefined) return [this.model.camera(this.settings.camera)];
     const { views, orbit, eye, target, fov = 45, ortho = false } = this.settings;
     const single: Orbit = orbit ? [orbit[0], orbit[1]] : THREE_QUARTER_VIEW;
     const orbits = views.length > 0 ? views.map((name) => VIEWS[name]) : [single];

@@ -4,7 +4,20 @@
  * Each cell is a value other than the default, or a function that makes one under the node that it is given.
  * `make` builds the class where `new Class(parent)` is not enough. Abstract classes are tested through their heirs.
  */
-import { DataArray, Environment, Group, Image, Material, Mesh, Scene, Shaders, Surface, Texture } from 'ninua';
+import {
+  Camera,
+  Clip,
+  DataArray,
+  Environment,
+  Group,
+  Image,
+  Material,
+  Mesh,
+  Scene,
+  Shaders,
+  Surface,
+  Texture,
+} from 'ninua';
 
 const texture = (parent) => new Texture(parent, { name: 'a texture' });
 const group = (parent) => new Group(parent, { name: 'a group' });
@@ -37,7 +50,21 @@ export const TABLE = {
     deep: { environment },
   },
   Group: {},
-  Model: { superficial: { warnings: ['a warning'], format: 'stl' } },
+  Clip: {
+    make: (parent) =>
+      new Clip(parent, { tracks: [{ target: group(parent), property: 'scale', times: [0], values: [1, 2, 3] }] }),
+    superficial: { targets: (parent) => [group(parent), null] },
+  },
+  Model: {
+    superficial: {
+      warnings: ['a warning'],
+      format: 'stl',
+      scenes: ['a'],
+      variants: ['b'],
+      extensions: ['c'],
+      cameras: (parent) => [new Camera(parent), null],
+    },
+  },
   Camera: {
     superficial: {
       projection: 'orthographic',
@@ -49,7 +76,13 @@ export const TABLE = {
     },
   },
   Mesh: {
-    superficial: { style: 'edges', castShadow: false, inPasses: false },
+    superficial: {
+      style: 'edges',
+      castShadow: false,
+      inPasses: false,
+      joints: (parent) => [group(parent), null],
+      morphWeights: [0.5],
+    },
     deep: {
       mode: 'points',
       positions: floats(9),
@@ -58,6 +91,12 @@ export const TABLE = {
       uvs: floats(6),
       uvs1: floats(6),
       colors: floats(9),
+      jointIndices: (parent) => new DataArray(parent, Uint32Array.of(0, 0, 0)),
+      jointWeights: floats(3),
+      inverseBindMatrices: floats(16),
+      morphPositions: floats(9),
+      morphNormals: floats(9),
+      morphTangents: floats(9),
       indices: (parent) => new DataArray(parent, Uint32Array.of(0, 1, 2)),
       material: (parent) => new Material(parent),
       surface: (parent) => new Surface(parent),
@@ -84,6 +123,21 @@ export const TABLE = {
       ior: 2,
       specular: 0.5,
       specularColor: COLOR,
+      clearcoat: 0.5,
+      clearcoatRoughness: 0.5,
+      clearcoatNormalScale: 2,
+      sheenColor: COLOR,
+      sheenRoughness: 0.5,
+      transmission: 0.5,
+      thickness: 2,
+      attenuationColor: COLOR,
+      attenuationDistance: 3,
+      dispersion: 1,
+      iridescence: 0.5,
+      iridescenceIor: 2,
+      iridescenceThickness: [1, 2],
+      anisotropy: 0.5,
+      anisotropyRotation: 30,
     },
     deep: {
       baseColorMap: texture,
@@ -93,6 +147,17 @@ export const TABLE = {
       occlusionMap: texture,
       specularMap: texture,
       specularColorMap: texture,
+      glossinessMap: texture,
+      clearcoatMap: texture,
+      clearcoatRoughnessMap: texture,
+      clearcoatNormalMap: texture,
+      sheenColorMap: texture,
+      sheenRoughnessMap: texture,
+      transmissionMap: texture,
+      thicknessMap: texture,
+      iridescenceMap: texture,
+      iridescenceThicknessMap: texture,
+      anisotropyMap: texture,
     },
   },
   PhongMaterial: {
@@ -151,8 +216,18 @@ export const TABLE = {
   Environment: { make: environment, superficial: { intensity: 2, rotation: 90 }, deep: { contents: [1, 2, 3] } },
 };
 
-/** Stored forms that users reach only through the cells above. */
-export const BEHIND_VIEWS = ['pose'];
+/** Stored forms that users reach only through the cells above, or through a clip's `apply`. */
+export const BEHIND_VIEWS = ['pose', 'keyframes'];
 
 /** Fields that hold a node's place in the graph, which no copy inherits. */
-export const BOOKKEEPING = ['link', 'stamp', 'ownStamp', 'childrenStamp', 'owners', 'body', 'dependents', 'tables'];
+export const BOOKKEEPING = [
+  'link',
+  'stamp',
+  'ownStamp',
+  'childrenStamp',
+  'owners',
+  'body',
+  'dependents',
+  'tables',
+  'posed',
+];

@@ -18,7 +18,7 @@ const INDEX_TYPES: Record<number, ComponentType> = {
   5123: { array: Uint16Array, one: 0xffff },
   5125: { array: Uint32Array, one: 0xffffffff },
 };
-export const COMPONENT_TYPES: Record<number, ComponentType> = {
+const COMPONENT_TYPES: Record<number, ComponentType> = {
   ...INDEX_TYPES,
   5120: { array: Int8Array, one: 0x7f },
   5122: { array: Int16Array, one: 0x7fff },
@@ -81,13 +81,11 @@ async function readStored(accessor: Json, buffers: Buffers, type: ComponentType)
   return values;
 }
 
-/** Stored numbers as the floats that they stand for. */
-export function toFloats(accessor: Json, stored: NumberArray): Float32Array {
-  if (stored instanceof Float32Array) return stored;
-  const values = new Float32Array(stored);
+/** Scales stored integers, in place, to the fractions that they stand for if the accessor says so. */
+export function normalized(accessor: Json, values: Float32Array): Float32Array {
   const { one } = accessor.get('componentType').choice(COMPONENT_TYPES);
-  if (accessor.get('normalized').flag())
-    for (let at = 0; at < values.length; at++) values[at] = Math.max(values[at] / one, -1);
+  if (one === 1 || !accessor.get('normalized').flag()) return values;
+  for (let at = 0; at < values.length; at++) values[at] = Math.max(values[at] / one, -1);
   return values;
 }
 
@@ -95,13 +93,11 @@ export function checkType(accessor: Json, types: readonly string[]): void {
   accessor.get('type').choice(Object.fromEntries(types.map((type) => [type, true])));
 }
 
-/** `types` are those that the accessor's use allows. */
-export async function readFloats(accessor: Json, buffers: Buffers, types: readonly string[]): Promise<Float32Array> {
-  checkType(accessor, types);
-  return toFloats(accessor, await readStored(accessor, buffers, accessor.get('componentType').choice(COMPONENT_TYPES)));
+export async function readFloats(accessor: Json, buffers: Buffers): Promise<Float32Array> {
+  const stored = await readStored(accessor, buffers, accessor.get('componentType').choice(COMPONENT_TYPES));
+  return stored instanceof Float32Array ? stored : normalized(accessor, new Float32Array(stored));
 }
 
 export async function readIndices(accessor: Json, buffers: Buffers): Promise<ArrayLike<number>> {
-  checkType(accessor, ['SCALAR']);
   return readStored(accessor, buffers, accessor.get('componentType').choice(INDEX_TYPES));
 }

@@ -1,6 +1,7 @@
 import { located } from '../../errors.js';
 import { decodeBase64 } from '../../runtime/platform.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
+import { decodeMeshopt, MESHOPT } from './compression.js';
 import type { Container } from './container.js';
 import type { Json } from './json.js';
 
@@ -57,7 +58,10 @@ export class Buffers {
     );
   }
 
-  private readonly viewBytes = onceEach((view) => this.range(view));
+  private readonly viewBytes = onceEach(async (view) => {
+    const packed = MESHOPT.map((name) => view.extension(name)).find(({ exists }) => exists);
+    return packed ? decodeMeshopt(packed, await this.range(packed)) : this.range(view);
+  });
 
   /** `reference` is the index of a buffer view. A stride of 0 means that elements are packed. */
   async view(reference: Json): Promise<{ bytes: Uint8Array; stride: number }> {

@@ -7,12 +7,12 @@ import type { Json } from './json.js';
 
 const TINY = 1e-9;
 
-export function createCamera(parent: Node, camera: Json, name: string): Camera {
+export function createCamera(parent: Node, camera: Json): Camera {
   const projection = camera.get('type').choice({ perspective: 'perspective', orthographic: 'orthographic' } as const);
   const lens = camera.get(projection);
   const near = lens.get('znear').within(projection === 'perspective' ? TINY : 0, Infinity, TINY);
   const far = lens.get('zfar').number(Infinity);
-  const range = { name, projection, near, far: far > near ? far : Infinity };
+  const range = { name: camera.name, projection, near, far: far > near ? far : Infinity };
   if (projection === 'orthographic')
     return new Camera(parent, { ...range, height: clamp(2 * Math.abs(lens.get('ymag').number()), TINY, 1e300) });
   return new Camera(parent, { ...range, fov: clamp(degreesOf(lens.get('yfov').number()), 0.001, 179) });

@@ -1,15 +1,19 @@
 import { NinuaError } from '../../errors.js';
-import { DataArray } from '../../scene/data-array.js';
+import type { DataArray } from '../../scene/data-array.js';
 import { CORNERS } from '../../scene/geometry.js';
 import { Material } from '../../scene/material.js';
 import { Mesh, type MeshOptions } from '../../scene/mesh.js';
 import type { LoadContext } from '../load-context.js';
-import { checkType, readFloats, readIndices } from './accessors.js';
-import { type Buffers, onceEach } from './buffers.js';
+import { onceEach } from './buffers.js';
+import { DRACO } from './compression.js';
+import { influenceOptions, morphOptions } from './deformation.js';
 import type { Json } from './json.js';
 import { materialOptions } from './materials.js';
+import type { ArrayReader } from './primitive-data.js';
 import type { Textures } from './textures.js';
 import { TOPOLOGIES, type Topology } from './topology.js';
+
+export const VARIANTS = 'KHR_materials_variants';
 
 const ATTRIBUTES = [
   { semantic: 'POSITION', option: 'positions', types: ['VEC3'] },
@@ -38,24 +42,14 @@ function asList(
 
 /** Makes each glTF mesh once, in staging, for nodes to take instances of. */
 export class Meshes {
+  /** `variant` is the index of the material variant to load, if any. */
   constructor(
     private readonly json: Json,
-    private readonly buffers: Buffers,
+    private readonly arrays: ArrayReader,
     private readonly textures: Textures,
+    private readonly variant: number | undefined,
     private readonly context: LoadContext,
   ) {}
-
-  private readonly floats = onceEach(async (accessor) => {
-    const values = await readFloats(accessor, this.buffers, [accessor.get('type').text()]);
-    return new DataArray(this.context.staging, { name: accessor.name, values });
-  });
-
-  private readonly indices = onceEach(async (accessor) => {
-    return new DataArray(this.context.staging, {
-      name: accessor.name,
-      values: await readIndices(accessor, this.buffers),
-    });
-  });
 
   private readonly materialFor = onceEach(
     (material) => new Material(this.context.staging, materialOptions(material, this.textures)),
@@ -64,37 +58,45 @@ export class Meshes {
   /** One `Mesh` for each primitive. */
   readonly get = onceEach(async (mesh): Promise<Mesh[]> => {
     const made: Mesh[] = [];
+    const morphWeights = mesh
+      .get('weights')
+      .items()
+      .map((weight) => weight.number());
     for (const primitive of mesh.get('primitives').items()) {
-      if (primitive.get('attributes').get('POSITION').exists) made.push(await this.primitive(primitive, mesh.name));
+      if (primitive.get('attributes').get('POSITION').exists)
+        made.push(await this.primitive(primitive, { name: mesh.name, morphWeights }));
       else this.context.warn(`${primitive.path} has no positions, and is left out`);
     }
     return made;
   });
 
-  private material(reference: Json): Material {
+  private material(primitive: Json): Material {
+    const mappings = primitive.extension(VARIANTS).get('mappings').items();
+    const mapping = mappings.find((item) =>
+      item
+        .get('variants')
+        .items()
+        .some((index) => index.count() === this.variant),
+    );
+    const reference = (mapping ?? primitive).get('material');
     return this.materialFor(
       reference.exists ? reference.itemOf(this.json.get('materials')) : this.json.get('the default material'),
     );
   }
 
-  private async primitive(primitive: Json, name: string): Promise<Mesh> {
-    const accessors = this.json.get('accessors');
-    const topology = primitive.get('mode').choice(TOPOLOGIES, 4);
-    const vertexCount = primitive.get('attributes').get('POSITION').itemOf(accessors).get('count').count();
-    const options: MeshOptions = { name, mode: topology.mode, material: this.material(primitive.get('material')) };
-    for (const { semantic, option, types } of ATTRIBUTES) {
-      const reference = primitive.get('attributes').get(semantic);
-      if (!reference.exists) continue;
-      const accessor = reference.itemOf(accessors);
-      checkType(accessor, types);
-      const count = accessor.get('count').count();
-      if (count !== vertexCount) throw reference.error(`has ${count} elements, but POSITION has ${vertexCount}`);
-      options[option] = await this.floats(accessor);
-    }
-    const reference = primitive.get('indices');
-    const indices = reference.exists ? await this.indices(reference.itemOf(accessors)) : undefined;
+  private async primitive(primitive: Json, shared: MeshOptions): Promise<Mesh> {
+    const data = await this.arrays.primitive(primitive);
+    const listed = primitive.get('mode').choice(TOPOLOGIES, 4);
+    // Draco gives a plain list, whatever the triangles were before.
+    const topology = primitive.extension(DRACO).exists ? TOPOLOGIES[4] : listed;
+    const options: MeshOptions = { ...shared, mode: topology.mode, material: this.material(primitive) };
+    for (const { semantic, option, types } of ATTRIBUTES) options[option] = await data.attribute(semantic, types);
+    Object.assign(options, await influenceOptions(data), await morphOptions(primitive, data));
     try {
-      return new Mesh(this.context.staging, { ...options, indices: asList(topology, indices, vertexCount) ?? null });
+      return new Mesh(this.context.staging, {
+        ...options,
+        indices: asList(topology, await data.indices(), data.vertexCount),
+      });
     } catch (error) {
       throw error instanceof NinuaError && error.code === 'INVALID_MESH'
         ? primitive.error(`is invalid: ${error.message}`)

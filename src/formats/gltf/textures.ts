@@ -16,7 +16,8 @@ const MIN_FILTERS = {
 } as const;
 
 /** Extensions that give a texture an image in another format. */
-export const IMAGE_EXTENSIONS = ['EXT_texture_webp'];
+export const IMAGE_EXTENSIONS = ['EXT_texture_webp', 'KHR_texture_basisu'];
+export const TEXTURE_TRANSFORM = 'KHR_texture_transform';
 
 function samplerOptions(sampler: Json): TextureOptions {
   return {
@@ -58,7 +59,7 @@ export class Textures {
     const source = [texture, ...IMAGE_EXTENSIONS.map((name) => texture.extension(name))]
       .map((holder) => holder.get('source'))
       .find(({ exists }) => exists);
-    const transform = info.extension('KHR_texture_transform');
+    const transform = info.extension(TEXTURE_TRANSFORM);
     const uvSet = transform.get('texCoord').count(info.get('texCoord').count(0));
     if (!source || uvSet > 1) {
       this.context.warn(

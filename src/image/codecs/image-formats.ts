@@ -1,6 +1,8 @@
 /** The image formats that textures may be in. Sizes come from headers, so that limits hold before any decoding. */
+
 import { NinuaError } from '../../errors.js';
 import type { Bitmap, Size } from '../size.js';
+import { decodeKtx2, KTX2_SIGNATURE } from './ktx2.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
 import { decodeJpeg, decodePng, decodeWebp } from './squoosh.js';
 
@@ -52,6 +54,12 @@ const CODECS: readonly ImageCodec[] = [
     matches: (bytes) => hasSignature(bytes, 'RIFF') && hasSignature(bytes, 'WEBP', 8),
     sizeOf: webpSize,
     decode: decodeWebp,
+  },
+  {
+    name: 'KTX2',
+    matches: (bytes) => hasSignature(bytes, KTX2_SIGNATURE),
+    sizeOf: (header) => ({ width: header.getUint32(20, true), height: header.getUint32(24, true) }),
+    decode: decodeKtx2,
   },
 ];
 

@@ -1,6 +1,6 @@
 /** MozJPEG, libwebp and the Rust `png` crate, as the jSquash packages build them. Each is loaded at its first use. */
 import { NinuaError } from '../../errors.js';
-import { packagedWasm } from '../../runtime/platform.js';
+import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Bitmap } from '../size.js';
 
 interface Decoded {
@@ -14,31 +14,14 @@ interface Codec {
   encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
 }
 
-const modules = new Map<string, Promise<WebAssembly.Module>>();
-
-function compiled(specifier: string): Promise<WebAssembly.Module> {
-  const module = modules.get(specifier) ?? packagedWasm(specifier);
-  modules.set(specifier, module);
-  return module;
-}
-
 /** A new instance for each picture: its memory never shrinks, and is in no known state after an error. */
 async function instantiate(
   glue: Promise<{ default: unknown }>,
   wasm: string,
   complain?: (text: string) => void,
 ): Promise<Codec> {
-  const [{ default: factory }, module] = await Promise.all([glue, compiled(wasm)]);
-  return (factory as (settings: object) => Promise<Codec>)({
-    noInitialRun: true,
-    print: complain,
-    printErr: complain,
-    instantiateWasm(imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void): WebAssembly.Exports {
-      const instance = new WebAssembly.Instance(module, imports);
-      done(instance);
-      return instance.exports;
-    },
-  });
+  const [{ default: factory }, module] = await Promise.all([glue, compiledOnce(wasm)]);
+  return (factory as (settings: object) => Promise<Codec>)(emscriptenSettings(module, complain));
 }
 
 function bitmapOf(decoded: Decoded | null): Bitmap {
@@ -47,7 +30,7 @@ function bitmapOf(decoded: Decoded | null): Bitmap {
 }
 
 export async function decodePng(bytes: Uint8Array): Promise<Bitmap> {
-  const wasm = compiled('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
+  const wasm = compiledOnce('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
   const codec = await import('@jsquash/png/codec/pkg/squoosh_png.js');
   codec.initSync(await wasm);
   return bitmapOf(codec.decode(bytes));

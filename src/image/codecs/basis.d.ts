@@ -1,0 +1,21 @@
+declare module 'three/examples/jsm/libs/basis/basis_transcoder.js' {
+  interface Ktx2File {
+    isValid(): boolean;
+    getWidth(): number;
+    getHeight(): number;
+    startTranscoding(): boolean;
+    transcodeImage(
+      target: Uint8Array,
+      level: number,
+      layer: number,
+      face: number,
+      format: number,
+      alphaOnly: number,
+      channel0: number,
+      channel1: number,
+    ): boolean;
+  }
+  export default function create(
+    settings: object,
+  ): Promise<{ initializeBasis(): void; KTX2File: new (bytes: Uint8Array) => Ktx2File }>;
+}

@@ -33,7 +33,7 @@ export function displayed({ pass }: Stage, { tone }: Developing, radiance: Vec3)
 
 /** Fog comes after tone mapping, so that distant things fade into a background of the same colour. */
 export function fogged({ pass }: Stage, { fog }: Developing, color: Vec3, visibility: F32x4): Vec3 {
-  return fog ? pass.fogColor.vec3().mix(color, visibility) : color;
+  return fog ? pass.fog.color.vec3().mix(color, visibility) : color;
 }
 
 export function colorOf(shaded: ViewOf<typeof Shaded>): Vec3 {

@@ -3,22 +3,13 @@ import type { Bounds } from '../math/bounds.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import { environmentLighting, type PlacedLight, placeLight } from '../prepare/lighting-table.js';
 import { heapView } from '../runtime/heap.js';
-import type { Fog } from '../scene/fog.js';
 import type { Scene } from '../scene/scene.js';
+import { describeFog, type FogRecord } from '../shading/fog.js';
 import { type LightingRecord, LightRecord } from '../shading/lighting.js';
 import type { FrameJob } from './frame-job.js';
-import type { FogKind, ShadingFeatures } from './programs.js';
+import type { ShadingFeatures } from './programs.js';
 import type { PassRecord } from './records.js';
 import { drawShadowMaps } from './shadow-maps.js';
-
-function fogFields(fog: Fog | null): { kind: FogKind; fields: DataOf<typeof PassRecord> } {
-  if (!fog) return { kind: 'none', fields: {} };
-  const fogColor = fog.color.slice(0, 3).map((channel) => Math.min(channel, 1));
-  if ('density' in fog)
-    return { kind: 'exponential', fields: { fogColor, fogScale: fog.density * Math.LOG2E, fogOffset: 0 } };
-  const fogScale = 1 / (fog.far - fog.near);
-  return { kind: 'linear', fields: { fogColor, fogScale, fogOffset: fog.far * fogScale } };
-}
 
 /** A scene's light and fog as they were when a frame began. */
 export class FrameLighting {
@@ -27,7 +18,7 @@ export class FrameLighting {
   private readonly environment: { record: DataOf<typeof LightingRecord>; ready: Promise<void> };
   private readonly lights: PlacedLight[];
   private readonly bounds: Bounds | null;
-  private readonly fog: DataOf<typeof PassRecord>;
+  private readonly fog: DataOf<typeof FogRecord>;
 
   constructor(
     scene: Scene,
@@ -35,8 +26,8 @@ export class FrameLighting {
     private readonly view: Viewpoint,
   ) {
     const { environment } = scene;
-    const fog = fogFields(scene.fog);
-    this.fog = fog.fields;
+    const fog = describeFog(scene.fog);
+    this.fog = fog.record;
     this.isStudio = !environment;
     this.environment = environmentLighting(environment, job.holdings, job.threads);
     this.lights = [...job.tables.instances.lights.values()].map(({ light, world }) =>
@@ -65,6 +56,6 @@ export class FrameLighting {
     const layout = array(LightRecord, records.length);
     const lights = job.holdings.allocate(layout.size);
     layout.write(heapView(), lights, records);
-    return { ...this.fog, lighting: { ...this.environment.record, lights, lightCount: records.length } };
+    return { fog: this.fog, lighting: { ...this.environment.record, lights, lightCount: records.length } };
   }
 }

@@ -1,16 +1,17 @@
 /** The kernels that are generated for each finish: they turn a queue of fragments into values in `shaded`. */
-import { type DataOf, exp2, F32x4, forRange, type I32, Vec3, type ViewOf } from '../kernel/index.js';
+
+import { type DataOf, F32x4, forRange, type I32, Vec3, type ViewOf } from '../kernel/index.js';
 import type { PlacedFinish } from '../prepare/part-table.js';
+import { varyingsOf } from '../prepare/primitive-values.js';
 import type { Slot } from '../runtime/kernel-table.js';
+import { type FogKind, fogVisibility } from '../shading/fog.js';
 import { type LightingFeatures, radianceOf, skyRadiance } from '../shading/lighting.js';
 import { MaterialInputs } from '../shading/material-inputs.js';
-import { type MaterialFeatures, MaterialRecord, tangentUvSet, transmits } from '../shading/material-record.js';
+import { MaterialRecord, transmits } from '../shading/material-record.js';
 import { evaluateSurface } from '../shading/surface.js';
 import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
 import { Program, Queue, type QueueView, type SamplePattern, type Shaded, type Stage, stageKernel } from './records.js';
-import { setUpKernel, type Varyings } from './triangle-set-up.js';
-
-export type FogKind = 'none' | 'linear' | 'exponential';
+import { setUpKernel } from './triangle-set-up.js';
 
 /** What a picture's shading kernels are specialised on, apart from the finish. */
 export interface ShadingFeatures extends LightingFeatures {
@@ -44,28 +45,15 @@ function materialKernel(
   });
 }
 
-function varyingsOf(features: MaterialFeatures, normal: boolean, position: boolean): Varyings {
-  const uvSets = Math.max(0, ...features.lookups.map((lookup) => lookup.uvSet + 1));
-  return {
-    uvSets,
-    normal,
-    tangent: normal && tangentUvSet(features) !== undefined,
-    color: features.vertexColors,
-    position,
-  };
-}
-
 function setColor(out: ShadedView, { parts }: Vec3): void {
   parts.forEach((part, channel) => {
     out.color.at(channel).set(part);
   });
 }
 
-function fogVisibility({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
-  if (fog === 'none') return F32x4.of(1);
+function visibilityAt({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
   const distance = pass.perspective.get().select(position.length(), position.dot(pass.forward.vec3()));
-  const amount = pass.fogOffset.splat().sub(distance.mul(pass.fogScale.splat()));
-  return (fog === 'linear' ? amount : exp2(amount)).saturate();
+  return fogVisibility(pass.fog, fog, distance);
 }
 
 /** The kernels for a finish's cut-outs, in a pass where they are tested. */
@@ -89,7 +77,7 @@ export function colorProgram(finish: PlacedFinish, pattern: SamplePattern, shadi
       : radianceOf(evaluateSurface(inputs), point, stage.pass.lighting, shading);
     setColor(out, color);
     if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
-    out.visibility.set(fogVisibility(stage, shading.fog, point.position));
+    out.visibility.set(visibilityAt(stage, shading.fog, point.position));
   });
   const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
   return {

@@ -4,10 +4,12 @@
  * Coverage and depth are worked out a cell at a time. A cell is four samples: one pixel's under multisampling,
  * otherwise a 2x2 block of pixels. Samples lie on a grid, a quarter or a whole pixel apart.
  */
+
 import { array, callKernel, f32, f32x4, f64, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { callee } from '../runtime/kernels.js';
+import { FogRecord } from '../shading/fog.js';
 import { LightingRecord } from '../shading/lighting.js';
 
 /** A tile is 32 cells square, so its depths and ids fit the first-level cache. */
@@ -78,10 +80,7 @@ export const PassRecord = struct({
   /** Columns that take a pixel position `(x, y, 1)` to the direction towards the viewer. */
   towardsViewer: array(f32x4, 3),
   forward: f32x4,
-  /** Colour, then what makes the visibility: `(offset - distance * scale)`, or 2 to that power. */
-  fogColor: f32x4,
-  fogScale: f32,
-  fogOffset: f32,
+  fog: FogRecord,
   eye: array(f64, 3),
   perspective: i32,
   halfWidth: f32,

@@ -1,55 +1,32 @@
 /** Works out, once for each triangle in a queue, what interpolating across it takes. */
+
 import {
   choose,
   F32x4,
   forRange,
   I32,
   I32x4,
-  packedApply,
   packedCross,
   packedDot,
   packedNormalize,
-  pointer,
   type ViewOf,
   variable,
   when,
 } from '../kernel/index.js';
-import { InstanceRecord, PartFlag, PartRecord, PRIMITIVE_KINDS, type StreamRecord } from '../prepare/records.js';
+import { lastLaneFrom, PrimitiveValues, transformGradient, type Varyings } from '../prepare/primitive-values.js';
+import { InstanceRecord, PartRecord, PRIMITIVE_KINDS } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { CORNERS } from '../scene/geometry.js';
-import { vertexAt } from '../scene/vertex-extent.js';
 import { isLineKind } from './geometry-stage.js';
 import { aroundCamera, clipColumns } from './instance-space.js';
 import { BinnedTriangle, Queue, SET_UP_CACHE, type Stage, stageKernel, Tag, TriangleSetUp } from './records.js';
 
-/** Which values a shading kernel interpolates. */
-export interface Varyings {
-  readonly uvSets: number;
-  readonly normal: boolean;
-  readonly tangent: boolean;
-  readonly color: boolean;
-  readonly position: boolean;
-}
-
 type SetUpView = ViewOf<typeof TriangleSetUp>;
-
-/** From the values at the three corners. */
-function gradientOf([first, second, third]: readonly F32x4[]): F32x4[] {
-  return [first, second.sub(first), third.sub(first)];
-}
 
 function store(target: SetUpView['uvs'], values: readonly F32x4[]): void {
   values.forEach((value, index) => {
     target.at(index).set(value);
   });
-}
-
-function lastLaneFrom(source: F32x4, value: F32x4): F32x4 {
-  return I32x4.of([0, 0, 0, 1]).eq(1).select(source, value);
-}
-
-function readStream(stream: ViewOf<typeof StreamRecord>, index: I32): F32x4 {
-  return pointer(stream.address.get().add(index.mul(stream.stride.get()))).load(F32x4);
 }
 
 /** A line repeats its first corner as the third, and a point has it three times. */
@@ -75,78 +52,32 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
   const triangle = BinnedTriangle.at(address);
   const instance = InstanceRecord.at(pass.instances.get(), triangle.instance.get());
   const part = PartRecord.at(pass.parts.get(), instance.part.get());
-  const corners = cornersOf(part, triangle.primitive.get());
-  const vertices = corners.map((corner) => vertexAt(part.indices.get(), corner));
-  const vectors = (array: I32): F32x4[] => vertices.map((vertex) => pointer(array.add(vertex.mul(12))).load(F32x4));
-
-  const world = aroundCamera(pass, instance);
-  const axes = world.slice(0, 3);
-  const transform = (columns: readonly F32x4[], gradient: readonly F32x4[]): F32x4[] =>
-    gradient.map((value, index) => packedApply(index === 0 ? columns : columns.slice(0, 3), value));
-  const position = transform(world, gradientOf(vectors(part.positions.get())));
-  let planes = barycentricPlanes(transform(clip, position), isLineKind(part.kind.get()));
-  if (varyings.position) {
-    const scale = axes
-      .map((axis) => packedDot(axis, axis).sqrt())
-      .reduce((a, b) => a.add(b))
-      .mul(1 / 3);
-    store(target.position, [lastLaneFrom(scale, position[0]), position[1], position[2]]);
-  }
+  const back = triangle.tag.splat().and(Tag.back).ne(0);
+  const values = new PrimitiveValues(
+    part,
+    cornersOf(part, triangle.primitive.get()),
+    aroundCamera(pass, instance),
+    back,
+  );
+  const { position } = values;
+  let planes = barycentricPlanes(transformGradient(clip, position), isLineKind(part.kind.get()));
+  if (varyings.position) store(target.position, [lastLaneFrom(values.scale(), position[0]), position[1], position[2]]);
 
   if (varyings.normal) {
-    const cofactors = axes.map((_, axis) => packedCross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]));
-    const mirrored = packedDot(cofactors[0], axes[0]).lt(0);
-    const back = triangle.tag.splat().and(Tag.back).ne(0);
-    const flipped = mirrored.xor(back);
-    const faceNormal = (): F32x4 => packedNormalize(packedCross(position[1], position[2])).negateIf(flipped);
-    const normals = vertices.map(() => variable(F32x4.of(0)));
-    when(
-      part.normals.get(),
-      () =>
-        vectors(part.normals.get()).forEach((normal, corner) => {
-          normals[corner].set(packedNormalize(packedApply(cofactors, normal)).negateIf(flipped));
-        }),
-      () => {
-        const flat = faceNormal();
-        for (const normal of normals) normal.set(flat);
-      },
-    );
-    const normal = gradientOf(normals.map((value) => value.get()));
+    const normal = values.normal();
     store(target.normal, normal);
-    if (varyings.position) target.faceNormal.set(faceNormal());
+    if (varyings.position) target.faceNormal.set(values.faceNormal());
     const products = [
       packedDot(normal[1], normal[1]),
       packedDot(normal[2], normal[2]),
       packedDot(normal[1], normal[2]),
     ];
     planes = planes.map((plane, index) => lastLaneFrom(products[index], plane));
-
-    if (varyings.tangent) {
-      const tangents = vertices.map((vertex, corner) => {
-        const tangent = readStream(
-          part.tangents,
-          part.flags.get().and(PartFlag.cornerTangents).select(corners[corner], vertex),
-        );
-        // A back face turns the whole frame round, and a mirror changes its handedness.
-        return lastLaneFrom(tangent.negateIf(flipped), packedNormalize(packedApply(axes, tangent)).negateIf(back));
-      });
-      store(target.tangent, gradientOf(tangents));
-    }
+    if (varyings.tangent) store(target.tangent, values.tangent());
   }
   store(target.planes, planes);
-
-  if (varyings.uvSets > 0) {
-    const uvs = vertices.map((vertex) => {
-      const first = readStream(part.uvs.at(0), vertex);
-      return first.shuffle([0, 1, 4, 5], varyings.uvSets > 1 ? readStream(part.uvs.at(1), vertex) : first);
-    });
-    store(target.uvs, gradientOf(uvs));
-  }
-  if (varyings.color) {
-    const hasAlpha = part.colors.stride.get().eq(16);
-    const colors = vertices.map((vertex) => readStream(part.colors, vertex));
-    store(target.color, gradientOf(colors.map((color) => hasAlpha.select(color, lastLaneFrom(F32x4.of(1), color)))));
-  }
+  if (varyings.uvSets > 0) store(target.uvs, values.uvs(varyings.uvSets));
+  if (varyings.color) store(target.color, values.color());
 }
 
 export function setUpKernel(varyings: Varyings): Slot {

@@ -86,6 +86,8 @@ export class MeshPose implements Releasable {
   readonly inputs: Block[];
   private readonly record: Block;
   private readonly owned: Releasable[] = [];
+  /** For results that are better updated than made afresh. It passes from each pose of a mesh to the next. */
+  lasting = new Cache();
 
   constructor(
     mesh: Mesh,
@@ -172,6 +174,7 @@ export class MeshPose implements Releasable {
 
   release(): void {
     for (const value of this.owned) value.release();
+    this.lasting.release();
   }
 }
 
@@ -181,9 +184,11 @@ export function posedGeometryOf(mesh: Mesh): Geometry | undefined {
   if (rest?.vertexCount && mesh.deforms) {
     const [joints, weights] = [jointMatrices(mesh), mesh.morphWeights];
     if (mesh.posed?.matches(rest, joints, weights)) return mesh.posed.geometry;
+    const pose = new MeshPose(mesh, rest, joints, weights);
+    if (mesh.posed) [pose.lasting, mesh.posed.lasting] = [mesh.posed.lasting, pose.lasting];
     mesh.releasePose();
-    mesh.posed = new MeshPose(mesh, rest, joints, weights);
-    return mesh.posed.geometry;
+    mesh.posed = pose;
+    return pose.geometry;
   }
   mesh.releasePose();
   return rest;

@@ -1,5 +1,5 @@
 /** All the light of one frame, and what a surface sends to the viewer under it. */
-import { f32, f32x4, forRange, i32, struct, Vec3, type ViewOf, variable, when } from '../kernel/index.js';
+import { type F32x4, f32, f32x4, forRange, i32, struct, Vec3, type ViewOf, variable, when } from '../kernel/index.js';
 import { BackdropRecord, sampleBackdrop } from './backdrop.js';
 import { Brdf, type Surroundings, sum } from './brdf.js';
 import type { SurfacePoint } from './material-inputs.js';
@@ -80,6 +80,22 @@ function surroundingsOf(lighting: LightingView, features: LightingFeatures, posi
   };
 }
 
+/** The direction to a light, the distance unless it is directional, and the share of its power that arrives unshadowed. */
+export function lightAt(
+  light: ViewOf<typeof LightRecord>,
+  position: Vec3,
+): { direction: Vec3; distance: F32x4; share: F32x4 } {
+  const place = light.source.vec4();
+  const offset = place.xyz.sub(position.mul(place.w));
+  const distanceSquared = offset.dot(offset).max(1e-20);
+  const distance = distanceSquared.sqrt();
+  const direction = offset.div(distance);
+  // The falloff and cone that KHR_lights_punctual recommends.
+  const inRange = distanceSquared.mul(light.inverseRangeSquared.splat()).square().oneMinus().saturate();
+  const inCone = direction.dot(light.axis.vec3()).mul(light.coneScale.splat()).add(light.coneOffset.splat()).saturate();
+  return { direction, distance, share: inRange.mul(inCone.square()).div(distanceSquared) };
+}
+
 export function radianceOf(
   surface: Surface,
   point: SurfacePoint,
@@ -95,23 +111,13 @@ export function radianceOf(
   const total = variable(unlit);
   forRange(0, lighting.lightCount.get(), 1, (index, next) => {
     const light = LightRecord.at(lighting.lights.get(), index);
-    const place = light.source.vec4();
-    const offset = place.xyz.sub(point.position.mul(place.w));
-    const distanceSquared = offset.dot(offset).max(1e-20);
-    const direction = offset.div(distanceSquared.sqrt());
-    // The falloff and cone that KHR_lights_punctual recommends.
-    const inRange = distanceSquared.mul(light.inverseRangeSquared.splat()).square().oneMinus().saturate();
-    const inCone = direction
-      .dot(light.axis.vec3())
-      .mul(light.coneScale.splat())
-      .add(light.coneOffset.splat())
-      .saturate();
-    const arriving = variable(inRange.mul(inCone.square()).div(distanceSquared));
+    const { direction, share } = lightAt(light, point.position);
+    const arriving = variable(share);
     next(arriving.get().gt(0).any().not());
     if (features.shadows) {
       when(light.shadow.get(), () => {
-        arriving.update((share) =>
-          share.mul(unshadowed(ShadowRecord.at(light.shadow.get()), point.position, point.faceNormal, direction)),
+        arriving.update((lit) =>
+          lit.mul(unshadowed(ShadowRecord.at(light.shadow.get()), point.position, point.faceNormal, direction)),
         );
       });
     }

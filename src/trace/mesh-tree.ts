@@ -34,7 +34,8 @@ export class MeshTree implements Releasable {
 
   /** The up-to-date tree of a geometry that has triangles. */
   static of(geometry: Geometry, work: TreeWork): MeshTree {
-    const { cache, indices, ranges } = geometry;
+    const { indices, ranges } = geometry;
+    const cache = geometry.pose?.lasting ?? geometry.cache;
     const topology = [versionOf(indices), ...ranges.map(({ start, length }) => `${start}+${length}`)].join();
     const tree = cache.get('tree', topology, () => new MeshTree(geometry, work));
     if (tree.positionsVersion !== geometry.positions.version) tree.follow(geometry, work);

@@ -3,8 +3,8 @@ import type { Look } from '../prepare/part-table.js';
 import { PreparedScene, type Tables } from '../prepare/prepared-scene.js';
 import { Block, type Holdings } from '../runtime/block.js';
 import type { Releasable } from '../runtime/cache.js';
-import { geometryOf } from '../scene/geometry.js';
 import type { Object3D } from '../scene/object-3d.js';
+import { posedGeometryOf } from '../scene/posed-geometry.js';
 import type { Scene } from '../scene/scene.js';
 import { MeshTree, type TreeWork } from './mesh-tree.js';
 import { TopTree } from './top-tree.js';
@@ -40,7 +40,7 @@ export class RayScene implements Releasable {
     this.top = undefined;
     if (!sameParts) {
       this.trees = tables.outline.shapes.map((mesh) => {
-        const geometry = geometryOf(mesh);
+        const geometry = posedGeometryOf(mesh);
         return geometry?.mode === 'triangles' && geometry.ranges.length > 0
           ? MeshTree.of(geometry, this.work)
           : undefined;

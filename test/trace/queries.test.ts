@@ -178,6 +178,22 @@ describe('trees', () => {
     expect(prepareRays(scene).built).toBe(0);
   });
 
+  it('follow morphs and skins by refitting, each instance in its own pose', () => {
+    const scene = testScene();
+    const joint = new Group(scene);
+    const morphed = square(scene, {}, { morphPositions: [0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1], morphWeights: [1] });
+    const twin = Object.assign(morphed.copyInstance(scene), { position: [3, 0, 0], morphWeights: [2] });
+    const skin = { joints: [joint], jointIndices: [0, 0, 0, 0], jointWeights: [1, 1, 1, 1] };
+    square(scene, {}, skin);
+    joint.position = [6, 0, 3];
+    const heights = () => [0, 3, 6].map((x) => raycast(scene, { ...DOWN, origin: [x, 0.5, 5] }).point[2]);
+    expect(heights()).toEqual([1, 2, 3]);
+    twin.morphWeights = [0.5];
+    joint.position = [6, 0, -1];
+    expect(prepareRays(scene)).toEqual({ built: 0, refitted: 2, top: true });
+    expect(heights()).toEqual([1, 0.5, -1]);
+  });
+
   it('are freed with their mesh and scene', () => {
     const before = memoryUsage().bytes;
     const scene = new Scene();

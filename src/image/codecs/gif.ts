@@ -1,4 +1,5 @@
 import type { Bitmap } from '../size.js';
+import { reduceColors } from './palette.js';
 
 /** A looping GIF, built one opaque frame at a time so that only the compressed frames are kept. */
 export interface GifWriter {
@@ -7,15 +8,15 @@ export interface GifWriter {
 }
 
 export async function createGif(framesPerSecond: number): Promise<GifWriter> {
-  const { GIFEncoder, quantize, applyPalette } = await import('gifenc');
+  const { GIFEncoder } = await import('gifenc');
   const encoder = GIFEncoder();
   let count = 0;
   // Delays are whole hundredths of a second; rounding the running time keeps the total right.
   const startOf = (frame: number): number => Math.round((100 * frame) / framesPerSecond) * 10;
   return {
-    add({ pixels, width, height }) {
-      const palette = quantize(pixels, 256);
-      encoder.writeFrame(applyPalette(pixels, palette), width, height, {
+    add(frame) {
+      const { palette, indices } = reduceColors(frame);
+      encoder.writeFrame(indices, frame.width, frame.height, {
         palette,
         delay: startOf(count + 1) - startOf(count),
       });

@@ -1,19 +1,23 @@
 import type { DataOf } from '../kernel/index.js';
 import type { Bounds } from '../math/bounds.js';
-import { clamp, log, pow, tan } from '../math/elementary.js';
+import { clamp, tan } from '../math/elementary.js';
 import { add, cross, dot, perpendicular, scale, subtract, type Vector3, vector3 } from '../math/vector.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import type { PlacedLight } from '../prepare/lighting-table.js';
 import { PartFlag } from '../prepare/records.js';
+import { Block } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
 import { CUBE_FACES, MAX_CASCADES, SHADOW_BORDER, ShadowKind, ShadowRecord } from '../shading/shadow-lookup.js';
+import { cascadeEnds } from './cascades.js';
 import type { FrameJob } from './frame-job.js';
 import { samplePattern } from './records.js';
 
 /** A spot wider than this many degrees from its axis is better served by a cube of maps. */
 const WIDEST_CONE = 60;
-/** Each cascade reaches at most this many times as far as it starts. */
-const CASCADE_RATIO = 4;
+/** One map serves a scene that ends within this many times the distance at which it starts. */
+const SHALLOW_RATIO = 4;
+/** A whole number of tiles. */
+const PROBE_SIDE = 128;
 
 /** Right, down and forward. */
 type Axes = readonly Vector3[];
@@ -44,19 +48,42 @@ function viewCorners(view: Viewpoint, depth: number): Vector3[] {
   );
 }
 
+/** The depths that a perspective view shows, from a small picture of it. */
+async function probeDepths(job: FrameJob, view: Viewpoint): Promise<Float32Array> {
+  const pixelsPerUnit = (view.pixelsPerUnit * PROBE_SIDE) / Math.max(view.width, view.height);
+  const depths = job.holdings.own(Block.allocate(PROBE_SIDE * PROBE_SIDE * 4));
+  await drawDepths(
+    job,
+    { ...view, pixelsPerUnit, far: Infinity, width: PROBE_SIDE, height: PROBE_SIDE },
+    depths.address,
+    PartFlag.inPicture,
+  );
+  const [spareX, spareY] = [view.width, view.height].map((size) =>
+    Math.floor((PROBE_SIDE / 2) * (1 - size / Math.max(view.width, view.height))),
+  );
+  const within = (at: number, spare: number): boolean => at >= spare && at < PROBE_SIDE - spare;
+  return depths
+    .view(Float32Array)
+    .filter((value, at) => value > 0 && within(at % PROBE_SIDE, spareX) && within(Math.floor(at / PROBE_SIDE), spareY))
+    .map((value) => 1 / value);
+}
+
 /** Cascades: each map covers the part of the scene that one range of distances from the camera shows. */
-function planParallel(axes: Axes, view: Viewpoint, bounds: Bounds, side: number): ShadowPlan {
+async function planParallel(
+  job: FrameJob,
+  axes: Axes,
+  view: Viewpoint,
+  bounds: Bounds,
+  side: number,
+): Promise<ShadowPlan> {
   const corners = cornersOf(bounds);
   const [nearest, farthest] = rangeAlong(corners, view.eye, view.forward);
   const far = Math.min(farthest, view.far);
   const near = Math.max(nearest, view.near);
-  const first = Math.max(near, far / pow(CASCADE_RATIO, MAX_CASCADES));
-  const count =
-    view.perspective && far > first ? clamp(Math.ceil(log(far / first) / log(CASCADE_RATIO)), 1, MAX_CASCADES) : 1;
-  const split = (index: number): number =>
-    index === 0 ? near : index === count ? far : first * pow(far / first, index / count);
-  const maps = Array.from({ length: count }, (_, index) => {
-    const slice = [...viewCorners(view, split(index)), ...viewCorners(view, split(index + 1))];
+  const isDeep = view.perspective && far > near * SHALLOW_RATIO;
+  const ends = isDeep ? cascadeEnds(await probeDepths(job, view), far) : [far];
+  const maps = ends.map((end, index) => {
+    const slice = [...viewCorners(view, ends[index - 1] ?? near), ...viewCorners(view, end)];
     const [[left, right], [top, bottom]] = axes.slice(0, 2).map((axis) => {
       const [seen, filled] = [rangeAlong(slice, view.eye, axis), rangeAlong(corners, view.eye, axis)];
       return [Math.max(seen[0], filled[0]), Math.min(seen[1], filled[1])];
@@ -71,12 +98,17 @@ function planParallel(axes: Axes, view: Viewpoint, bounds: Bounds, side: number)
   return { kind: ShadowKind.parallel, origin: view.eye, side, maps };
 }
 
-function planFor(light: PlacedLight, view: Viewpoint, bounds: Bounds): ShadowPlan & { axes: Axes } {
+async function planFor(
+  job: FrameJob,
+  light: PlacedLight,
+  view: Viewpoint,
+  bounds: Bounds,
+): Promise<ShadowPlan & { axes: Axes }> {
   const forward = scale(light.axis, -1);
   const right = perpendicular(forward);
   const axes = [right, cross(forward, right), forward];
   const side = clamp(Math.ceil(Math.max(view.width, view.height) / 512) * 1024, 1024, 4096);
-  if (light.parallel) return { ...planParallel(axes, view, bounds, side), axes };
+  if (light.parallel) return { ...(await planParallel(job, axes, view, bounds, side)), axes };
 
   const isCone = light.spread <= WIDEST_CONE;
   const mapSide = isCone ? side : Math.max(1024, side / 2);
@@ -94,15 +126,20 @@ function planFor(light: PlacedLight, view: Viewpoint, bounds: Bounds): ShadowPla
   return { kind: isCone ? ShadowKind.cone : ShadowKind.cube, origin: light.position, side: mapSide, maps, axes };
 }
 
-/** Draws depths as the rasterizer keeps them, from both sides of every surface that casts shadows. */
-export function drawDepths(job: FrameJob, view: Viewpoint, output: number): Promise<unknown> {
+/** Draws depths as the rasterizer keeps them, from both sides of every surface that has the `required` flag. */
+export function drawDepths(
+  job: FrameJob,
+  view: Viewpoint,
+  output: number,
+  required: number = PartFlag.castsShadow,
+): Promise<unknown> {
   const farDepth = view.perspective ? 1 / view.far : -view.far;
   const background = new Int32Array(Float32Array.of(farDepth).buffer)[0];
   return job.draw({
     view,
     pattern: samplePattern(1),
     target: { kind: 'depth' },
-    required: PartFlag.castsShadow,
+    required,
     blendedCutoff: 0.5,
     fields: { output, outputStride: view.width * 4, background, forced: PartFlag.doubleSided },
   });
@@ -115,18 +152,12 @@ export async function drawShadowMaps(
   view: Viewpoint,
   bounds: Bounds,
 ): Promise<number> {
-  const { kind, origin, side, maps, axes } = planFor(light, view, bounds);
+  const { kind, origin, side, maps, axes } = await planFor(job, light, view, bounds);
   const depths = job.holdings.allocate(maps.length * side * side * 4);
   const perspective = kind !== ShadowKind.parallel;
   const [nearest, farthest] = rangeAlong(cornersOf(bounds), origin, axes[2]);
-  for (const [
-    index,
-    {
-      axes: [right, down, forward],
-      centre,
-      density,
-    },
-  ] of maps.entries()) {
+  for (const [index, { axes: mapAxes, centre, density }] of maps.entries()) {
+    const [right, down, forward] = mapAxes;
     const eye = add(origin, add(scale(right, centre[0]), scale(down, centre[1])));
     const near = perspective
       ? 1e-6 * Math.max(Math.abs(nearest), Math.abs(farthest), 1e-6)

@@ -1,5 +1,6 @@
 import { NinuaError } from '../errors.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
+import { sinCos } from '../math/elementary.js';
 import { column, IDENTITY, invert, multiply } from '../math/matrix.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
@@ -9,19 +10,27 @@ import { drawDepths } from '../raster/shadow-maps.js';
 import { Block, withHoldings } from '../runtime/block.js';
 import { nodeOf } from '../scene/attributes.js';
 import { Material } from '../scene/material.js';
-import type { Mesh } from '../scene/mesh.js';
+import { Mesh } from '../scene/mesh.js';
 import { resolvePath } from '../scene/node-path.js';
 import { type Object3D, spatialNode } from '../scene/object-3d.js';
 import { Scene } from '../scene/scene.js';
-import { createPlane } from '../scene/shapes.js';
 import { Texture } from '../scene/texture.js';
 
 const SIDE = 320;
 /** The shadow's square is this many times as wide as the model. */
 const SPREAD = 1.8;
-/** Blur radii in texels. Each takes in the parts of the model that are about as high as it is wide. */
-const RADII = [1, 2, 4, 8, 16];
-const DARKEST = 0.8;
+/**
+ * In texels, each layer blurs by `radius` what is up to about `reach` above the floor. `gain` lets a thin leg darken
+ * the floor as a broad base does. The figures were chosen by eye.
+ */
+const LAYERS = [
+  { radius: 1, reach: 1.5, gain: 2, darkest: 0.45 },
+  { radius: 3, reach: 6, gain: 2, darkest: 0.35 },
+  { radius: 6, reach: 24, gain: 1, darkest: 0.4 },
+  { radius: 12, reach: 96, gain: 1, darkest: 0.4 },
+];
+const FAINTEST = 0.025;
+const CORNERS = 24;
 
 /** Three box blurs in each direction, which is close to a Gaussian. */
 function blur(values: Float32Array, radius: number): Float32Array {
@@ -41,17 +50,38 @@ function blur(values: Float32Array, radius: number): Float32Array {
 
 /** Something low hides the sky from the ground just below it, and something high a little of it from far around. */
 function shadowPixels(heightsInTexels: Float32Array): Uint8ClampedArray {
-  const layers = RADII.map((radius) =>
-    blur(
-      heightsInTexels.map((height) => 1 / (1 + (height * height) / (9 * radius * radius))),
-      radius,
-    ),
-  );
+  const light = new Float32Array(SIDE * SIDE).fill(1);
+  for (const { radius, reach, gain, darkest } of LAYERS) {
+    const cover = heightsInTexels.map((height) => 1 / (1 + (height * height) / (reach * reach)));
+    blur(cover, radius).forEach((share, texel) => {
+      light[texel] *= 1 - darkest * Math.min(share * gain, 1);
+    });
+  }
   const pixels = new Uint8ClampedArray(SIDE * SIDE * 4);
   for (let texel = 0; texel < SIDE * SIDE; texel++) {
-    pixels[texel * 4 + 3] = (255 * DARKEST * layers.reduce((sum, layer) => sum + layer[texel], 0)) / layers.length;
+    // The faint tail is bent down to nothing, so that the shadow has an end that a picture can hold.
+    const dark = Math.max(1 - light[texel] - FAINTEST, 0);
+    pixels[texel * 4 + 3] = (255 * dark * dark) / (dark + FAINTEST);
   }
   return pixels;
+}
+
+/** A convex polygon around all that is not clear, as UVs. Unlike the whole square, it is fit to frame a picture by. */
+function outlineOf(pixels: Uint8ClampedArray): number[][] {
+  const directions = Array.from({ length: CORNERS }, (_, corner) => sinCos((360 * corner) / CORNERS));
+  const reaches = directions.map(() => 0);
+  for (let texel = 0; texel < SIDE * SIDE; texel++) {
+    if (pixels[texel * 4 + 3] === 0) continue;
+    const [u, v] = [((texel % SIDE) + 0.5) / SIDE - 0.5, (Math.floor(texel / SIDE) + 0.5) / SIDE - 0.5];
+    for (let side = 0; side < CORNERS; side++)
+      reaches[side] = Math.max(reaches[side], u * directions[side][0] + v * directions[side][1]);
+  }
+  return directions.map(([au, av], side) => {
+    const next = (side + 1) % CORNERS;
+    const [[bu, bv], a, b] = [directions[next], reaches[side] + 1 / SIDE, reaches[next] + 1 / SIDE];
+    const determinant = au * bv - av * bu;
+    return [0.5 + (a * bv - b * av) / determinant, 0.5 + (b * au - a * bu) / determinant];
+  });
 }
 
 /**
@@ -84,9 +114,12 @@ export function createGroundShadow(parent: Object3D, model: Object3D, within?: B
     const pixels = shadowPixels(depths.view(Float32Array).map((value) => value * lens.pixelsPerUnit));
 
     const matrix = multiply(toParent, [...IDENTITY.slice(0, 12), x, floor, z, 1]);
-    const plane = createPlane(parent, {
+    const outline = outlineOf(pixels);
+    const plane = new Mesh(parent, {
       name: 'ground shadow',
-      size: span,
+      positions: outline.flatMap(([u, v]) => [(u - 0.5) * span, 0, (v - 0.5) * span]),
+      uvs: outline.flat(),
+      indices: outline.slice(2).flatMap((_, corner) => [0, corner + 1, corner + 2]),
       matrix,
       style: 'shaded',
       castShadow: false,

@@ -36,8 +36,8 @@ async function shoot(scene: Scene, model: Model, settings: JobSettings, hooks: H
   const stem = formatNamedBy(output) ? output.slice(0, output.lastIndexOf('.')) : output;
   const stage = new Stage(scene, model, settings);
   const size = cellSize(settings, Math.max(1, settings.views.length));
-  const cameras = stage.cameras(size);
   await stage.dress();
+  const cameras = stage.cameras(size);
 
   const options = {
     ...subset(settings, PICTURE_CHECKS),

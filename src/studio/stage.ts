@@ -53,8 +53,9 @@ export class Stage implements Subject {
     this.bounds = (this.frameCount > 1 && boundsOf(this.measure(IDENTITY))) || still;
   }
 
-  /** Adds the shadows and fog that the job asks for. */
+  /** Adds the shadows, ground and fog that the job asks for. */
   async dress(): Promise<void> {
+    await this.show(0);
     const { shadows, fog, background } = this.settings;
     if (shadows) {
       const lights = this.model.findAll((node) => node instanceof Light) as Light[];
@@ -91,7 +92,8 @@ export class Stage implements Subject {
     const poses = Math.min(this.frameCount, MOST_FITTED_POSES);
     for (let pose = poses - 1; pose >= 0; pose--) {
       this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
-      include(extent, extentOf(this.model, this.turntable.matrix, rows));
+      for (const node of this.ground ? [this.model, this.ground] : [this.model])
+        include(extent, extentOf(node, this.turntable.matrix, rows));
     }
     return extent;
   }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { median, ms, printTable, ratio, run, timeEach } from '../support/measure.js';
 import { corpus, needProgram, output, project } from '../support/places.js';
 
-const MODELS = ['gltf/DamagedHelmet.glb', 'gltf/Duck.glb'];
+const MODELS = ['gltf/DamagedHelmet.glb', 'gltf/Duck.glb', 'ply/dragon.ply', 'stl/featuretype.STL'];
 const ROUNDS = 7;
 
 export default async function coldStart({ peers }) {

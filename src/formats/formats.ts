@@ -3,6 +3,7 @@ import { hasSignature } from '../image/codecs/image-formats.js';
 import type { Group } from '../scene/group.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';
+import { fitsBinaryStl, hasTextFacets } from './stl/structure.js';
 
 export type UpAxis = 'x' | 'y' | 'z';
 
@@ -34,9 +35,44 @@ export const FORMATS: readonly ModelFormat[] = [
     matches: (start, bytes) => hasSignature(bytes, 'glTF') || /^\s*\{\s*"/.test(start),
     reader: async () => (await import('./gltf/read-gltf.js')).readGltf,
   },
+  {
+    name: 'ply',
+    extensions: ['ply'],
+    matches: (start) => /^\s*ply\s/i.test(start),
+    reader: async () => (await import('./ply/read-ply.js')).readPly,
+  },
+  {
+    name: 'stl',
+    extensions: ['stl'],
+    matches: (start, bytes) => fitsBinaryStl(bytes) || hasTextFacets(start),
+    reader: async () => (await import('./stl/read-stl.js')).readStl,
+  },
+  {
+    name: 'collada',
+    extensions: ['dae'],
+    matches: (start) => /^\s*</.test(start) && /<(?:\w+:)?COLLADA[\s>]/.test(start),
+    reader: async () => (await import('./collada/read-collada.js')).readCollada,
+  },
+  {
+    name: 'collada',
+    extensions: ['zae'],
+    matches: (_, bytes) => hasSignature(bytes, [0x50, 0x4b, 3, 4]),
+    reader: async () => (await import('./collada/read-zae.js')).readZae,
+  },
+  {
+    name: 'obj',
+    extensions: ['obj'],
+    matches: (start) => /^[ \t]*(?:v[tn]?[ \t]+[-+.\d]|mtllib[ \t])/im.test(start) || isAllComments(start),
+    reader: async () => (await import('./obj/read-obj.js')).readObj,
+  },
 ];
 
 const SNIFFED_BYTES = 4096;
+
+/** A long licence can push an OBJ file's first statement past the part that is looked at. */
+function isAllComments(start: string): boolean {
+  return start.length > SNIFFED_BYTES / 4 && start.split(/[\r\n]/).every((line) => /^\s*(?:#|$)/.test(line));
+}
 
 /** Content decides, so a misnamed file still loads. The extension breaks ties, and picks whose error a broken file gets. */
 export function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {

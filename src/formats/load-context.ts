@@ -5,7 +5,7 @@ import type { SideFiles } from './files/side-files.js';
 
 /** How far a job has got within one of its stages. */
 export interface Progress {
-  readonly stage: 'read' | 'parse' | 'textures' | 'render';
+  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render';
   readonly done: number;
   readonly total: number;
 }
@@ -21,6 +21,22 @@ export interface LoadContext {
   warn(message: string): void;
   /** Reports progress, lets the event loop run if it is due, and throws if the load was aborted. */
   checkpoint(progress: Progress): Promise<void>;
+}
+
+/** Bytes of text that take a few milliseconds to read. */
+export const TEXT_SLICE = 1 << 20;
+
+/** Works from 0 up to `total` with a checkpoint every `step` or so. `work` returns how far it got. */
+export async function inSlices(
+  context: LoadContext,
+  total: number,
+  step: number,
+  work: (from: number, to: number) => number,
+): Promise<void> {
+  for (let done = 0; done < total; ) {
+    done = work(done, Math.min(total, done + step));
+    await context.checkpoint({ stage: 'parse', done, total });
+  }
 }
 
 export function invalidFile(problem: string): NinuaError {

@@ -1,16 +1,32 @@
 /** Places closer than this share of a mesh's size count as one. It closes seams that an exporter's rounding opened. */
 const GRID_STEPS = 1 << 21;
 
-/** Numbers the distinct places among some vertices, from 0 in order of first use. */
-export function weld(positions: Float32Array): { placeOf: Uint32Array; count: number } {
-  let [low, high] = [Infinity, -Infinity];
-  for (let index = 0; index < positions.length; index++) {
-    const value = positions[index];
-    if (value < low && value > -Infinity) low = value;
-    if (value > high && value < Infinity) high = value;
-  }
-  const density = high > low ? GRID_STEPS / (high - low) : 0;
-  const cell = (index: number): number => Math.round(positions[index] * density) | 0;
+export type Coordinates = Float32Array | Float64Array;
+
+/** The size along each axis of the box around some vertices, leaving out numbers that are not finite. */
+export function extentsOf(positions: Coordinates): number[] {
+  return [0, 1, 2].map((axis) => {
+    let [low, high] = [Infinity, -Infinity];
+    for (let index = axis; index < positions.length; index += 3) {
+      const value = positions[index];
+      if (value < low && value > -Infinity) low = value;
+      if (value > high && value < Infinity) high = value;
+    }
+    return Math.max(0, high - low);
+  });
+}
+
+/** Cells to a unit of length, and the share of a cell by which they are moved along each axis. */
+export interface Grid {
+  readonly density: number;
+  readonly shift: number;
+}
+
+/** Numbers the distinct places among some vertices, from 0 in order of first use. A place is a cell of `grid`. */
+export function weld(positions: Coordinates, grid?: Grid): { placeOf: Uint32Array; count: number } {
+  const density = grid?.density ?? GRID_STEPS / (Math.max(...extentsOf(positions)) || Infinity);
+  const offset = grid?.shift ?? 0.5;
+  const cell = (index: number): number => Math.floor(positions[index] * density + offset) | 0;
 
   const placeOf = new Uint32Array(positions.length / 3);
   const shift = Math.clz32(placeOf.length + (placeOf.length >>> 1) + 1);
@@ -36,7 +52,8 @@ export function weld(positions: Float32Array): { placeOf: Uint32Array; count: nu
   return { placeOf, count };
 }
 
-function mix(value: number): number {
+/** One round of a hash. */
+export function mix(value: number): number {
   const product = Math.imul(value, 0x85ebca6b);
   return product ^ (product >>> 15);
 }
@@ -51,8 +68,13 @@ export function groupBy(keys: Uint32Array, keyCount: number): { starts: Uint32Ar
   return { starts, items };
 }
 
+/** The next corner of the same triangle. */
+export function nextCorner(corner: number): number {
+  return corner % 3 === 2 ? corner - 2 : corner + 1;
+}
+
 /** Unit normals of triangles, three numbers each; zero for a triangle with no area. */
-export function faceNormals(positions: Float32Array, corners: Uint32Array): Float32Array {
+export function faceNormals(positions: Coordinates, corners: Uint32Array): Float32Array {
   const normals = new Float32Array(corners.length);
   for (let at = 0; at < corners.length; at += 3) {
     const a = corners[at] * 3;

@@ -1,5 +1,5 @@
 import { sinCos } from '../math/elementary.js';
-import { faceNormals, groupBy, weld } from '../math/weld.js';
+import { faceNormals, groupBy, nextCorner, weld } from '../math/weld.js';
 import { Block } from '../runtime/block.js';
 import { type Geometry, versionOf } from '../scene/geometry.js';
 
@@ -17,8 +17,6 @@ function drawnCorners({ indices, ranges }: Geometry): Uint32Array {
 }
 
 /** Each corner stands for the edge from it to the next corner of its triangle. */
-const nextCorner = (corner: number): number => (corner % 3 === 2 ? corner - 2 : corner + 1);
-
 function findEdges(positions: Float32Array, corners: Uint32Array, creasesOnly: boolean): Uint32Array {
   const { placeOf, count } = weld(positions);
   const normals = faceNormals(positions, corners);

@@ -14,6 +14,16 @@ export function isUrl(reference: string): boolean {
   return /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i.test(reference);
 }
 
+/** Takes out each `.`, and each `..` with the folder before it. */
+function withoutDetours(path: string): string {
+  const kept: string[] = [];
+  for (const part of path.split('/')) {
+    if (part === '..' && kept.length > 0 && !['', '..'].includes(kept[kept.length - 1])) kept.pop();
+    else if (part !== '.' && (part !== '' || kept.length === 0)) kept.push(part);
+  }
+  return kept.join('/');
+}
+
 /** Only a few of a long path's endings are worth trying. */
 const LONGEST_ENDING = 4;
 
@@ -22,10 +32,8 @@ const LONGEST_ENDING = 4;
  * its last few parts, which is what is left of a path on the author's disk, then its name in a `textures` folder.
  */
 export function candidatePaths(reference: string): string[] {
-  const path = reference.replace(/^file:(?:\/\/)?/i, '').replaceAll('\\', '/');
-  const parts = path
-    .split('/')
-    .filter((part) => part !== '' && part !== '.' && part !== '..' && !/^[a-z]:$/i.test(part));
+  const path = withoutDetours(reference.replace(/^file:(?:\/\/)?/i, '').replaceAll('\\', '/'));
+  const parts = path.split('/').filter((part) => part !== '' && part !== '..' && !/^[a-z]:$/i.test(part));
   const endings = parts.slice(-LONGEST_ENDING).map((_, index, last) => last.slice(index).join('/'));
   return [...new Set([path, ...endings, ...parts.slice(-1).map((name) => `textures/${name}`)])];
 }
@@ -62,7 +70,7 @@ export function resolvedFiles(resolve: Resolver | undefined): SideFiles {
       for (const path of candidatePaths(reference)) {
         if (isUrl(path) || isAbsoluteReference(path) || path.split('/').includes('..')) continue;
         try {
-          const bytes = await resolve(path.replace(/^(?:\.\/)+/, ''));
+          const bytes = await resolve(path);
           if (bytes) return asUint8Array(bytes);
         } catch (error) {
           cause ??= error;

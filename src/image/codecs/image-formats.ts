@@ -2,9 +2,11 @@
 
 import { NinuaError } from '../../errors.js';
 import type { Bitmap, Size } from '../size.js';
+import { bmpSize, decodeBmp } from './bmp.js';
 import { decodeKtx2, KTX2_SIGNATURE } from './ktx2.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
 import { decodeJpeg, decodePng, decodeWebp } from './squoosh.js';
+import { decodeTga, isTga, tgaSize } from './tga.js';
 
 export interface ImageCodec {
   readonly name: string;
@@ -61,6 +63,8 @@ const CODECS: readonly ImageCodec[] = [
     sizeOf: (header) => ({ width: header.getUint32(20, true), height: header.getUint32(24, true) }),
     decode: decodeKtx2,
   },
+  { name: 'BMP', matches: (bytes) => hasSignature(bytes, 'BM'), sizeOf: bmpSize, decode: decodeBmp },
+  { name: 'TGA', matches: isTga, sizeOf: tgaSize, decode: decodeTga },
 ];
 
 /** Goes by content: files are often named for another format than they are in. */

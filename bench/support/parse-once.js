@@ -1,0 +1,32 @@
+// node parse-once.js ninua|three FILE: parses bytes that are already in memory, in a process that has done nothing else.
+import { readFileSync } from 'node:fs';
+import { extname } from 'node:path';
+
+const [reader, path] = process.argv.slice(2);
+
+async function ninua() {
+  const { loadModel, Mesh, Scene } = await import('ninua');
+  return async (bytes) => {
+    const model = await loadModel(new Scene(), bytes);
+    return model.findAll((node) => node instanceof Mesh).reduce((sum, mesh) => sum + mesh.indices.length / 3, 0);
+  };
+}
+
+async function three() {
+  const name = `${extname(path).slice(1).toUpperCase()}Loader`;
+  const loader = new (await import(`three/addons/loaders/${name}.js`))[name]();
+  return (bytes) => {
+    const isObj = name === 'OBJLoader';
+    const geometry = isObj
+      ? loader.parse(new TextDecoder().decode(bytes)).children[0].geometry
+      : loader.parse(bytes.buffer);
+    return (geometry.index ?? geometry.attributes.position).count / 3;
+  };
+}
+
+const parse = await { ninua, three }[reader]();
+const bytes = readFileSync(path);
+const start = performance.now();
+const triangles = await parse(bytes);
+const milliseconds = performance.now() - start;
+console.log(JSON.stringify({ milliseconds, triangles, megabytes: process.resourceUsage().maxRSS / 1024 }));

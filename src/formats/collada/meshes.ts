@@ -1,0 +1,177 @@
+import { invert, multiply } from '../../math/matrix.js';
+import type { Group } from '../../scene/group.js';
+import type { Mesh } from '../../scene/mesh.js';
+import { PhongMaterial } from '../../scene/phong-material.js';
+import { type LoadContext, quoted } from '../load-context.js';
+import { type AnyMaterial, defaultMaterial, type MaterialUse } from '../materials.js';
+import { assemble } from '../mesh/assemble.js';
+import { createMesh, type Shape, ShapeCutter } from '../mesh/shape.js';
+import { dialectOf, Effect, sidednessOf } from './effect.js';
+import { EffectTextures } from './effect-textures.js';
+import { MODES, Primitives } from './primitives.js';
+import { applyPose, type Pose, poseOf } from './skin.js';
+import { Sources } from './sources.js';
+import { isSane, worldMatrix } from './transforms.js';
+import type { XmlDocument, XmlElement } from './xml.js';
+
+/** A geometry, or a controller's pose of one. */
+interface Figure {
+  readonly name: string;
+  readonly shapes: readonly { shape: Shape; secondSets: ReadonlyMap<string, number> }[];
+  readonly doubleSided: boolean | undefined;
+  readonly inScene: boolean;
+  /** By the materials that are bound to it. */
+  readonly meshes: Map<string, Mesh[]>;
+}
+
+const bindingsOf = (instance: XmlElement): XmlElement[] =>
+  instance.child('bind_material', 'technique_common')?.all('instance_material') ?? [];
+
+/** All that tells one `<instance_material>` from another. */
+const keyOf = (binding: XmlElement | undefined): string =>
+  JSON.stringify([binding?.attributes, binding?.children.map(({ attributes }) => attributes)]);
+
+/** Makes each geometry once for each set of materials, and gives nodes instances of it. */
+export class Meshes {
+  private readonly sources: Sources;
+  private readonly textures: EffectTextures;
+  private readonly effects = new Map<XmlElement, Effect>();
+  private readonly materials = new Map<string, AnyMaterial>();
+  private readonly figures = new Map<string, Figure | undefined>();
+
+  constructor(
+    private readonly document: XmlDocument,
+    private readonly context: LoadContext,
+  ) {
+    this.sources = new Sources(document);
+    this.textures = new EffectTextures(document, context);
+  }
+
+  /** Reads the effects that the given instances may use, and their images. */
+  async loadEffects(instances: readonly XmlElement[]): Promise<void> {
+    const dialect = dialectOf(this.document.root);
+    for (const binding of instances.flatMap(bindingsOf)) {
+      const effect = this.effectOf(binding.attributes.target);
+      if (!effect)
+        this.context.warn(
+          binding.describe(`names ${quoted(binding.attributes.target ?? '')}, which leads to no effect`),
+        );
+      else if (!this.effects.has(effect)) this.effects.set(effect, new Effect(effect, this.textures, dialect));
+    }
+    await this.textures.set.load();
+  }
+
+  /** Takes an `<instance_geometry>` or `<instance_controller>`. */
+  async place(instance: XmlElement, group: Group): Promise<void> {
+    const figure = await this.figureOf(instance);
+    if (!figure) return;
+    const bindings = bindingsOf(instance);
+    const key = bindings.map(keyOf).join();
+    const meshes = figure.meshes.get(key) ?? this.createMeshes(figure, bindings);
+    figure.meshes.set(key, meshes);
+    // A skin is posed in the scene's space, whatever node it hangs from.
+    const back = figure.inScene && instance.parent ? invert(worldMatrix(instance.parent)) : undefined;
+    for (const mesh of meshes) {
+      const copy = mesh.copyInstance(group);
+      if (back && isSane(back)) copy.matrix = multiply(back, copy.matrix);
+    }
+  }
+
+  private effectOf(material: string | undefined): XmlElement | undefined {
+    const { document } = this;
+    return document.find('effect', document.find('material', material)?.child('instance_effect')?.attributes.url);
+  }
+
+  private createMeshes({ name, shapes, doubleSided }: Figure, bindings: readonly XmlElement[]): Mesh[] {
+    const bySymbol = new Map(bindings.map((binding) => [binding.attributes.symbol, binding]));
+    // With one material on offer there is no doubt, even if a primitive's symbol is wrong or missing.
+    const only =
+      bindings.length === 1 && shapes.length === 1 && shapes[0].shape.surfaces.length === 1 ? bindings[0] : undefined;
+    return shapes.map(({ shape, secondSets }) =>
+      createMesh(this.context.staging, name, shape, (use) => {
+        const [binding, secondSet] = [bySymbol.get(use.identifier) ?? only, secondSets.get(use.identifier)];
+        const key = JSON.stringify([use, doubleSided, secondSet]) + keyOf(binding);
+        const material = this.materials.get(key) ?? this.createMaterial(use, binding, secondSet, doubleSided);
+        this.materials.set(key, material);
+        return material;
+      }),
+    );
+  }
+
+  private createMaterial(
+    use: MaterialUse,
+    binding: XmlElement | undefined,
+    secondSet: number | undefined,
+    geometrySays: boolean | undefined,
+  ): AnyMaterial {
+    const target = binding?.attributes.target;
+    const element = this.effectOf(target);
+    const effect = element && this.effects.get(element);
+    const doubleSided = !use.culled && (geometrySays || (effect?.doubleSided ?? geometrySays ?? true));
+    const options = effect?.options(use.colored, (name) => {
+      const input = binding?.all('bind_vertex_input').find(({ attributes }) => attributes.semantic === name);
+      return input && input.count('input_set', 0) === secondSet ? 1 : 0;
+    });
+    if (!options) return defaultMaterial(this.context.staging, use, { doubleSided });
+    const name = this.document.find('material', target)?.name;
+    return new PhongMaterial(this.context.staging, { ...options, name, identifier: use.identifier, doubleSided });
+  }
+
+  private async figureOf(instance: XmlElement): Promise<Figure | undefined> {
+    const skeletons = instance.all('skeleton').map(({ text }) => text);
+    const key = JSON.stringify([instance.tag, instance.attributes.url, skeletons]);
+    if (!this.figures.has(key)) this.figures.set(key, await this.readFigure(instance, skeletons));
+    return this.figures.get(key);
+  }
+
+  private async readFigure(instance: XmlElement, skeletons: readonly string[]): Promise<Figure | undefined> {
+    const { document, sources, context } = this;
+    let reference = instance.attributes.url;
+    let skin: XmlElement | undefined;
+    // A skin may be of a morph, whose rest pose is its base mesh.
+    const followed = new Set<XmlElement>();
+    for (
+      let controller = instance.tag === 'instance_controller' ? document.find('controller', reference) : undefined;
+      controller && !followed.has(controller);
+    ) {
+      followed.add(controller);
+      skin ??= controller.child('skin');
+      reference = (controller.child('skin') ?? controller.child('morph'))?.attributes.source;
+      controller = document.find('controller', reference);
+    }
+    const geometry = document.find('geometry', reference);
+    const mesh = geometry?.child('mesh') ?? geometry?.child('convex_mesh');
+    if (!geometry || !mesh) {
+      context.warn(
+        instance.describe(`is left out: ${quoted(reference ?? '')} is ${geometry ? 'not a mesh' : 'not in this file'}`),
+      );
+      return undefined;
+    }
+    const roots = skeletons.flatMap((id) => document.find('node', id) ?? []);
+    const posed = skin && poseOf(skin, roots, document, sources);
+    return {
+      name: geometry.name,
+      shapes: await this.readShapes(mesh, posed?.pose),
+      doubleSided: sidednessOf(geometry.all('extra').flatMap((extra) => extra.descendants())),
+      inScene: posed?.inScene ?? false,
+      meshes: new Map(),
+    };
+  }
+
+  private async readShapes(mesh: XmlElement, pose: Pose | undefined): Promise<Figure['shapes']> {
+    const { document, sources, context } = this;
+    const shapes: Figure['shapes'][number][] = [];
+    for (const mode of ['triangles', 'lines'] as const) {
+      const primitives = new Primitives(mode, document, sources, context);
+      for (const element of mesh.children) if (MODES.get(element.tag) === mode) primitives.add(element);
+      if (primitives.runs.size === 0) continue;
+      const vertices = await assemble(primitives.mesh);
+      if (pose) applyPose(vertices, primitives.positions.entries.values, pose);
+      shapes.push({
+        shape: new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs),
+        secondSets: primitives.secondSets,
+      });
+    }
+    return shapes;
+  }
+}

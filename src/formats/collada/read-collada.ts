@@ -1,0 +1,90 @@
+import { IDENTITY } from '../../math/matrix.js';
+import { checkAppearances } from '../../scene/appearances.js';
+import { Group } from '../../scene/group.js';
+import type { FileSpace, Reader, UpAxis } from '../formats.js';
+import { type LoadContext, quoted } from '../load-context.js';
+import { createCamera, createLights, type LightUse } from './fixtures.js';
+import { Meshes } from './meshes.js';
+import { localMatrix } from './transforms.js';
+import { parseXml, type XmlDocument, XmlElement } from './xml.js';
+
+const isMeshInstance = ({ tag }: XmlElement): boolean => tag === 'instance_geometry' || tag === 'instance_controller';
+
+function spaceOf(root: XmlElement): FileSpace & { metresPerUnit: number } {
+  const up = /^\s*([xz])_up/i.exec(root.child('asset', 'up_axis')?.text ?? '')?.[1].toLowerCase() ?? 'y';
+  const metres = Number(root.child('asset', 'unit')?.attributes.meter?.replace(',', '.'));
+  return { up: up as UpAxis, metresPerUnit: metres > 1e-30 && metres < 1e30 ? metres : 1 };
+}
+
+/** A file that has no scene shows each of its geometries once. */
+function sceneOf(document: XmlDocument): XmlElement {
+  const { root } = document;
+  const named = document.find('visual_scene', root.child('scene', 'instance_visual_scene')?.attributes.url);
+  const scene = named ?? root.child('library_visual_scenes', 'visual_scene');
+  if (scene) return scene;
+  const stand = new XmlElement('visual_scene', {}, root, 1);
+  for (const { attributes } of root.all('library_geometries').flatMap((library) => library.all('geometry')))
+    stand.children.push(new XmlElement('instance_geometry', { url: `#${attributes.id}` }, stand, 1));
+  return stand;
+}
+
+/** The scene and each node that it reaches, once, with its child nodes. Children come before their parents. */
+function reachedNodes(scene: XmlElement, document: XmlDocument, context: LoadContext): Map<XmlElement, XmlElement[]> {
+  const childrenOf = (node: XmlElement): XmlElement[] =>
+    node.children.flatMap((child) => {
+      if (child.tag !== 'instance_node') return child.tag === 'node' ? child : [];
+      const { url = '' } = child.attributes;
+      const target = document.find('node', url) ?? document.find('visual_scene', url);
+      if (!target) context.warn(child.describe(`is left out: ${quoted(url)} is not in this file`));
+      return target ?? [];
+    });
+  const finished = new Map<XmlElement, XmlElement[]>();
+  const entered = new Set([scene]);
+  const path = [{ node: scene, children: childrenOf(scene), next: 0 }];
+  for (let last = path.at(-1); last; last = path.at(-1)) {
+    const child = last.children[last.next++];
+    if (!child) {
+      finished.set(last.node, last.children);
+      path.pop();
+    } else if (!finished.has(child)) {
+      if (entered.has(child)) throw child.error('is its own ancestor');
+      entered.add(child);
+      path.push({ node: child, children: childrenOf(child), next: 0 });
+    }
+  }
+  return finished;
+}
+
+export const readCollada: Reader = async (bytes, root, context) => {
+  const document = await parseXml(bytes, context);
+  if (document.root.tag !== 'COLLADA') throw document.root.error('is not the root of a COLLADA document');
+  const space = spaceOf(document.root);
+  const scene = sceneOf(document);
+  const nodes = reachedNodes(scene, document, context);
+  const meshes = new Meshes(document, context);
+  await meshes.loadEffects([...nodes.keys()].flatMap(({ children }) => children.filter(isMeshInstance)));
+
+  // Building from the leaves up keeps each change from climbing a long chain of parents.
+  const groups = new Map<XmlElement, Group>();
+  const lights: LightUse[] = [];
+  for (const [node, children] of nodes) {
+    const matrix = localMatrix(node);
+    const group =
+      node === scene
+        ? root
+        : new Group(context.staging, { name: node.name, matrix: matrix === IDENTITY ? undefined : matrix });
+    groups.set(node, group);
+    for (const child of node.children) {
+      if (isMeshInstance(child)) await meshes.place(child, group);
+      const camera = child.tag === 'instance_camera' && document.find('camera', child.attributes.url);
+      if (camera) createCamera(group, camera, space.metresPerUnit);
+      const light = child.tag === 'instance_light' && document.find('light', child.attributes.url);
+      if (light) lights.push({ parent: group, node, light });
+    }
+    for (const child of children) group.add(groups.get(child) as Group);
+    await context.checkpoint({ stage: 'build', done: groups.size, total: nodes.size });
+  }
+  checkAppearances(root);
+  createLights(lights, root, space.metresPerUnit);
+  return space;
+};

@@ -1,0 +1,140 @@
+import { SaxesParser } from 'saxes';
+import { NinuaError } from '../../errors.js';
+import { decodeUri, inSlices, invalidFile, type LoadContext, quoted, TEXT_SLICE } from '../load-context.js';
+import { valueList } from '../number-list.js';
+import { checkIsText, TextScanner } from '../text-scanner.js';
+
+/** Faults against XML's rules that exporters commit, and that leave no doubt about what is meant. */
+const HARMLESS =
+  /undefined entity|disallowed character\.|XML declaration must be at the start|text data outside|duplicate attribute|malformed comment/;
+
+export class XmlElement {
+  readonly children: XmlElement[] = [];
+  text = '';
+
+  constructor(
+    /** Without any namespace prefix. */
+    readonly tag: string,
+    readonly attributes: Readonly<Record<string, string | undefined>>,
+    readonly parent: XmlElement | undefined,
+    private readonly line: number,
+  ) {}
+
+  /** What to call the node that is made of it. */
+  get name(): string {
+    return this.attributes.name ?? this.attributes.id ?? '';
+  }
+
+  /** Follows the first child with each tag in turn. */
+  child(...tags: string[]): XmlElement | undefined {
+    return tags.reduce<XmlElement | undefined>((at, tag) => at?.children.find((child) => child.tag === tag), this);
+  }
+
+  all(tag: string): XmlElement[] {
+    return this.children.filter((child) => child.tag === tag);
+  }
+
+  /** Itself and everything below it, nearest first. */
+  descendants(): XmlElement[] {
+    const found: XmlElement[] = [this];
+    for (const element of found) for (const child of element.children) found.push(child);
+    return found;
+  }
+
+  /** Its text as numbers, of which there must be at least `fewest`. */
+  numbers(fewest = 0): Float64Array {
+    const [text, list] = [new TextScanner(new TextEncoder().encode(this.text), this.line), valueList()];
+    while (text.nextWord()) list.push(text.number());
+    if (list.length < fewest) throw this.error(`has ${list.length} numbers, but needs ${fewest}`);
+    return list.values;
+  }
+
+  /** A child's number, if it has a finite one. */
+  number(...tags: string[]): number | undefined {
+    const value = this.child(...tags)?.numbers()[0];
+    return Number.isFinite(value) ? value : undefined;
+  }
+
+  count(attribute: string, usual: number): number {
+    const value = Number(this.attributes[attribute] ?? usual);
+    if (Number.isInteger(value) && value >= 0) return value;
+    throw this.error(`has ${quoted(this.attributes[attribute] ?? '')} as its ${attribute}, which is not a count`);
+  }
+
+  describe(problem: string): string {
+    return `line ${this.line}: <${this.tag.slice(0, 100)}> ${problem}`;
+  }
+
+  error(problem: string): NinuaError {
+    return invalidFile(this.describe(problem));
+  }
+}
+
+export class XmlDocument {
+  /** By tag and id, because exporters give one id to things of different kinds. */
+  private readonly byId = new Map<string, XmlElement>();
+
+  constructor(readonly root: XmlElement) {
+    for (const element of root.descendants().reverse()) {
+      const { id } = element.attributes;
+      if (id !== undefined) this.byId.set(`${element.tag} ${id}`, element);
+    }
+  }
+
+  /** The element of one kind that a reference such as `#duck` names. Other documents are never opened. */
+  find(tag: string, reference: string | undefined): XmlElement | undefined {
+    const id = reference?.trim().replace(/^#/, '');
+    return id === undefined ? undefined : (this.byId.get(`${tag} ${id}`) ?? this.byId.get(`${tag} ${decodeUri(id)}`));
+  }
+
+  /** Like `find` with one of `from`'s attributes, for what the file makes no sense without. */
+  need(tag: string, from: XmlElement, attribute: string): XmlElement {
+    const found = this.find(tag, from.attributes[attribute]);
+    if (found) return found;
+    throw from.error(`refers to the ${tag} ${quoted(from.attributes[attribute] ?? '')}, which is not in the file`);
+  }
+}
+
+/** No entity is ever expanded but XML's own five and character numbers, and nothing outside the file is read. */
+export async function parseXml(bytes: Uint8Array, context: LoadContext): Promise<XmlDocument> {
+  checkIsText(bytes);
+  const parser = new SaxesParser();
+  const top = new XmlElement('', {}, undefined, 1);
+  let current = top;
+  parser.on('opentag', ({ name, attributes }) => {
+    const element = new XmlElement(name.slice(name.indexOf(':') + 1), attributes, current, parser.line);
+    current.children.push(element);
+    current = element;
+  });
+  parser.on('closetag', () => {
+    current = current.parent ?? top;
+  });
+  parser.on('text', (text) => {
+    if (current.children.length === 0) current.text += text;
+  });
+  parser.on('cdata', (text) => {
+    current.text += text.replaceAll('&amp;', '&');
+  });
+  parser.on('error', ({ message }) => {
+    if (!HARMLESS.test(message))
+      throw invalidFile(
+        `line ${parser.line}: the XML is broken or cut short: ${quoted(message.replace(/^\d+:\d+: /, ''))}`,
+      );
+  });
+  const decoder = new TextDecoder();
+  await inSlices(context, bytes.length, TEXT_SLICE, (from, to) => {
+    let end = to;
+    while (end < Math.min(bytes.length, to + TEXT_SLICE) && bytes[end] > 32) end++;
+    // Exporters write names with their ampersands unescaped.
+    const text = decoder.decode(bytes.subarray(from, end), { stream: true }).replace(/&(?!#?\w{1,32};)/g, '&amp;');
+    try {
+      parser.write(text);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw new NinuaError('LIMIT_EXCEEDED', `line ${parser.line}: an element holds more text than a string can`);
+    }
+    return end;
+  });
+  parser.close();
+  return new XmlDocument(top.children[0] ?? top);
+}

@@ -1,0 +1,169 @@
+/** Sorts the faces around a place into fans that meet smoothly, and gives each fan a normal. */
+import { sinCos } from '../../math/elementary.js';
+import { type Coordinates, groupBy, nextCorner } from '../../math/weld.js';
+import { valueList } from '../number-list.js';
+import { gather } from './raw-mesh.js';
+
+/** Faces that meet at more degrees than this keep their edge: an octagon or a chamfer is sharp, a decagon round. */
+export const CREASE_ANGLE = 40;
+/** The smoothing group of faces that are smooth with no other. */
+export const FLAT = 0;
+/** The smoothing group of faces that the crease angle decides on. Those of any other group are always smooth. */
+export const BY_ANGLE = 0xffffffff;
+/** Enough for a sheet that is stored once for each side, and keeps an edge with thousands of faces linear. */
+const MOST_COMPARED = 4;
+
+/**
+ * Area keeps a large flat face flat beside a small fillet, and angle undoes the way a quad was cut in two.
+ * This stand-in for the angle needs no arc tangent, and still adds up exactly over a right angle.
+ */
+export function cornerWeight(area: number, edgeDot: number): number {
+  return area * (1 - edgeDot / (Math.abs(edgeDot) + area));
+}
+
+export interface Faces {
+  readonly positions: Coordinates;
+  readonly corners: Uint32Array;
+  readonly smoothing: Uint32Array | undefined;
+  /** Equal for vertices that coincide. */
+  readonly placeOf: Uint32Array;
+}
+
+/** Works on one place at a time. Its corners are the "members", numbered from 0. */
+class FanFinder {
+  readonly normals = valueList();
+  private readonly smoothCosine = sinCos(CREASE_ANGLE)[1];
+  /** For each member: its face's unit normal, and its weight. */
+  private readonly faces: Float64Array;
+  private readonly groups: Uint32Array;
+  /** A union-find forest. Each entry is twice the parent, plus one if the two are wound differently. */
+  private readonly links: Uint32Array;
+  /** For each place: the last edge seen that leads there, plus one. Member `m` has edges `2m` and `2m + 1`. */
+  private readonly lastEdgeTo: Uint32Array;
+  private readonly earlierEdge: Uint32Array;
+  private readonly ends: Uint32Array;
+  private readonly sums: Float64Array;
+  /** For each link to a root: the number of its normal, plus one. */
+  private readonly numbers: Uint32Array;
+
+  constructor(
+    private readonly mesh: Faces,
+    mostMembers: number,
+  ) {
+    this.faces = new Float64Array(mostMembers * 4);
+    this.groups = new Uint32Array(mostMembers);
+    this.links = new Uint32Array(mostMembers);
+    this.lastEdgeTo = new Uint32Array(mesh.placeOf.length);
+    this.earlierEdge = new Uint32Array(mostMembers * 2);
+    this.ends = new Uint32Array(mostMembers * 2);
+    this.sums = new Float64Array(mostMembers * 3);
+    this.numbers = new Uint32Array(mostMembers * 2);
+  }
+
+  add(member: number, corner: number): void {
+    const { positions, corners, smoothing, placeOf } = this.mesh;
+    const [a, b, c] = [corners[corner], corners[nextCorner(corner)], corners[nextCorner(nextCorner(corner))]];
+    const ux = positions[b * 3] - positions[a * 3];
+    const uy = positions[b * 3 + 1] - positions[a * 3 + 1];
+    const uz = positions[b * 3 + 2] - positions[a * 3 + 2];
+    const vx = positions[c * 3] - positions[a * 3];
+    const vy = positions[c * 3 + 1] - positions[a * 3 + 1];
+    const vz = positions[c * 3 + 2] - positions[a * 3 + 2];
+    const [x, y, z] = [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx];
+    const area = Math.sqrt(x * x + y * y + z * z);
+    const hasArea = area > 0 && area < Infinity;
+    const { faces } = this;
+    faces[member * 4] = hasArea ? x / area : 0;
+    faces[member * 4 + 1] = hasArea ? y / area : 0;
+    faces[member * 4 + 2] = hasArea ? z / area : 0;
+    faces[member * 4 + 3] = hasArea ? cornerWeight(area, ux * vx + uy * vy + uz * vz) : 0;
+    this.groups[member] = smoothing ? smoothing[Math.floor(corner / 3)] : BY_ANGLE;
+    this.links[member] = member * 2;
+    this.numbers[member * 2] = this.numbers[member * 2 + 1] = 0;
+    this.sums[member * 3] = this.sums[member * 3 + 1] = this.sums[member * 3 + 2] = 0;
+    this.ends[member * 2] = placeOf[b];
+    this.ends[member * 2 + 1] = placeOf[c];
+    if (!hasArea || this.groups[member] === FLAT) return;
+    this.joinAlong(member * 2);
+    this.joinAlong(member * 2 + 1);
+  }
+
+  /** Call once all members are added, and before `normalOf`. */
+  finish(members: number): void {
+    const { faces, sums } = this;
+    for (let member = 0; member < members; member++) {
+      const link = this.root(member);
+      const weight = link & 1 ? -faces[member * 4 + 3] : faces[member * 4 + 3];
+      for (let axis = 0; axis < 3; axis++) sums[(link >> 1) * 3 + axis] += faces[member * 4 + axis] * weight;
+      this.lastEdgeTo[this.ends[member * 2]] = this.lastEdgeTo[this.ends[member * 2 + 1]] = 0;
+    }
+  }
+
+  /** The number of a member's normal, which is on the front of its face. */
+  normalOf(member: number): number {
+    const { normals, numbers, sums } = this;
+    const link = this.root(member);
+    if (numbers[link] === 0) {
+      const at = (link >> 1) * 3;
+      const size = Math.sqrt(sums[at] * sums[at] + sums[at + 1] * sums[at + 1] + sums[at + 2] * sums[at + 2]);
+      for (let axis = 0; axis < 3; axis++) {
+        const part = size > 0 ? sums[at + axis] / size : this.faces[(link >> 1) * 4 + axis];
+        normals.push(link & 1 ? -part : part);
+      }
+      numbers[link] = normals.length / 3;
+    }
+    return numbers[link] - 1;
+  }
+
+  private joinAlong(edge: number): void {
+    const { faces, groups, earlierEdge, lastEdgeTo } = this;
+    const member = edge >> 1;
+    earlierEdge[edge] = lastEdgeTo[this.ends[edge]];
+    lastEdgeTo[this.ends[edge]] = edge + 1;
+    let other = earlierEdge[edge] - 1;
+    for (let compared = 0; other >= 0 && compared < MOST_COMPARED; compared++, other = earlierEdge[other] - 1) {
+      // Neighbours that are wound alike run along their edge in opposite directions.
+      const opposed = ~(edge ^ other) & 1;
+      const [a, b] = [member * 4, (other >> 1) * 4];
+      const cosine =
+        (faces[a] * faces[b] + faces[a + 1] * faces[b + 1] + faces[a + 2] * faces[b + 2]) * (1 - 2 * opposed);
+      // Even within a group, a face and its own back are not one surface.
+      const least = groups[member] === BY_ANGLE ? this.smoothCosine : -0.99;
+      if (groups[member] !== groups[other >> 1] || cosine < least) continue;
+      const [mine, theirs] = [this.root(member), this.root(other >> 1)];
+      if (mine >> 1 !== theirs >> 1) this.links[mine >> 1] = theirs ^ (mine & 1) ^ opposed;
+    }
+  }
+
+  /** The link from a member straight to its root. It halves the path on the way. */
+  private root(member: number): number {
+    const { links } = this;
+    let [at, opposed] = [member, 0];
+    while (links[at] >> 1 !== at) {
+      links[at] = links[links[at] >> 1] ^ (links[at] & 1);
+      opposed ^= links[at] & 1;
+      at = links[at] >> 1;
+    }
+    return at * 2 + opposed;
+  }
+}
+
+/** Normals for some corners, which must include all those at the same places. */
+export function fanNormals(mesh: Faces, chosen: Uint32Array): { values: Float64Array; indices: Uint32Array } {
+  const places = gather(mesh.placeOf, 1, gather(mesh.corners, 1, chosen, Uint32Array), Uint32Array);
+  const placeCount = mesh.placeOf.length;
+  const { starts, items } = groupBy(places, placeCount);
+  let mostMembers = 0;
+  for (let place = 0; place < placeCount; place++)
+    mostMembers = Math.max(mostMembers, starts[place + 1] - starts[place]);
+  const finder = new FanFinder(mesh, mostMembers);
+  const indices = new Uint32Array(chosen.length);
+  for (let place = 0; place < placeCount; place++) {
+    const first = starts[place];
+    const members = starts[place + 1] - first;
+    for (let member = 0; member < members; member++) finder.add(member, chosen[items[first + member]]);
+    finder.finish(members);
+    for (let member = 0; member < members; member++) indices[items[first + member]] = finder.normalOf(member);
+  }
+  return { values: finder.normals.values, indices };
+}

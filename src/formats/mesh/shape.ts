@@ -1,0 +1,157 @@
+/** From assembled vertices to scene nodes. */
+import { type Vector3, vector3 } from '../../math/vector.js';
+import { type Coordinates, mix } from '../../math/weld.js';
+import { DataArray } from '../../scene/data-array.js';
+import { Mesh, type MeshOptions, type PrimitiveMode } from '../../scene/mesh.js';
+import { MaterialMulti, SurfaceMulti } from '../../scene/multi.js';
+import type { Node } from '../../scene/node.js';
+import { Surface } from '../../scene/surface.js';
+import type { AnyMaterial, MaterialUse } from '../materials.js';
+import { indexList } from '../number-list.js';
+import { shadePoints } from './point-shading.js';
+import { CHANNELS, gather } from './raw-mesh.js';
+import type { Vertices } from './vertices.js';
+
+/** For each material's name, the corners that have it: the start and the end of each run. */
+export type Runs = Map<string, number[]>;
+
+export function addRun(runs: Runs, material: string, start: number, end: number): void {
+  if (end === start) return;
+  const known = runs.get(material);
+  if (known) known.push(start, end);
+  else runs.set(material, [start, end]);
+}
+
+/** A mesh but for its materials. Its arrays can be shared by any number of meshes. */
+export interface Shape {
+  readonly options: MeshOptions;
+  readonly surfaces: readonly { identifier: string; start: number; length: number }[];
+  /** Every triangle has a twin that faces the other way, so drawing back faces would hide half of the materials. */
+  readonly hasBacks: boolean;
+}
+
+const SAMPLED_VERTICES = 255;
+/** Coordinates up to this many times a mesh's size lose nothing that shows. */
+const FAR = 32;
+
+/** A point amid the vertices if they are far from the origin. Medians keep a stray vertex from deciding it. */
+function farOrigin(positions: Coordinates): Vector3 | undefined {
+  const count = positions.length / 3;
+  const samples = Math.min(count, SAMPLED_VERTICES);
+  const axes = [0, 1, 2].map((axis) =>
+    Array.from({ length: samples }, (_, sample) => positions[Math.floor((sample * count) / samples) * 3 + axis])
+      .filter(Number.isFinite)
+      .sort((a, b) => a - b),
+  );
+  const at = (share: number): Vector3 => vector3((axis) => axes[axis][Math.floor(axes[axis].length * share)] ?? 0);
+  const [low, middle, high] = [at(0.2), at(0.5), at(0.8)];
+  const size = Math.max(...vector3((axis) => high[axis] - low[axis]));
+  return middle.some((value) => Math.abs(value) > FAR * size) ? middle : undefined;
+}
+
+/** Adds up a hash that changes its sign when a triangle is turned over. */
+function facesCancel(positions: Float32Array, indices: Uint32Array): boolean {
+  const bits = new Int32Array(positions.buffer, positions.byteOffset, positions.length);
+  const hashOf = (at: number): number => mix(mix(mix(bits[at * 3]) + bits[at * 3 + 1]) + bits[at * 3 + 2]);
+  let [sum, any] = [0, 0];
+  for (let first = 0; first < indices.length; first += 3) {
+    const [a, b, c] = [hashOf(indices[first]), hashOf(indices[first + 1]), hashOf(indices[first + 2])];
+    const hash = Math.sign(a - b) * Math.sign(b - c) * Math.sign(c - a) * mix(a + b + c);
+    sum = (sum + hash) | 0;
+    any |= hash;
+  }
+  return sum === 0 && any !== 0;
+}
+
+/** Cuts shapes out of one set of vertices, each in time that depends only on its own size. */
+export class ShapeCutter {
+  /** Each vertex's number in the shape being cut, plus one. */
+  private numbers: Uint32Array | undefined;
+
+  constructor(
+    private readonly vertices: Vertices,
+    private readonly mode: PrimitiveMode,
+    private readonly staging: Node,
+  ) {}
+
+  cut(runs: Runs): Shape {
+    const { vertices, mode, staging } = this;
+    let total = 0;
+    const surfaces = Array.from(runs, ([identifier, ends]) => {
+      const start = total;
+      for (let at = 0; at < ends.length; at += 2) total += ends[at + 1] - ends[at];
+      return { identifier, start, length: total - start };
+    });
+    const isWhole = runs.size === 1 && total === vertices.corners.length && total >= vertices.count;
+    const { indices, picks } = isWhole ? { indices: vertices.corners, picks: undefined } : this.select(runs, total);
+
+    const exact = picks ? gather(vertices.positions, 3, picks, Float64Array) : vertices.positions;
+    const position = farOrigin(exact);
+    const moved = position ? exact.map((value, at) => value - position[at % 3]) : exact;
+    const positions = moved instanceof Float32Array ? moved : new Float32Array(moved);
+    const arrayOf = (name: string, values: ArrayLike<number>): DataArray => new DataArray(staging, { name, values });
+    const options: MeshOptions = {
+      mode,
+      position,
+      positions: arrayOf('positions', positions),
+      indices: arrayOf('indices', indices),
+    };
+    for (const name of CHANNELS) {
+      const values = vertices.arrays[name];
+      if (values)
+        options[name] = arrayOf(
+          name,
+          picks ? gather(values, values.length / vertices.count, picks, Float32Array) : values,
+        );
+    }
+    const shades = mode === 'points' && !options.normals && !options.colors && shadePoints(positions);
+    if (shades) options.colors = arrayOf('colors', shades);
+    return { options, surfaces, hasBacks: mode === 'triangles' && runs.size > 1 && facesCancel(positions, indices) };
+  }
+
+  /** The runs' corners, renumbered for just the vertices that they use. */
+  private select(runs: Runs, total: number): { indices: Uint32Array; picks: Uint32Array } {
+    const { corners, count } = this.vertices;
+    this.numbers ??= new Uint32Array(count);
+    const { numbers } = this;
+    const indices = new Uint32Array(total);
+    const picks = indexList(Math.min(total, count));
+    let length = 0;
+    for (const ends of runs.values()) {
+      for (let at = 0; at < ends.length; at += 2) {
+        for (let corner = ends[at]; corner < ends[at + 1]; corner++) {
+          const vertex = corners[corner];
+          if (numbers[vertex] === 0) {
+            picks.push(vertex);
+            numbers[vertex] = picks.length;
+          }
+          indices[length++] = numbers[vertex] - 1;
+        }
+      }
+    }
+    for (const vertex of picks.values) numbers[vertex] = 0;
+    return { indices, picks: picks.values };
+  }
+}
+
+/** `materialOf` must give each material the identifier that it is asked for. */
+export function createMesh(
+  parent: Node,
+  name: string,
+  { options, surfaces, hasBacks }: Shape,
+  materialOf: (use: MaterialUse) => AnyMaterial,
+): Mesh {
+  const mesh = new Mesh(parent, { ...options, name });
+  const materials = surfaces.map(({ identifier }) =>
+    materialOf({ identifier, colored: Boolean(options.colors), culled: hasBacks }),
+  );
+  if (surfaces.length === 1) {
+    mesh.material = materials[0];
+    return mesh;
+  }
+  mesh.material = new MaterialMulti(mesh, { items: materials });
+  const list = new SurfaceMulti(mesh);
+  for (const surface of surfaces) new Surface(list, surface);
+  mesh.surface = list;
+  return mesh;
+}

@@ -1,0 +1,83 @@
+import type { Coordinates } from '../../math/weld.js';
+import { indexList } from '../number-list.js';
+import { CHANNELS, type ChannelName, gather, MISSING } from './raw-mesh.js';
+
+/** One entry of each array to a vertex, and the vertex of each corner. */
+export class Vertices {
+  readonly arrays: Partial<Record<ChannelName, Float32Array>> = {};
+  /** The number that each vertex's position has in the file. Unset until a vertex is copied. */
+  origins: Uint32Array | undefined;
+
+  constructor(
+    public positions: Coordinates,
+    readonly corners: Uint32Array,
+  ) {}
+
+  get count(): number {
+    return this.positions.length / 3;
+  }
+
+  /**
+   * Copies vertices until all the corners on each have the same key, and returns each vertex's key.
+   * `corners` may be just some of the mesh's, and is changed to use the copies.
+   */
+  split(keys: Uint32Array, corners = this.corners): Uint32Array {
+    const { count } = this;
+    const keyOf = new Uint32Array(count).fill(MISSING);
+    const used = new Uint8Array(count);
+    const others = indexList();
+    for (let corner = 0; corner < corners.length; corner++) {
+      const vertex = corners[corner];
+      if (used[vertex] === 0) {
+        used[vertex] = 1;
+        keyOf[vertex] = keys[corner];
+      } else if (keyOf[vertex] !== keys[corner]) others.push(corner);
+    }
+    if (others.length === 0) return keyOf;
+
+    const sources = new Uint32Array(others.length);
+    const allKeys = new Uint32Array(count + others.length);
+    allKeys.set(keyOf);
+    const shift = Math.clz32(others.length * 2);
+    // Open addressing; each entry is a copy's number plus one.
+    const table = new Uint32Array((-1 >>> shift) + 1);
+    let copies = 0;
+    for (const corner of others.values) {
+      const vertex = corners[corner];
+      const key = keys[corner];
+      let slot = Math.imul(Math.imul(vertex, 0x85ebca6b) ^ key, 0x9e3779b1) >>> shift;
+      while (table[slot] !== 0 && (sources[table[slot] - 1] !== vertex || allKeys[count + table[slot] - 1] !== key))
+        slot = (slot + 1) & (table.length - 1);
+      if (table[slot] === 0) {
+        sources[copies] = vertex;
+        allKeys[count + copies] = key;
+        table[slot] = ++copies;
+      }
+      corners[corner] = count + table[slot] - 1;
+    }
+    this.append(sources.subarray(0, copies));
+    return allKeys.subarray(0, count + copies);
+  }
+
+  private append(sources: Uint32Array): void {
+    const { count, arrays } = this;
+    const extended = <T extends Coordinates | Uint32Array>(values: T): T => {
+      const type = values.constructor as new (length: number) => T;
+      const size = values.length / count;
+      const longer = new type(values.length + sources.length * size);
+      longer.set(values);
+      longer.set(gather(values, size, sources, type), values.length);
+      return longer;
+    };
+    this.origins = extended(this.origins ?? sequence(count));
+    this.positions = extended(this.positions);
+    for (const name of CHANNELS) if (arrays[name]) arrays[name] = extended(arrays[name]);
+  }
+}
+
+/** 0, 1, 2 and so on. */
+export function sequence(length: number): Uint32Array {
+  const numbers = new Uint32Array(length);
+  for (let at = 0; at < length; at++) numbers[at] = at;
+  return numbers;
+}

@@ -1,0 +1,116 @@
+/** The statements of material libraries. */
+import { NinuaError } from '../../errors.js';
+import { linearToSrgb } from '../../math/color.js';
+import { type LoadContext, quoted } from '../load-context.js';
+import { checkIsText, TextScanner } from '../text-scanner.js';
+
+export interface MapStatement {
+  readonly file: string;
+  /** The words after each option, by its name without the dash. */
+  readonly options: ReadonlyMap<string, string[]>;
+}
+
+/** Keywords are in lower case. */
+export interface MtlEntry {
+  /** The library's folder, with its last slash. */
+  readonly folder: string;
+  readonly values: Map<string, number[]>;
+  readonly maps: Map<string, MapStatement>;
+}
+
+const VALUES = /^(?:k[adse]|tf|tr|d|n[si]|illum|p[rm])$/;
+const MAPS = /^(?:map_\w+|bump|norm|disp)$/;
+const ONE_WORD_OPTION = /^-(blendu|blendv|cc|clamp|imfchan|type|colorspace|bm|boost|texres)\s+(\S+)\s+/i;
+const NUMBERS_OPTION = /^-(mm|o|s|t)((?:\s+[-+.,\d]+(?:e[-+]?\d+)?(?=\s)){1,3})\s+/i;
+/** From CIE XYZ to linear sRGB. */
+const FROM_XYZ = [
+  [3.2406, -1.5372, -0.4986],
+  [-0.9689, 1.8758, 0.0415],
+  [0.0557, -0.204, 1.057],
+];
+
+const unquoted = (name: string): string => /^"([^"]*)"$/.exec(name)?.[1] ?? name;
+
+/** Options come first. The rest is the file's name, which may hold spaces. */
+function mapOf(line: string): MapStatement {
+  const options = new Map<string, string[]>();
+  // Some programs put the bump multiplier last.
+  const last = /\s(-bm\s+\S+)$/i.exec(line);
+  let rest = last ? `${last[1]} ${line.slice(0, last.index).trim()}` : line;
+  for (;;) {
+    const option = ONE_WORD_OPTION.exec(rest) ?? NUMBERS_OPTION.exec(rest);
+    if (!option) return { file: unquoted(rest), options };
+    options.set(option[1].toLowerCase(), option[2].trim().toLowerCase().split(/\s+/));
+    rest = rest.slice(option[0].length);
+  }
+}
+
+/** Undefined for a spectral curve, which is in a file of another kind. */
+function valuesOf(text: TextScanner): number[] | undefined {
+  const start = text.at;
+  const form = text.word().toLowerCase();
+  if (form === 'spectral') return undefined;
+  if (form !== 'xyz' && form !== '-halo') text.at = start;
+  const values = [text.number()];
+  if (text.hasMore()) values.push(text.number(), text.number());
+  const [x, y = x, z = x] = values;
+  return form === 'xyz' ? FROM_XYZ.map((row) => linearToSrgb(row[0] * x + row[1] * y + row[2] * z)) : values;
+}
+
+/** A bad statement costs only itself. Only the first is reported. */
+function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEntry>): NinuaError | undefined {
+  checkIsText(bytes);
+  let [entry, problem]: [MtlEntry | undefined, NinuaError | undefined] = [undefined, undefined];
+  for (const text = new TextScanner(bytes); text.nextWord(); text.skipLine()) {
+    const keyword = text.word().toLowerCase();
+    if (keyword === 'newmtl') {
+      entry = { folder, values: new Map(), maps: new Map() };
+      const name = text.rest();
+      // The first library to define a name wins.
+      if (!entries.has(name)) entries.set(name, entry);
+    } else if (MAPS.test(keyword)) {
+      const map = mapOf(text.rest());
+      if (map.file) entry?.maps.set(keyword, map);
+    } else if (VALUES.test(keyword)) {
+      try {
+        const values = valuesOf(text);
+        if (values) entry?.values.set(keyword, values);
+      } catch (error) {
+        if (!(error instanceof NinuaError)) throw error;
+        problem ??= error;
+      }
+    }
+  }
+  return problem;
+}
+
+/** One statement may name several libraries, or one with spaces in its name. */
+function namesIn(statement: string): string[] {
+  return statement
+    .split(/(?<=\.mtl"?)\s+/i)
+    .map(unquoted)
+    .filter(Boolean);
+}
+
+/** A library that is missing or broken is a warning. `complete` tells whether there was none such. */
+export async function readLibraries(
+  statements: Iterable<string>,
+  context: LoadContext,
+): Promise<{ entries: Map<string, MtlEntry>; complete: boolean }> {
+  const entries = new Map<string, MtlEntry>();
+  const names = [...new Set([...statements].flatMap(namesIn))];
+  let complete = true;
+  for (const [done, name] of names.entries()) {
+    await context.checkpoint({ stage: 'materials', done, total: names.length });
+    try {
+      const folder = name.slice(0, Math.max(name.lastIndexOf('/'), name.lastIndexOf('\\')) + 1);
+      const problem = parseMtl(await context.files.read(name), folder, entries);
+      if (problem) throw problem;
+    } catch (error) {
+      if (!(error instanceof NinuaError) || error.code === 'LIMIT_EXCEEDED') throw error;
+      context.warn(`material library ${quoted(name)}: ${error.message}`);
+      complete = false;
+    }
+  }
+  return { entries, complete };
+}

@@ -1,0 +1,21 @@
+/** Tells the two kinds of STL apart. The first word does not: binary files often start with "solid" too. */
+import { dataViewOf } from '../../image/codecs/image-formats.js';
+
+export const HEADER_BYTES = 84;
+export const FACET_BYTES = 50;
+
+export function statedFacets(bytes: Uint8Array): number {
+  return dataViewOf(bytes).getUint32(HEADER_BYTES - 4, true);
+}
+
+/** Whether the file is as long as its count of facets says, or has a little padding after them. */
+export function fitsBinaryStl(bytes: Uint8Array): boolean {
+  if (bytes.length < HEADER_BYTES) return false;
+  const count = statedFacets(bytes);
+  const spare = bytes.length - HEADER_BYTES - count * FACET_BYTES;
+  return count > 0 ? spare >= 0 && spare <= 1024 : spare === 0;
+}
+
+export function hasTextFacets(start: string): boolean {
+  return /\bouter\s+loop\s+vertex\s/i.test(start) || /^[ \t]*facet\s+normal\s/im.test(start);
+}

@@ -23,12 +23,46 @@ export function optionsFor({ dimensions, target, orbit, verticalFoV, lighting, r
   };
 }
 
+const SIDE = 256;
+
+function lanczos(x) {
+  const angle = Math.PI * x;
+  return x === 0 ? 1 : Math.abs(x) < 3 ? (3 * Math.sin(angle) * Math.sin(angle / 3)) / angle ** 2 : 0;
+}
+
+/** Resizes each row of RGB bytes to `SIDE` pixels and writes it as a column, so doing it twice resizes the picture. */
+function resizeRows(pixels, width, height) {
+  const resized = new Uint8ClampedArray(SIDE * height * 3);
+  const spread = Math.max(1, width / SIDE);
+  for (let x = 0; x < SIDE; x++) {
+    const centre = ((x + 0.5) * width) / SIDE - 0.5;
+    const [first, last] = [
+      Math.max(0, Math.ceil(centre - 3 * spread)),
+      Math.min(width - 1, Math.floor(centre + 3 * spread)),
+    ];
+    const weights = Float64Array.from({ length: last - first + 1 }, (_, tap) =>
+      lanczos((first + tap - centre) / spread),
+    );
+    const total = weights.reduce((a, b) => a + b);
+    for (let y = 0; y < height; y++) {
+      for (let channel = 0; channel < 3; channel++) {
+        let sum = 0;
+        for (let tap = 0; tap < weights.length; tap++)
+          sum += weights[tap] * pixels[(y * width + first + tap) * 3 + channel];
+        resized[(x * height + y) * 3 + channel] = sum / total;
+      }
+    }
+  }
+  return resized;
+}
+
+/** libvips does not use Lanczos to enlarge, and shifts what it enlarges, which wide goldens would suffer from. */
 export async function thumbnail(picture) {
   const { data, info } = await sharp(picture)
     .flatten({ background: '#808080' })
     .raw()
     .toBuffer({ resolveWithObject: true });
-  return sharp(data, { raw: info }).resize(256, 256, { fit: 'fill', kernel: 'lanczos3' }).raw().toBuffer();
+  return resizeRows(resizeRows(data, info.width, info.height), info.height, SIDE);
 }
 
 export function distance(a, b) {

@@ -10,8 +10,8 @@ import { sheenLobe } from './sheen.js';
 const SIDE = 24;
 const STRIDE = SIDE * FLOAT_TEXEL_BYTES;
 
-/** One sample of up to two integrals. The normal is +Z, and `random` is in the unit square. */
-type Integrand = (view: Vec3, roughness: F32x4, random: Vec2) => Vec2;
+/** One sample of up to three integrals. The normal is +Z, and `random` is in the unit square. */
+type Integrand = (view: Vec3, roughness: F32x4, random: Vec2) => Vec3;
 
 /** Fills a table, and returns its address. `lattice` is two consecutive Fibonacci numbers, which spread samples evenly. */
 function tabulate(name: string, [step, samples]: [number, number], integrand: Integrand): number {
@@ -25,7 +25,7 @@ function tabulate(name: string, [step, samples]: [number, number], integrand: In
       .max(1e-4);
     const view = new Vec3(cosView.square().oneMinus().sqrt(), 0, cosView);
     const roughness = F32x4.of(y.toF32()).div(SIDE - 1);
-    const sum = variable(new Vec2(0));
+    const sum = variable(new Vec3(0));
     forRange(0, samples, 1, (index) => {
       const count = F32x4.of(index.toF32());
       sum.update((total) =>
@@ -50,7 +50,7 @@ const specularSample: Integrand = (view, roughness, random) => {
   // Of the facets that the viewer sees, the share that the light sees too.
   const lit = visibility(cosView, cosLight, alpha).mul(cosView).mul(cosLight).mul(4).div(masking(cosView, alpha));
   const weight = schlickWeight(view.dot(half));
-  return new Vec2(weight.oneMinus(), weight).mul(lit);
+  return new Vec3(weight.oneMinus(), weight, 0).mul(lit);
 };
 
 const sheenSample: Integrand = (view, roughness, random) => {
@@ -58,11 +58,10 @@ const sheenSample: Integrand = (view, roughness, random) => {
   const cosLight = random.y.square();
   const radius = cosLight.square().oneMinus().sqrt();
   const light = new Vec3(radius.mul(cosTurns(random.x)), radius.mul(sinTurns(random.x)), cosLight);
-  return new Vec2(
-    sheenLobe(view.z, cosLight, light.add(view).normalize().z, roughness)
-      .mul(random.y)
-      .mul(4 * Math.PI),
-  );
+  const weight = sheenLobe(view.z, cosLight, light.add(view).normalize().z, roughness)
+    .mul(random.y)
+    .mul(4 * Math.PI);
+  return new Vec3(1, cosLight, cosTurns(random.x)).mul(weight);
 };
 
 export interface Albedo {
@@ -80,8 +79,16 @@ export function lookUpAlbedo(cosView: F32x4, roughness: F32x4): Albedo {
   return { headOn, grazing };
 }
 
-/** It passes 1 at grazing angles, where the published lobe creates energy. */
-export function lookUpSheenAlbedo(cosView: F32x4, roughness: F32x4): F32x4 {
+export interface SheenAlbedo {
+  /** It passes 1 at grazing angles, where the published lobe creates energy. */
+  readonly total: F32x4;
+  /** Of the light that it gathers, the mean cosine to the normal, and the mean cosine of the bearing from the viewer's. */
+  readonly height: F32x4;
+  readonly lean: F32x4;
+}
+
+export function lookUpSheenAlbedo(cosView: F32x4, roughness: F32x4): SheenAlbedo {
   sheenTable ??= tabulate('integrateSheen', [233, 377], sheenSample);
-  return lookUp(sheenTable, cosView, roughness)[0];
+  const [total, height, lean] = lookUp(sheenTable, cosView, roughness);
+  return { total, height: height.div(total).saturate(), lean: lean.div(total).clamp(-0.5, 0.5) };
 }

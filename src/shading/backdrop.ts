@@ -59,14 +59,19 @@ function sampleLevel(levels: I32, { x: width, y: height, z: offset, w: stride }:
 export function sampleBackdrop(backdrop: ViewOf<typeof BackdropRecord>, position: Vec3, roughness: F32x4): Vec4 {
   const { x, y, z } = new Matrix(four((column) => backdrop.toPicture.at(column).vec3())).apply(position);
   const uv = new Vec2(x, y).div(z.max(1e-30));
-  const lod = roughness.mul(backdrop.lastLevel.splat());
-  const level = lod.floor();
   const levels = backdrop.levels.get();
-  const records = pointers(level.toInt().mul(Level.size).add(levels));
-  const [larger, smaller] = [0, Level.size].map((step) =>
-    sampleLevel(levels, gatherVec4(records.map((record) => record.plus(step))), uv),
-  );
-  const picture = unpackTexels(mixTexels(larger, smaller, lod.sub(level)));
+  const at = (lod: F32x4): Vec4 => {
+    const records = pointers(lod.toInt().mul(Level.size).add(levels));
+    const [larger, smaller] = [0, Level.size].map((step) =>
+      sampleLevel(levels, gatherVec4(records.map((record) => record.plus(step))), uv),
+    );
+    return unpackTexels(mixTexels(larger, smaller, lod.fract()));
+  };
+  // The blur suits things far behind, and would pull the empty parts of the picture in over a wall close behind.
+  // So it averages only what is there, and a narrower blur says how much is.
+  const lod = roughness.mul(backdrop.lastLevel.splat());
+  const [wide, coverage] = [at(lod), at(lod.mul(0.5)).w];
+  const picture = wide.mul(coverage.div(wide.w.max(1e-6)));
   return picture.add(backdrop.background.vec4().mul(picture.w.oneMinus()));
 }
 

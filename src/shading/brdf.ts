@@ -5,9 +5,9 @@
  * multiple scattering compensation for microfacet models", 2019). A layer that a material lacks costs nothing.
  */
 import { F32x4, Vec3 } from '../kernel/index.js';
-import { lookUpSheenAlbedo } from './albedo-table.js';
+import { lookUpSheenAlbedo, type SheenAlbedo } from './albedo-table.js';
 import { filmOver } from './iridescence.js';
-import { schlickWeight } from './microfacet.js';
+import { frameAround, schlickWeight } from './microfacet.js';
 import { sheenLobe } from './sheen.js';
 import { SpecularLobe } from './specular-lobe.js';
 import type { Surface } from './surface.js';
@@ -51,10 +51,27 @@ export class Reflection {
   }
 }
 
+/** Four lobes this rough, a quarter turn apart, overlap into an even ring. */
+const RING_ROUGHNESS = 0.625;
+
+/** The mean radiance of the ring near the horizon that sheen gathers its light from. */
+function ringLight(surroundings: Surroundings, normal: Vec3, view: Vec3, { height, lean }: SheenAlbedo): Vec3 {
+  const bearing = view.sub(normal.mul(normal.dot(view))).normalize();
+  // A frame that depends on the normal alone would jump somewhere, and show as a seam.
+  const tangent = bearing.where(bearing.dot(bearing).gt(0.5), frameAround(normal).columns[0]);
+  const bitangent = normal.cross(tangent);
+  const radius = height.square().oneMinus().sqrt();
+  const lookups = [tangent, bitangent, tangent.neg(), bitangent.neg()].map((side) => {
+    const share = side.dot(bearing).mul(lean).mul(0.5).add(0.25);
+    return surroundings.blurred(side.mul(radius).add(normal.mul(height)), F32x4.of(RING_ROUGHNESS)).mul(share);
+  });
+  return sum(lookups);
+}
+
 export class Brdf {
   readonly coat: Reflection | undefined;
   /** `tint` multiplies `sheenLobe`. */
-  readonly sheen: { tint: Vec3; albedo: Vec3; roughness: F32x4 } | undefined;
+  readonly sheen: { tint: Vec3; albedo: Vec3; roughness: F32x4; shape: SheenAlbedo } | undefined;
   readonly specular: Reflection;
   readonly diffuseAlbedo: Vec3;
   /** The share of light that passes through, before a volume absorbs any. */
@@ -74,9 +91,9 @@ export class Brdf {
     this.emitted = surface.emissive.mul(arriving ?? 1);
 
     if (sheen) {
-      const albedo = lookUpSheenAlbedo(lobe.cosView, sheen.roughness);
-      const tint = sheen.color.div(albedo.max(1)).mul(arriving ?? 1);
-      this.sheen = { tint, albedo: tint.mul(albedo), roughness: sheen.roughness };
+      const shape = lookUpSheenAlbedo(lobe.cosView, sheen.roughness);
+      const tint = sheen.color.div(shape.total.max(1)).mul(arriving ?? 1);
+      this.sheen = { tint, albedo: tint.mul(shape.total), roughness: sheen.roughness, shape };
       arriving = (arriving ?? one).sub(this.sheen.albedo.largest()).max(0);
     }
 
@@ -133,11 +150,14 @@ export class Brdf {
     const { sheen, diffuseAlbedo } = this;
     const mirror = ({ lobe, albedo }: Reflection): Vec3 =>
       surroundings.blurred(lobe.centre(), lobe.roughness).mul(albedo);
-    // Sheen gathers light from nearly as wide a cone as a matte surface does.
-    const matte = surroundings
-      .diffuse(this.surface.normal)
-      .mul(sheen ? diffuseAlbedo.add(sheen.albedo) : diffuseAlbedo);
-    return sum([mirror(this.specular), matte, this.coat && mirror(this.coat)]);
+    const { normal, view } = this.surface;
+    const fuzz = sheen && ringLight(surroundings, normal, view, sheen.shape).mul(sheen.albedo);
+    return sum([
+      mirror(this.specular),
+      surroundings.diffuse(normal).mul(diffuseAlbedo),
+      fuzz,
+      this.coat && mirror(this.coat),
+    ]);
   }
 
   /** The radiance that comes through from what is behind. */

@@ -2,8 +2,10 @@
 
 export type FillRule = 'nonzero' | 'evenodd';
 
-/** Further coordinates are brought in to this, so that products cannot overflow. */
-const FARTHEST = 1e150;
+/** An edge that reaches beyond this is measured from where it enters the picture, or rounding would move it. */
+const FAR = 2 ** 24;
+/** Keeps a far edge's products from overflowing, and changes no digit of its slope. */
+const SHRINK = 2 ** -16;
 /** Up to this many crossings in a row, inserting each in order beats a general sort. */
 const FEW_CROSSINGS = 24;
 
@@ -39,18 +41,20 @@ export class PolygonFiller {
   addEdge(x0: number, y0: number, x1: number, y1: number): void {
     // Measuring from the upper end gives two neighbours the same crossings for the edge that they share.
     const rises = y1 < y0;
-    const x = near(rises ? x1 : x0);
-    const y = near(rises ? y1 : y0);
-    const bottom = near(rises ? y0 : y1);
+    const x = rises ? x1 : x0;
+    const y = rises ? y1 : y0;
+    const endX = rises ? x0 : x1;
+    const bottom = rises ? y0 : y1;
     const firstRow = Math.max(Math.ceil(y - 0.5), 0);
     const endRow = Math.min(Math.ceil(bottom - 0.5), this.firstInRow.length);
     if (firstRow >= endRow) return;
     const { edges } = this;
     const edge = this.edgeCount++;
-    edges[edge * FIELDS + X] = x;
-    edges[edge * FIELDS + Y] = y;
-    edges[edge * FIELDS + RUN] = near(rises ? x0 : x1) - x;
-    edges[edge * FIELDS + DROP] = bottom - y;
+    const isFar = Math.abs(x) + Math.abs(endX) + Math.abs(y) + Math.abs(bottom) > FAR;
+    edges[edge * FIELDS + X] = isFar ? exactCrossing([x, y, endX, bottom, firstRow + 0.5]) : x;
+    edges[edge * FIELDS + Y] = isFar ? firstRow + 0.5 : y;
+    edges[edge * FIELDS + RUN] = endX * SHRINK - x * SHRINK;
+    edges[edge * FIELDS + DROP] = bottom * SHRINK - y * SHRINK;
     edges[edge * FIELDS + END_ROW] = endRow;
     edges[edge * FIELDS + RISES] = rises ? 1 : 0;
     this.nextInRow[edge] = this.firstInRow[firstRow];
@@ -93,6 +97,11 @@ export class PolygonFiller {
   }
 }
 
-function near(coordinate: number): number {
-  return Math.min(Math.max(coordinate, -FARTHEST), FARTHEST);
+/** The x at which an edge reaches `y`, in fixed point with as many digits as it takes. */
+function exactCrossing(values: number[]): number {
+  const ONE = 2 ** 54;
+  const [x0, y0, x1, y1, y] = values.map(
+    (value) => BigInt(Math.trunc(value)) * BigInt(ONE) + BigInt(Math.round((value % 1) * ONE)),
+  );
+  return Number(x0 + ((y - y0) * (x1 - x0)) / (y1 - y0)) / ONE;
 }

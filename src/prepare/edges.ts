@@ -5,6 +5,10 @@ import { type Geometry, versionOf } from '../scene/geometry.js';
 
 /** Faces that meet at more than this many degrees have a crease between them. */
 const CREASE_ANGLE = 30;
+/** Where their normals say that they are one curved surface, it takes this many. */
+const ROUNDED_CREASE_ANGLE = 75;
+/** Two normals less than about five degrees apart are the same. */
+const SAME_NORMAL = 0.996;
 
 function drawnCorners({ indices, ranges }: Geometry): Uint32Array {
   const corners = new Uint32Array(ranges.reduce((sum, range) => sum + range.length, 0));
@@ -16,21 +20,21 @@ function drawnCorners({ indices, ranges }: Geometry): Uint32Array {
   return corners;
 }
 
-/** Each corner stands for the edge from it to the next corner of its triangle. */
-function findEdges(positions: Float32Array, corners: Uint32Array, creasesOnly: boolean): Uint32Array {
+function dotAt(vectors: Float32Array | Float64Array, a: number, b: number): number {
+  return vectors[a] * vectors[b] + vectors[a + 1] * vectors[b + 1] + vectors[a + 2] * vectors[b + 2];
+}
+
+function findEdges(geometry: Geometry, creasesOnly: boolean): Uint32Array {
+  const [positions, shading] = [geometry.positions.view(Float32Array), geometry.normals?.view(Float32Array)];
+  const corners = drawnCorners(geometry);
   const { placeOf, count } = weld(positions);
   const normals = faceNormals(positions, corners);
-  const [, smoothCosine] = sinCos(CREASE_ANGLE);
+  const [[, flatCosine], [, roundedCosine]] = [sinCos(CREASE_ANGLE), sinCos(ROUNDED_CREASE_ANGLE)];
   const startOf = (corner: number): number => placeOf[corners[corner]];
   const endOf = (corner: number): number => startOf(nextCorner(corner));
-  const faceDot = (a: number, b: number): number => {
-    const [first, second] = [a - (a % 3), b - (b % 3)];
-    return (
-      normals[first] * normals[second] +
-      normals[first + 1] * normals[second + 1] +
-      normals[first + 2] * normals[second + 2]
-    );
-  };
+  const faceDot = (a: number, b: number): number => dotAt(normals, a - (a % 3), b - (b % 3));
+  const shadedAlike = (a: number, b: number): boolean =>
+    shading !== undefined && dotAt(shading, corners[a] * 3, corners[b] * 3) > SAME_NORMAL;
   const { starts, items } = groupBy(
     corners.map((_, corner) => Math.min(startOf(corner), endOf(corner))),
     count,
@@ -59,7 +63,8 @@ function findEdges(positions: Float32Array, corners: Uint32Array, creasesOnly: b
         // Neighbours that are wound alike run along their edge in opposite directions.
         const cosine = faceDot(first, corner) * (startOf(first) === startOf(corner) ? -1 : 1);
         const sliver = faceDot(first, first) === 0 || faceDot(corner, corner) === 0;
-        state[other] = sliver || cosine >= smoothCosine - 1e-4 ? SMOOTH : CREASE;
+        const rounded = shadedAlike(first, nextCorner(corner)) && shadedAlike(nextCorner(first), corner);
+        state[other] = sliver || cosine >= (rounded ? roundedCosine : flatCosine) - 1e-4 ? SMOOTH : CREASE;
       }
     }
     for (let item = starts[place]; item < starts[place + 1]; item++) {
@@ -80,7 +85,7 @@ export function edgesOf(geometry: Geometry, creasesOnly: boolean): Block {
   const ranges = geometry.ranges.map(({ start, length }) => `${start}+${length}`);
   return geometry.cache.get(
     creasesOnly ? 'creases' : 'edges',
-    `${versionOf(geometry.positions, geometry.indices)} ${ranges}`,
-    () => Block.from(findEdges(geometry.positions.view(Float32Array), drawnCorners(geometry), creasesOnly)),
+    `${versionOf(geometry.positions, geometry.indices, geometry.normals)} ${ranges}`,
+    () => Block.from(findEdges(geometry, creasesOnly)),
   );
 }

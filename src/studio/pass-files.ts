@@ -47,9 +47,9 @@ function idTable(ids: NonNullable<Passes['ids']>): Uint8Array {
   const names = (path: NodePath): string[] => path.nodes.map((node) => node.name).filter(Boolean);
   const entries = [...ids]
     .sort(([a], [b]) => a - b)
-    .map(([id, { mesh, surface, path }]) => {
+    .map(([id, { surface, path }]) => {
       const color = `#${[0, 8, 16].map((shift) => ((idColor(id) >> shift) & 255).toString(16).padStart(2, '0')).join('')}`;
-      return [id, { name: mesh.name, path: names(path), surface: surface?.identifier ?? null, color }];
+      return [id, { name: names(path).at(-1) ?? '', path: names(path), surface: surface?.identifier ?? null, color }];
     });
   return new TextEncoder().encode(`${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`);
 }

@@ -11,13 +11,13 @@ export const heapIsShared: boolean = typeof SharedArrayBuffer === 'function';
 let memory: WebAssembly.Memory | undefined;
 let cachedView: DataView | undefined;
 
-/** The one memory that all kernels work in. */
+/** @internal The one memory that all kernels work in. */
 export function heapMemory(): WebAssembly.Memory {
   memory ??= new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: heapIsShared });
   return memory;
 }
 
-/** Makes a worker use the main thread's memory. */
+/** @internal Makes a worker use the main thread's memory. */
 export function adoptHeap(shared: WebAssembly.Memory): void {
   memory = shared;
 }

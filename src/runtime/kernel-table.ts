@@ -7,7 +7,7 @@ export type KernelFunction = (...values: number[]) => number;
 const table = new WebAssembly.Table({ element: 'anyfunc', initial: 1 });
 const functions: KernelFunction[] = [];
 
-/** Makes a module callable on this thread, from JavaScript and from other kernels. */
+/** Makes a module callable on this thread, from JavaScript and from other kernels. @internal */
 export function installKernel(slot: Slot, module: WebAssembly.Module): void {
   const { run } = new WebAssembly.Instance(module, { env: { memory: heapMemory(), kernels: table } }).exports;
   if (slot >= table.length) table.grow(slot + 1);

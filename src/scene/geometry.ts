@@ -45,7 +45,7 @@ export function geometryOf(mesh: Mesh): Geometry | undefined {
   const { cache, stamp } = mesh.deep;
   return cache.remember('geometry', stamp, () => {
     noteTime();
-    return check(mesh, cache);
+    return checkGeometry(mesh);
   });
 }
 
@@ -54,7 +54,9 @@ export function versionOf(...blocks: (Block | undefined)[]): string {
   return blocks.map((block) => block?.version).join();
 }
 
-function check(mesh: Mesh, cache: Cache): Geometry | undefined {
+/** Unlike `geometryOf`, it leaves the clock alone, so that building a deep graph does not climb it at every mesh. */
+export function checkGeometry(mesh: Mesh): Geometry | undefined {
+  const { cache } = mesh.deep;
   const { positions, indices, colors, mode } = mesh;
   if (!positions) return undefined;
   const fail = (problem: string): never => {

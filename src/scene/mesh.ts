@@ -4,7 +4,7 @@ import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSettin
 import { BaseMaterial } from './base-material.js';
 import { DataArray, type DataType, isNumberList, isUnsignedArray } from './data-array.js';
 import type { Extent } from './extent.js';
-import { geometryOf } from './geometry.js';
+import { checkGeometry } from './geometry.js';
 import type { Material } from './material.js';
 import { MaterialMulti, ShadersMulti, SurfaceMulti } from './multi.js';
 import type { Node } from './node.js';
@@ -82,7 +82,7 @@ export class Mesh extends Object3D {
   /** @internal */
   protected override configure(options: object): void {
     super.configure(options);
-    geometryOf(this);
+    checkGeometry(this);
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import { Camera, createBox, Group, Material, memoryUsage, Scene } from 'ninua';
+import { Camera, createBox, Group, Material, Mesh, memoryUsage, Scene } from 'ninua';
 import { describe, expect, it } from 'vitest';
 import { runScript } from '../support/command.js';
 import { corpus, describeWithShared } from '../support/needs.js';
@@ -101,6 +101,16 @@ describe('a chain 100,000 deep', () => {
     scene.children[0].copy(scene);
     scene.destroy();
     expect(memoryUsage().nodes).toBe(start);
+  });
+
+  it('is built of meshes', () => {
+    const scene = new Scene();
+    const { positions } = createBox(scene);
+    let last = scene;
+    for (let depth = 0; depth < DEPTH; depth++) last = new Mesh(last, { positions });
+    expect(positions.parents.length).toBe(DEPTH + 1);
+    scene.destroy();
+    expect(last.destroyed).toBe(true);
   });
 
   it('is joined from branches that have children and materials', () => {

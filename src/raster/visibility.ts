@@ -57,8 +57,9 @@ export function maskedKernel(pattern: SamplePattern): Slot {
  */
 export function lineAllowance({ pass }: Stage, pattern: SamplePattern, depth: F32x4, perX: F32x4, perY: F32x4): F32x4 {
   const stepsPerPixel = (1 << pattern.cellShift) / pattern.cellPixels;
-  const reach = pass.lineWidth.splat().mul(stepsPerPixel);
-  return perX.abs().add(perY.abs()).mul(reach).add(depth.abs().mul(1e-5));
+  // The corner of a square cap is the farthest from the line: the root of a half of its width, and a little for snapping.
+  const reach = pass.lineWidth.splat().mul(0.73 * stepsPerPixel);
+  return perX.square().add(perY.square()).sqrt().mul(reach).add(depth.abs().mul(1e-5));
 }
 
 /** The depth plane and tag of the triangle that each sample of a cell shows. Id 0 reads as zeros. */

@@ -20,7 +20,7 @@ export function cellSize({ width, height }: Size, count: number): Size & { colum
 
 type Values = Uint8ClampedArray | Float32Array | Uint32Array;
 
-/** Renders each camera into its own cell of `frame`, and joins the data passes in the same way. */
+/** Renders each camera into its own cell of `frame`, and joins the data passes in the same way. A short last row is centred. */
 export async function renderSheet(
   scene: Scene,
   cameras: readonly Camera[],
@@ -35,7 +35,9 @@ export async function renderSheet(
   for (const [index, camera] of cameras.entries()) {
     const paste = (from: Values, to: Values): void => {
       const perPixel = from.length / (width * height);
-      const corner = Math.floor(index / columns) * height * frame.width + (index % columns) * width;
+      const row = Math.floor(index / columns);
+      const indent = Math.floor((Math.max((row + 1) * columns - cameras.length, 0) * width) / 2);
+      const corner = row * height * frame.width + indent + (index % columns) * width;
       for (let y = 0; y < height; y++)
         to.set(from.subarray(y * width * perPixel, (y + 1) * width * perPixel), (corner + y * frame.width) * perPixel);
     };

@@ -85,6 +85,11 @@ describe('views', () => {
     expect(Math.abs(drawnBox(ids, [128, 128, 128]).width - right.width)).toBeLessThanOrEqual(2);
   });
 
+  it('a sheet centres a short last row', async () => {
+    const picture = await pictureOf(block(), { view: ['top', 'left', 'back'], ortho: true });
+    expect([10, 64, 118].map((x) => pixelAt(picture, x, 96).join())).toEqual(['0,0,0,0', '255,255,0,255', '0,0,0,0']);
+  });
+
   it('the ground shadow fits in the picture', async () => {
     expect(drawnBox(await pictureOf(block(), { ground: true })).margin).toBeGreaterThan(2);
   });

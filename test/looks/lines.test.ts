@@ -53,6 +53,16 @@ describe('styles', () => {
     expect(await hasCrease()).toBe(true);
   });
 
+  it('shows no line that is just behind a slanted wall', async () => {
+    const scene = testScene();
+    const wall = square(scene, { unlit: true }, { scale: 100, position: [20, -20, 0], rotation: [35, 45, 0] });
+    new Mesh(wall, { mode: 'lines', positions: [-0.1, 0, -0.025, 0.1, 0.05, -0.025] });
+    const shades = async () => new Set((await draw(scene, pixelCamera(scene, 40, 40), 40, { lineWidth: 2 })).pixels);
+    expect((await shades()).size).toBe(1);
+    wall.children[0].position = [0, 0, 0.025];
+    expect((await shades()).size).toBeGreaterThan(1);
+  });
+
   it('keeps lines on a surface whole from any side', async () => {
     const scene = testScene();
     createPlane(scene, { size: 2, segments: 3 });

@@ -39,6 +39,12 @@ export const flag: Check<boolean> = (value, name) =>
 export const text: Check<string> = (value, name) =>
   typeof value === 'string' ? value : reject(name, 'a string', value);
 
+export const callback = <T>(value: unknown, name: string): T =>
+  typeof value === 'function' ? (value as T) : reject(name, 'a function', value);
+
+export const abortSignal: Check<AbortSignal> = (value, name) =>
+  value instanceof AbortSignal ? value : reject(name, 'an AbortSignal', value);
+
 export function oneOf<const T>(...choices: readonly T[]): Check<T> {
   return (value, name) =>
     choices.includes(value as T) ? (value as T) : reject(name, `one of ${choices.map(describe).join(', ')}`, value);

@@ -72,3 +72,5 @@ export {
   raycast,
   raycastMany,
 } from './trace/queries.js';
+export { type TraceResult, trace } from './trace/trace.js';
+export type { PathOptions, TraceOptions, TraceProgress } from './trace/trace-options.js';

@@ -14,6 +14,10 @@ export const limits = {
   triangles: 2_000_000_000,
   /** Frames in a turntable or a clip. */
   frames: 100_000,
+  /** Paths to a pixel of a traced picture. */
+  samples: 65_536,
+  /** Bounces of one path. */
+  bounces: 1024,
   /** Threads that draw one frame. */
   threads: 64,
 };

@@ -1,5 +1,5 @@
 /** What loading any kind of file involves. */
-import { type Check, reject } from '../checks.js';
+import { abortSignal, callback } from '../checks.js';
 import { located } from '../errors.js';
 import { nextTurn } from '../runtime/platform.js';
 import { nodeOf } from '../scene/attributes.js';
@@ -18,12 +18,11 @@ export interface Hooks {
   resolve?: Resolver | undefined;
 }
 
-const callback = <T>(value: unknown, name: string): T =>
-  typeof value === 'function' ? (value as T) : reject(name, 'a function', value);
-const signal: Check<AbortSignal> = (value, name) =>
-  value instanceof AbortSignal ? value : reject(name, 'an AbortSignal', value);
-
-export const HOOK_CHECKS = { signal, onProgress: callback<(progress: Progress) => void>, resolve: callback<Resolver> };
+export const HOOK_CHECKS = {
+  signal: abortSignal,
+  onProgress: callback<(progress: Progress) => void>,
+  resolve: callback<Resolver>,
+};
 
 const TURN_MILLISECONDS = 25;
 

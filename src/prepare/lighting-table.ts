@@ -43,25 +43,29 @@ export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLi
   return { parallel, position, axis, spread: isSpot ? light.outerAngle : 180, castShadow: light.castShadow, record };
 }
 
-/** The environment's part of a frame's lighting, pinned for that frame. */
+/** The unblurred environment's part of a frame's lighting, pinned for that frame. */
+export function skyLighting(environment: Environment | null, holdings: Holdings): DataOf<typeof LightingRecord> {
+  if (!environment) return { intensity: 1, rotationSin: 0, rotationCos: 1 };
+  const { block, width, height } = environment.contents;
+  const [rotationSin, rotationCos] = sinCos(environment.rotation);
+  const panorama = { pixels: holdings.pin(block), width, height };
+  return { panorama, intensity: environment.intensity, rotationSin, rotationCos };
+}
+
+/** `skyLighting` with the blurred levels. */
 export function environmentLighting(
   environment: Environment | null,
   holdings: Holdings,
   threads: number,
 ): { record: DataOf<typeof LightingRecord>; ready: Promise<void> } {
+  const sky = skyLighting(environment, holdings);
   if (!environment) {
     const { address, ready } = prefilteredStudio();
-    return { record: { prefiltered: address, intensity: 1, rotationSin: 0, rotationCos: 1 }, ready };
+    return { record: { ...sky, prefiltered: address }, ready };
   }
-  const { block, width, height } = environment.contents;
-  const prefiltered = prefilteredPanorama(environment.contents, threads);
-  const [rotationSin, rotationCos] = sinCos(environment.rotation);
-  const record = {
-    panorama: { pixels: holdings.pin(block), width, height },
-    prefiltered: holdings.pin(prefiltered.blockFrom(block)),
-    intensity: environment.intensity,
-    rotationSin,
-    rotationCos,
+  const levels = prefilteredPanorama(environment.contents, threads);
+  return {
+    record: { ...sky, prefiltered: holdings.pin(levels.blockFrom(environment.contents.block)) },
+    ready: levels.ready,
   };
-  return { record, ready: prefiltered.ready };
 }

@@ -1,4 +1,4 @@
-import { fieldOfView, finite, oneOf, positive, positiveOrInfinite } from '../checks.js';
+import { fieldOfView, finite, nonNegative, oneOf, positive, positiveOrInfinite } from '../checks.js';
 import { checkPictureSize, type Size } from '../image/size.js';
 import type { Vector3 } from '../math/vector.js';
 import { type Lens, projectPoint, type Viewpoint, viewpointOf } from '../math/viewpoint.js';
@@ -9,6 +9,8 @@ import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d
 import { declareAttributes } from './schema.js';
 
 export interface CameraOptions extends Object3DOptions, Partial<Lens> {
+  aperture?: number;
+  focusDistance?: number;
   meshes?: readonly Object3D[];
 }
 
@@ -28,6 +30,10 @@ export class Camera extends Object3D implements Lens {
   /** Depth precision does not depend on `near` or `far`, so set them only to cut something away. */
   declare near: number;
   declare far: number;
+  /** The lens's diameter in metres, for depth of field in `trace`. At 0, everything is sharp. */
+  declare aperture: number;
+  /** The depth in metres at which things are sharp. */
+  declare focusDistance: number;
   /** Meshes, or groups of them, to draw in place of the whole scene. Not owned. */
   declare meshes: readonly Object3D[];
 
@@ -62,5 +68,7 @@ declareAttributes(Camera, 'Camera', {
   height: setting(2, positive),
   near: setting(1e-6, finite),
   far: setting(Infinity, positiveOrInfinite),
+  aperture: setting(0, nonNegative),
+  focusDistance: setting(10, positive),
   meshes: references(spatialNode),
 });

@@ -4,10 +4,11 @@
  * do not reflect, and the light that single scattering loses on rough facets is added back (Turquin, "Practical
  * multiple scattering compensation for microfacet models", 2019). A layer that a material lacks costs nothing.
  */
+
 import { F32x4, Vec3 } from '../kernel/index.js';
 import { lookUpSheenAlbedo, type SheenAlbedo } from './albedo-table.js';
 import { filmOver } from './iridescence.js';
-import { frameAround, schlickWeight } from './microfacet.js';
+import { frameAround, mirrorAcross, schlickWeight } from './microfacet.js';
 import { sheenLobe } from './sheen.js';
 import { SpecularLobe } from './specular-lobe.js';
 import type { Surface } from './surface.js';
@@ -76,6 +77,8 @@ export class Brdf {
   readonly diffuseAlbedo: Vec3;
   /** The share of light that passes through, before a volume absorbs any. */
   readonly transmittedAlbedo: Vec3 | undefined;
+  /** The mirror image of the lobe that it passes a thin wall in. */
+  readonly wall: SpecularLobe | undefined;
   /** The emission that gets out through the clear coat. */
   readonly emitted: Vec3;
 
@@ -118,6 +121,7 @@ export class Brdf {
     );
     this.diffuseAlbedo = transmission ? base.mul(transmission.amount.oneMinus()) : base;
     this.transmittedAlbedo = transmission && base.mul(transmission.amount);
+    this.wall = transmission && new SpecularLobe(view, normal, refractedRoughness(surface.roughness, transmission.ior));
   }
 
   /** The radiance reflected for each unit of illuminance that arrives from the direction `light`. */
@@ -136,12 +140,11 @@ export class Brdf {
 
   /** Like `reflected`, with the light that shines through from behind, as the mirror image of a reflection. */
   towards(light: Vec3): Vec3 {
-    const { normal, view, roughness, transmission } = this.surface;
-    if (!transmission || !this.transmittedAlbedo) return this.reflected(light);
-    const { ior, volume } = transmission;
-    const mirrored = light.sub(normal.mul(normal.dot(light).mul(2)));
-    const lobe = new SpecularLobe(view, normal, refractedRoughness(roughness, ior));
-    const through = this.transmittedAlbedo.mul(lobe.towards(mirrored, mirrored.add(view).normalize()));
+    const { surface, wall, transmittedAlbedo } = this;
+    if (!wall || !transmittedAlbedo) return this.reflected(light);
+    const [volume, mirrored] = [surface.transmission?.volume, mirrorAcross(light, surface.normal)];
+    const lobe = wall.towards(mirrored, mirrored.add(surface.view).normalize());
+    const through = transmittedAlbedo.mul(lobe.mul(wall.lost.add(1)));
     return this.reflected(light).add(volume ? through.mul(transmittance(volume, volume.thickness)) : through);
   }
 

@@ -18,6 +18,11 @@ export function reflect(view: Vec3, normal: Vec3): Vec3 {
   return normal.mul(normal.dot(view).mul(2)).sub(view);
 }
 
+/** The image of a direction in the plane at right angles to `normal`. */
+export function mirrorAcross(direction: Vec3, normal: Vec3): Vec3 {
+  return direction.sub(normal.mul(normal.dot(direction).mul(2)));
+}
+
 /** How far Schlick's approximation has gone from head-on reflectance to grazing. */
 export function schlickWeight(cosine: F32x4): F32x4 {
   const away = cosine.oneMinus().saturate();
@@ -34,7 +39,7 @@ export function distribution(normal: Vec3, half: Vec3, alpha: F32x4): F32x4 {
 }
 
 /** `cosine` times one plus twice Smith's lambda. */
-function smithTerm(cosine: F32x4, alpha: F32x4): F32x4 {
+export function smithTerm(cosine: F32x4, alpha: F32x4): F32x4 {
   return cosine.square().mix(1, alpha.square()).sqrt();
 }
 
@@ -57,8 +62,8 @@ export function masking(cosView: F32x4, alpha: F32x4): F32x4 {
  * A facet normal, drawn in proportion to how much of it `view` sees, with the surface normal along +Z
  * (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023).
  */
-export function sampleVisibleNormal(view: Vec3, alpha: F32x4, random: Vec2): Vec3 {
-  const stretch = new Vec3(alpha, alpha, 1);
+export function sampleVisibleNormal(view: Vec3, alpha: F32x4, random: Vec2, alphaAlongX = alpha): Vec3 {
+  const stretch = new Vec3(alphaAlongX, alpha, 1);
   const stretched = view.mul(stretch).normalize();
   const z = random.y.oneMinus().mul(stretched.z.add(1)).sub(stretched.z);
   const radius = z.square().oneMinus().max(0).sqrt();

@@ -63,7 +63,7 @@ export interface Casting {
 
 /** Returns how many rays it cast, which is fewer than `count` if the next is not a ray. */
 function castKernel(any: boolean, alpha: boolean): Slot {
-  const walkSlot = walkKernel({ any, required: PartFlag.inPasses, alpha });
+  const walkSlot = walkKernel({ any, alpha });
   return kernel('castRays', [any, alpha], { address: I32, count: I32 }, ({ address, count }) => {
     const chunk = Chunk.at(address);
     const { walk, ray } = chunk;
@@ -120,7 +120,7 @@ export function cast(
 ): void {
   chunkAddress ??= Block.permanent(Chunk.size);
   const [address, run] = [chunkAddress, kernelAt(castKernel(any, Boolean(walk.programs)))];
-  Chunk.write(heapView(), address, { walk, near, far, ray: { culls: Number(culls) } });
+  Chunk.write(heapView(), address, { walk, near, far, ray: { culls: Number(culls), required: PartFlag.inPasses } });
   const total = outcomes.instances.length;
   for (let first = 0; first < total; first += CHUNK) {
     const count = Math.min(CHUNK, total - first);

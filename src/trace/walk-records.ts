@@ -27,8 +27,13 @@ export const RayRecord = struct({
   culls: i32,
   /** Decides which translucent surfaces stop it. */
   chance: i32,
+  /** The `PartFlag` that a part needs to be hit. */
+  required: i32,
 });
 export type RayView = ViewOf<typeof RayRecord>;
+
+/** A ray towards a light, with what it adds to its path if it gets there. */
+export const ShadowRay = struct({ ray: RayRecord, light: f32x4 });
 
 /** A ray in the space of one tree, in the form that box and triangle tests use. */
 export const Heading = struct({
@@ -77,8 +82,13 @@ export type WalkView = ViewOf<typeof Walk>;
 /** How a job treats one finish. */
 export const FinishProgram = struct({
   material: i32,
-  /** The kernel that says whether the walk's candidate stops a ray. */
+  /** Kernels: from `stopsKernel`, `locateKernel`, `shadeKernel` and `emitKernel`. One that is not needed is 0. */
   stops: i32,
-  /** The kernel that shades a queue of hits. */
+  locate: i32,
   shade: i32,
+  emit: i32,
+  /** Whether it scatters light. */
+  lit: i32,
+  /** Whether seeing it counts as seeing the subject. */
+  subject: i32,
 });

@@ -26,8 +26,6 @@ import { FinishProgram, type HeadingView, RayRecord, type RayView, Walk, type Wa
 export interface WalkKind {
   /** Any hit will do, as for a shadow. */
   readonly any: boolean;
-  /** The `PartFlag` that a part needs to be hit. */
-  readonly required: number;
   /** Whether cut-out and translucent surfaces are asked if they stop the ray. */
   readonly alpha: boolean;
 }
@@ -195,7 +193,7 @@ class Walker {
         const [flags, isBack] = [part.flags.get(), backs.shr(lane).and(1)];
         const isCulled = isBack.and(ray.culls.get()).and(flags.and(PartFlag.doubleSided).not());
         const wasLeft = instance.eq(this.left.instance).and(triangle.eq(this.left.triangle));
-        reject(flags.and(kind.required).not().or(isCulled).or(wasLeft));
+        reject(flags.and(ray.required.get()).not().or(isCulled).or(wasLeft));
         when(walk.hidden.get(), () => reject(walk.hidden.target().plus(instance).loadByte()));
         const record = (hit: RayView['hit']): void => {
           hit.u.set(valueIn(0));
@@ -204,7 +202,8 @@ class Walker {
           hit.triangle.set(triangle);
         };
         if (kind.alpha) {
-          when(flags.and(PartFlag.masked | PartFlag.blended), () => {
+          const isClear = flags.and(PartFlag.inBackdrop).not().and(ray.required.get().eq(PartFlag.castsShadow));
+          when(flags.and(PartFlag.masked | PartFlag.blended).or(isClear), () => {
             record(walk.candidate);
             const program = FinishProgram.at(walk.programs.get(), part.finish.get());
             callKernel(program.stops.get(), walk.place.address, ray.place.address, program.material.get());

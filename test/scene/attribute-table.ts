@@ -72,6 +72,8 @@ export const TABLE = {
       height: 7,
       near: 2,
       far: 90,
+      aperture: 0.05,
+      focusDistance: 3,
       meshes: (parent) => [new Mesh(parent)],
     },
   },

@@ -1,0 +1,191 @@
+/** Follows all the paths of one tile, for a few samples, and adds them to the film. */
+import {
+  callKernel,
+  type F32x4,
+  forRange,
+  I32,
+  I32x4,
+  LANES,
+  loop,
+  packedDot,
+  pointer,
+  type Variable,
+  variable,
+  when,
+} from '../kernel/index.js';
+import { lastLaneFrom } from '../prepare/primitive-values.js';
+import type { Slot } from '../runtime/kernel-table.js';
+import { kernel } from '../runtime/kernels.js';
+import { startPaths } from './camera-rays.js';
+import { lightSamplesKernel } from './light-samples.js';
+import { partOf } from './locate.js';
+import {
+  EXPOSURE_FIELDS,
+  Exposure,
+  Path,
+  type Stage,
+  stageOnThread,
+  TILE_SIDE,
+  type TraceFeatures,
+} from './path-records.js';
+import { walkKernel } from './walk.js';
+import { FinishProgram } from './walk-records.js';
+
+class Wave {
+  private readonly activeCount: Variable<I32> = variable(0);
+  private readonly pathsEnd: Variable<I32>;
+  private readonly nearest: Slot;
+  private readonly any: Slot;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly features: TraceFeatures,
+  ) {
+    this.pathsEnd = variable(stage.scratch.paths.place.address);
+    [this.nearest, this.any] = [false, true].map((any) => walkKernel({ any, alpha: features.alpha }));
+  }
+
+  private activate(path: I32): void {
+    this.stage.scratch.active.at(this.activeCount.get()).set(path);
+    this.activeCount.update((old) => old.add(1));
+  }
+
+  /** A pixel's paths lie in the order of their samples, which is the order that they are added in. */
+  start(tile: I32, firstSample: I32, samples: I32): void {
+    const { job } = this.stage;
+    const row = tile.divUnsigned(job.tilesAcross.get());
+    const [left, top] = [tile.sub(row.mul(job.tilesAcross.get())).mul(TILE_SIDE), row.mul(TILE_SIDE)];
+    const right = left.add(TILE_SIDE).min(job.width.get());
+    forRange(top, top.add(TILE_SIDE).min(job.height.get()), 1, (y) =>
+      forRange(left, right, 4, (x) =>
+        forRange(firstSample, firstSample.add(samples), 1, (sample) => {
+          startPaths(job, this.pathsEnd.get(), I32x4.of(LANES).add(x), I32x4.of(y), sample);
+          forRange(x, x.add(4).min(right), 1, () => {
+            this.activate(this.pathsEnd.get());
+            this.pathsEnd.update((old) => old.add(Path.size));
+          });
+        }),
+      ),
+    );
+  }
+
+  /** Walks every active ray, lists it under the finish that it hit, and returns how many lists that made. */
+  private walkAll(): I32 {
+    const { job, scratch } = this.stage;
+    const lists = variable(0);
+    forRange(0, this.activeCount.get(), 1, (index, next) => {
+      const address = scratch.active.at(index).get();
+      const { ray, state, next: link } = Path.at(address);
+      const bounce = state.at(2).get();
+      const onlySkyCounts = bounce.gt(job.bounces.get()).and(job.surfacesGlow.get().not());
+      callKernel(onlySkyCounts.select(I32.of(this.any), I32.of(this.nearest)), scratch.walk.place.address, address);
+      const finish = variable(job.finishCount.get());
+      when(
+        ray.hit.instance.get().ge(0),
+        () => {
+          next(onlySkyCounts);
+          finish.set(partOf(scratch.walk, ray.hit).finish.get());
+        },
+        () => this.features.skybox || next(bounce.not()),
+      );
+      const head = scratch.heads.at(finish.get());
+      when(head.get().not(), () => {
+        scratch.listed.at(lists.get()).set(finish.get());
+        lists.update((old) => old.add(1));
+      });
+      link.set(head.get());
+      head.set(address);
+    });
+    return lists.get();
+  }
+
+  private castShadows(members: I32): void {
+    const { job, scratch } = this.stage;
+    forRange(0, job.lightSampleCount.get(), 1, (kind) =>
+      forRange(0, members, 1, (lane, next) => {
+        const { ray, light } = scratch.lightSamples.at(kind).shadows.at(lane);
+        next(light.get().gt(0).any().not());
+        callKernel(this.any, scratch.walk.place.address, ray.place.address);
+        next(ray.hit.instance.get().ge(0));
+        const { scattered } = Path.at(scratch.group.at(lane).get()).found;
+        scattered.set(scattered.get().add(light.get()));
+      }),
+    );
+  }
+
+  private shadeList(finish: I32): void {
+    const { stage } = this;
+    const { job, scratch } = stage;
+    const program = FinishProgram.at(scratch.walk.programs.get(), finish);
+    const head = scratch.heads.at(finish);
+    loop((done) => {
+      done(head.get().not());
+      const [members, last, fewestBounces] = [variable(0), variable(0), variable(0x7fffffff)];
+      forRange(0, 4, 1, (lane) => {
+        when(head.get(), () => {
+          last.set(head.get());
+          head.set(Path.at(last.get()).next.get());
+          members.set(lane.add(1));
+        });
+        const path = Path.at(last.get());
+        scratch.group.at(lane).set(last.get());
+        fewestBounces.update((old) => old.min(path.state.at(2).get()));
+        when(program.locate.get(), () =>
+          callKernel(
+            program.locate.get(),
+            scratch.walk.place.address,
+            path.ray.hit.place.address,
+            scratch.points.at(lane).place.address,
+          ),
+        );
+      });
+      when(fewestBounces.get().not().and(program.subject.get().gt(job.sawSubject.get())), () => job.sawSubject.set(1));
+      const isLit = program.lit.get().and(fewestBounces.get().le(job.bounces.get()));
+      when(isLit, () => stage.call(lightSamplesKernel(this.features)));
+      stage.call(program.shade.get(), program.material.get());
+      when(isLit, () => this.castShadows(members.get()));
+      forRange(0, members.get(), 1, (lane) =>
+        when(scratch.survivors.get().shr(lane).and(1), () => this.activate(scratch.group.at(lane).get())),
+      );
+    });
+  }
+
+  follow(): void {
+    loop((done) => {
+      done(this.activeCount.get().not());
+      const lists = this.walkAll();
+      this.activeCount.set(I32.of(0));
+      forRange(0, lists, 1, (index) => this.shadeList(this.stage.scratch.listed.at(index).get()));
+    });
+  }
+
+  expose(): void {
+    const at = variable(this.stage.scratch.paths.place.address);
+    loop((done) => {
+      done(at.get().eq(this.pathsEnd.get()));
+      const { found, pixel } = Path.at(at.get());
+      const film = Exposure.view(pointer(pixel.get()));
+      const uncovered = found.unlit.at(3).splat().oneMinus();
+      for (const name of EXPOSURE_FIELDS) {
+        const value: F32x4 = name === 'unlit' ? found.unlit.get() : found[name].get().mul(uncovered);
+        film[name].set(
+          film[name].get().add(name === 'scattered' ? lastLaneFrom(packedDot(value, value), value) : value),
+        );
+      }
+      at.update((old) => old.add(Path.size));
+    });
+  }
+}
+
+export function waveKernel(features: TraceFeatures): Slot {
+  const parameters = { tile: I32, thread: I32, job: I32, firstSample: I32, samples: I32 };
+  return kernel('traceTile', features, parameters, ({ tile, thread, job, firstSample, samples }) => {
+    const stage = stageOnThread(job, thread);
+    when(stage.job.cancelled.get().not(), () => {
+      const wave = new Wave(stage, features);
+      wave.start(tile, firstSample, samples);
+      wave.follow();
+      wave.expose();
+    });
+  });
+}

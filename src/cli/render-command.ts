@@ -13,12 +13,12 @@ const FLAGS: readonly Flag[] = [
     name: 'output',
     short: 'o',
     value: 'OUT',
-    help: 'a .png, .jpg, .webp or .gif file, a folder, or - for standard output',
+    help: 'a .png, .jpg, .webp, .gif or .hdr file, a folder, or - for standard output',
   },
   {
     name: 'format',
     value: 'FORMAT',
-    help: 'png, jpeg, webp or gif, where OUT does not say',
+    help: 'png, jpeg, webp, gif or hdr, where OUT does not say',
     parse: (text) => word(text).replace('jpg', 'jpeg'),
   },
   { name: 'quality', value: 'Q', help: 'JPEG and WebP quality, 1 to 100 (90)', parse: number },
@@ -70,6 +70,12 @@ const FLAGS: readonly Flag[] = [
   { name: 'point-size', value: 'PIXELS', help: 'the size of points (3)', parse: number },
   { name: 'pass', value: 'depth,normal,id', help: 'also write OUT.depth.npy and so on, each with a PNG', parse: words },
   { name: 'samples', value: '1|4', help: 'samples to a pixel (4)', parse: number },
+  { name: 'trace', value: 'SAMPLES', help: 'path-trace, with this many samples to a pixel', parse: number },
+  { name: 'bounces', value: 'N', help: 'how often traced light may bounce (12)', parse: number },
+  { name: 'seconds', value: 'S', help: 'stop tracing each picture after about this long', parse: number },
+  { name: 'no-denoise', help: "leave a traced picture's noise in" },
+  { name: 'aperture', value: 'METRES', help: "the lens's diameter, for traced depth of field (0)", parse: number },
+  { name: 'focus', value: 'METRES', help: 'the depth that is sharp (the middle of the picture)', parse: number },
   { name: 'threads', value: 'N', help: 'threads (the cores available, up to 16)', parse: number },
   ...MODEL_FLAGS,
 ];
@@ -102,13 +108,16 @@ export const renderCommand: Command = {
     'ninua render bracket.glb --sheet --ortho --style edges --background white',
     'ninua render chair.glb --turntable 36 --ground --size 512 -o chair.gif',
     'ninua render fox.glb --animation Walk -o walk.gif',
+    'ninua render vase.glb --trace 128 --env room.hdr --ground',
     'ninua render models/*.glb --size 256 -o thumbnails',
   ],
-  async run(models, options: RenderModelOptions) {
+  async run(models, { noDenoise, ...given }: RenderModelOptions & { noDenoise?: boolean }) {
+    const options: RenderModelOptions = noDenoise ? { ...given, denoise: false } : given;
     const { output } = options;
     const hooks: Hooks = {
       onProgress({ stage, done, total }) {
-        if (models.length === 1 && stage === 'render' && total > 1) showProgress(done, total, models[0]);
+        if (models.length === 1 && stage === (options.trace ? 'trace' : 'render') && total > 1)
+          showProgress(done, total, models[0]);
       },
     };
     if (output === '-') {

@@ -5,7 +5,7 @@ import type { SideFiles } from './files/side-files.js';
 
 /** How far a job has got within one of its stages. */
 export interface Progress {
-  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render';
+  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render' | 'trace';
   readonly done: number;
   readonly total: number;
 }

@@ -1,12 +1,14 @@
 import {
   between,
   type Check,
+  type Checked,
   checkOptions,
   fieldOfView,
   flag,
   nonNegative,
   numbers,
   oneOf,
+  positive,
   positiveCount,
   reject,
   text,
@@ -23,13 +25,14 @@ import type { PassName } from '../raster/data-passes.js';
 import { PICTURE_CHECKS, type PictureOptions, passNames } from '../raster/render-options.js';
 import { extname } from '../runtime/file-system.js';
 import { vector } from '../scene/object-3d.js';
+import { PATH_CHECKS, type PathOptions, sampleCount } from '../trace/trace-options.js';
 import { SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
 
-export const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif'] as const;
+export const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 
 /** Plain JSON data, so that a job can go on a queue. Each command-line flag is one of these. */
-export interface RenderModelOptions extends PictureOptions, ModelOptions {
+export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOptions {
   /** A path to write to. Other files of the job are named after it. Without it, nothing is written. */
   output?: string;
   /** The default follows `output`'s extension, or else is PNG. */
@@ -73,6 +76,12 @@ export interface RenderModelOptions extends PictureOptions, ModelOptions {
   fog?: number | readonly [near: number, far: number];
   /** Data to return, and write, beside the picture. */
   pass?: PassName | readonly PassName[];
+  /** Path-traces the picture with this many samples to a pixel. The `hdr` format needs it. */
+  trace?: number;
+  /** The diameter of the lens in metres, for depth of field in a traced picture. */
+  aperture?: number;
+  /** The depth in metres that is sharp. The default is the target's, or that of what is in the middle of the picture. */
+  focus?: number;
   /** Makes any warning an error. */
   strict?: boolean;
 }
@@ -120,6 +129,10 @@ const CHECKS = {
   fog: (value: unknown, name: string) =>
     typeof value === 'number' ? nonNegative(value, name) : numbers<[number, number]>(2)(value, name),
   pass: (value: unknown, name: string) => passNames(listOf(value), name),
+  trace: sampleCount,
+  ...PATH_CHECKS,
+  aperture: nonNegative,
+  focus: positive,
   strict: flag,
 };
 
@@ -129,6 +142,7 @@ const EXTENSIONS: Record<string, OutputFormat> = {
   '.jpeg': 'jpeg',
   '.webp': 'webp',
   '.gif': 'gif',
+  '.hdr': 'hdr',
 };
 
 /** Undefined if the path has no image format's extension. */
@@ -150,6 +164,20 @@ function formatOf(output: string | undefined, format: OutputFormat | undefined):
   return format ?? named ?? 'png';
 }
 
+function checkTracing(given: Checked<typeof CHECKS>, format: OutputFormat): void {
+  if (given.trace === undefined) {
+    const needy = (['bounces', 'denoise', 'seconds', 'aperture', 'focus'] as const).find(
+      (name) => given[name] !== undefined,
+    );
+    if (needy || format === 'hdr')
+      throw conflict(`${needy ?? 'the hdr format'} is for traced pictures; give trace too`);
+    return;
+  }
+  if (given.samples) throw conflict('trace is itself the number of samples; leave samples out');
+  if (given.style && given.style !== 'shaded') throw conflict(`the ${given.style} style cannot be traced`);
+  if (given.focus && given.aperture === undefined) throw conflict('focus needs an aperture');
+}
+
 export type JobSettings = ReturnType<typeof jobSettings>;
 
 /** Checks options before any file is read, and fills in the defaults that depend on others. */
@@ -169,6 +197,7 @@ export function jobSettings(options: RenderModelOptions) {
   checkLimit('frames', given.turntable ?? 1, 'the number of frames');
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
   const [format, fps] = [formatOf(given.output, given.format), given.fps ?? 25];
+  checkTracing(given, format);
   // Viewers slow any shorter delay down to a tenth of a second.
   if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
   return { ...given, width, height, views, format, fps };

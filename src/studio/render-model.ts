@@ -6,14 +6,15 @@ import { readEnvironment } from '../formats/load-pictures.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks } from '../formats/loading.js';
 import type { Model } from '../formats/model.js';
 import { createGif } from '../image/codecs/gif.js';
+import { encodeRadiance } from '../image/codecs/radiance.js';
 import { flatten } from '../image/compositing.js';
 import { Framebuffer } from '../image/framebuffer.js';
-import { PICTURE_CHECKS } from '../raster/render-options.js';
 import { type FileIdentity, writeLocalFiles } from '../runtime/file-system.js';
 import { threadCount, workersFor } from '../runtime/pool.js';
 import type { Environment } from '../scene/environment.js';
 import { Scene } from '../scene/scene.js';
 import { whyNothingShows } from './diagnosis.js';
+import { drawerFor } from './drawing.js';
 import { formatNamedBy, type JobSettings, jobSettings, type RenderModelOptions, subset } from './job-options.js';
 import { type Output, passFiles } from './pass-files.js';
 import { cellSize, renderSheet } from './sheet.js';
@@ -31,7 +32,13 @@ export function extensionOf({ format }: JobSettings): string {
   return format === 'jpeg' ? '.jpg' : `.${format}`;
 }
 
-async function shoot(scene: Scene, model: Model, settings: JobSettings, hooks: Hooks): Promise<Output[]> {
+async function shoot(
+  scene: Scene,
+  model: Model,
+  settings: JobSettings,
+  hooks: Hooks,
+  warnings: string[],
+): Promise<Output[]> {
   const { format, quality, output = `render${extensionOf(settings)}` } = settings;
   const stem = formatNamedBy(output) ? output.slice(0, output.lastIndexOf('.')) : output;
   const stage = new Stage(scene, model, settings);
@@ -39,11 +46,7 @@ async function shoot(scene: Scene, model: Model, settings: JobSettings, hooks: H
   await stage.dress();
   const cameras = stage.cameras(size);
 
-  const options = {
-    ...subset(settings, PICTURE_CHECKS),
-    exposure: (settings.exposure ?? 1) * stage.exposure,
-    passes: settings.pass,
-  };
+  const draw = drawerFor(scene, stage, settings, hooks, warnings);
   const frame = new Framebuffer(settings.width, settings.height);
   const gif = format === 'gif' ? await createGif(settings.fps) : undefined;
   const checkpoint = checkpointFor(hooks);
@@ -52,12 +55,14 @@ async function shoot(scene: Scene, model: Model, settings: JobSettings, hooks: H
   for (let index = 0; index < stage.frameCount; index++) {
     await checkpoint({ stage: 'render', done: index, total: stage.frameCount });
     await stage.show(index);
-    const result = await renderSheet(scene, cameras, frame, options);
+    const result = await renderSheet(draw, cameras, frame, settings.background);
     visible ||= result.visible;
     const digits = Math.max(3, String(stage.frameCount - 1).length);
     const frameStem = stage.frameCount > 1 ? `${stem}-${String(index).padStart(digits, '0')}` : stem;
+    const name = frameStem + output.slice(stem.length);
     if (format === 'gif') gif?.add(flatten(frame, [255, 255, 255, 255]));
-    else outputs.push({ name: frameStem + output.slice(stem.length), bytes: await frame.encode(format, { quality }) });
+    else if (format === 'hdr') outputs.push({ name, bytes: encodeRadiance(frame, result.radiance as Float32Array) });
+    else outputs.push({ name, bytes: await frame.encode(format, { quality }) });
     outputs.push(...(await passFiles(result, frame, frameStem)));
   }
   if (!visible) {
@@ -109,7 +114,7 @@ export async function runJob(
     const warnings = [...model.warnings];
     try {
       if (settings.strict && warnings.length > 0) throw new NinuaError('STRICT_WARNING', warnings.join('; '));
-      const outputs = await shoot(scene, model, settings, hooks);
+      const outputs = await shoot(scene, model, settings, hooks, warnings);
       if (settings.output !== undefined) await writeLocalFiles(outputs, filesRead);
       return { bytes: outputs[0].bytes, warnings, outputs };
     } catch (error) {

@@ -1,11 +1,9 @@
 import { Framebuffer } from '../image/framebuffer.js';
 import type { Size } from '../image/size.js';
-import { toBytes } from '../math/color.js';
+import { type Color, toBytes } from '../math/color.js';
 import { PASS_NAMES } from '../raster/data-passes.js';
-import { type RenderResult, render } from '../raster/render.js';
-import { type RenderOptions, renderSettings } from '../raster/render-options.js';
 import type { Camera } from '../scene/camera.js';
-import type { Scene } from '../scene/scene.js';
+import type { Draw, Drawn } from './drawing.js';
 
 /** The size of each of `count` views in a grid that is as square as the picture allows. */
 export function cellSize({ width, height }: Size, count: number): Size & { columns: number } {
@@ -20,18 +18,18 @@ export function cellSize({ width, height }: Size, count: number): Size & { colum
 
 type Values = Uint8ClampedArray | Float32Array | Uint32Array;
 
-/** Renders each camera into its own cell of `frame`, and joins the data passes in the same way. A short last row is centred. */
+/** Renders each camera into its own cell of `frame`, and joins the data passes and linear light in the same way. A short last row is centred. */
 export async function renderSheet(
-  scene: Scene,
+  draw: Draw,
   cameras: readonly Camera[],
   frame: Framebuffer,
-  options: RenderOptions,
-): Promise<RenderResult> {
-  if (cameras.length === 1) return render(scene, cameras[0], frame, options);
+  background: Color = [0, 0, 0, 0],
+): Promise<Drawn> {
+  if (cameras.length === 1) return draw(cameras[0], frame);
   const { width, height, columns } = cellSize(frame, cameras.length);
   const cell = new Framebuffer(width, height);
-  frame.reset(toBytes(renderSettings(options).background));
-  const sheet: RenderResult = { visible: false };
+  frame.reset(toBytes(background));
+  const sheet: Drawn = { visible: false };
   for (const [index, camera] of cameras.entries()) {
     const paste = (from: Values, to: Values): void => {
       const perPixel = from.length / (width * height);
@@ -41,11 +39,11 @@ export async function renderSheet(
       for (let y = 0; y < height; y++)
         to.set(from.subarray(y * width * perPixel, (y + 1) * width * perPixel), (corner + y * frame.width) * perPixel);
     };
-    const result = await render(scene, camera, cell, options);
+    const result = await draw(camera, cell);
     paste(cell.pixels, frame.pixels);
     sheet.visible ||= result.visible;
     if (result.ids) sheet.ids = new Map([...(sheet.ids ?? []), ...result.ids]);
-    for (const name of PASS_NAMES) {
+    for (const name of [...PASS_NAMES, 'radiance'] as const) {
       const values = result[name];
       if (!values) continue;
       const length = (values.length / (width * height)) * frame.width * frame.height;

@@ -1,0 +1,62 @@
+/** How a job turns one camera's view into pixels: by the rasterizer, or by the path tracer. */
+import { NinuaError } from '../errors.js';
+import type { Hooks } from '../formats/loading.js';
+import { Framebuffer } from '../image/framebuffer.js';
+import { centerOf } from '../math/bounds.js';
+import { dot, subtract } from '../math/vector.js';
+import { type RenderResult, render } from '../raster/render.js';
+import { PICTURE_CHECKS } from '../raster/render-options.js';
+import type { Camera } from '../scene/camera.js';
+import type { Scene } from '../scene/scene.js';
+import { pick } from '../trace/queries.js';
+import { trace } from '../trace/trace.js';
+import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
+import { type JobSettings, subset } from './job-options.js';
+import type { Stage } from './stage.js';
+
+export interface Drawn extends RenderResult {
+  radiance?: Float32Array;
+}
+
+export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Drawn>;
+
+/** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
+function subjectDepth(scene: Scene, stage: Stage, camera: Camera, frame: Framebuffer, { target }: JobSettings): number {
+  const { eye, forward } = camera.viewpoint(frame);
+  const point =
+    target ?? pick(scene, camera, frame.width / 2, frame.height / 2, frame)?.point ?? centerOf(stage.bounds);
+  return Math.abs(dot(subtract(point, eye), forward)) || camera.focusDistance;
+}
+
+/** Adds what cannot be traced to `warnings`. */
+export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
+  const exposure = (settings.exposure ?? 1) * stage.exposure;
+  const rasterize: Draw = (camera, frame) =>
+    render(scene, camera, frame, { ...subset(settings, PICTURE_CHECKS), exposure, passes: settings.pass });
+  const { trace: samples, aperture } = settings;
+  if (samples === undefined) return rasterize;
+
+  const total = samples * stage.frameCount * Math.max(1, settings.views.length);
+  let before = 0;
+  return async (camera, frame) => {
+    // The focus is found once, so that it holds still over all frames.
+    if (aperture && camera.aperture === 0) {
+      camera.focusDistance = settings.focus ?? subjectDepth(scene, stage, camera, frame, settings);
+      camera.aperture = aperture;
+    }
+    const traced = await trace(scene, camera, frame, {
+      ...subset(settings, { ...SHARED_PICTURE_CHECKS, ...PATH_CHECKS }),
+      samples,
+      exposure,
+      radiance: settings.format === 'hdr',
+      signal: hooks.signal,
+      onProgress: ({ done }) => hooks.onProgress?.({ stage: 'trace', done: before + done, total }),
+    });
+    before += samples;
+    warnings.push(...traced.warnings.filter((warning) => !warnings.includes(warning)));
+    if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && stage.frameCount === 1)))
+      throw new NinuaError(settings.strict ? 'STRICT_WARNING' : 'NOTHING_VISIBLE', traced.warnings.join('; '));
+    const passes = settings.pass?.length ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
+    return { ...passes, ...traced };
+  };
+}

@@ -2,13 +2,12 @@ import { Clip } from '../animation/clip.js';
 import { checkOptions, flag, oneOf, text } from '../checks.js';
 import { centerOf, sizeOf } from '../math/bounds.js';
 import { scale, type Vector3 } from '../math/vector.js';
-import { basename } from '../runtime/file-system.js';
 import { checkThreads, threadCount } from '../runtime/pool.js';
 import { Camera } from '../scene/camera.js';
 import { Group } from '../scene/group.js';
 import type { Node } from '../scene/node.js';
 import { type Choice, checkChoice, choose } from './choice.js';
-import { type Access, nameOf, readSource, type Source, sideFilesOf } from './files/source.js';
+import { type Access, fileNameOf, readSource, type Source, sideFilesOf } from './files/source.js';
 import { type FileSpace, formatOf, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, loadInto } from './loading.js';
 import { Model } from './model.js';
@@ -62,7 +61,7 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
 export function readModel(
   parent: Node,
   source: Source,
-  options: LoadOptions,
+  options: LoadOptions & Pick<Access, 'sideFiles'>,
   filesRead: Access['filesRead'],
 ): Promise<Model> {
   return loadInto(parent, source, async (staging) => {
@@ -71,7 +70,7 @@ export function readModel(
     await checkpoint({ stage: 'read', done: 0, total: 1 });
     const bytes = await readSource(source, access);
     await checkpoint({ stage: 'read', done: 1, total: 1 });
-    const fileName = typeof source === 'string' || source instanceof URL ? basename(nameOf(source)) : '';
+    const fileName = fileNameOf(source);
     const format = formatOf(bytes, fileName);
     const [read, files] = await Promise.all([format.reader(), sideFilesOf(source, access)]);
 

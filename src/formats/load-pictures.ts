@@ -4,7 +4,7 @@ import { Environment } from '../scene/environment.js';
 import type { Node } from '../scene/node.js';
 import { Texture, type TextureOptions } from '../scene/texture.js';
 import { resolvedFiles } from './files/side-files.js';
-import { type Access, nameOf, readSource, type Source } from './files/source.js';
+import { type Access, nameOf, pathOf, readSource, type Source } from './files/source.js';
 import { loadImages } from './images.js';
 import { invalidFile } from './load-context.js';
 import { checkpointFor, HOOK_CHECKS, loadInto } from './loading.js';
@@ -51,7 +51,7 @@ export function loadTexture(
   return loadInto(parent, source, async (staging) => {
     const name = nameOf(source);
     const texture = new Texture(staging, {
-      path: typeof source === 'string' || source instanceof URL ? name : '',
+      path: pathOf(source),
       ...options,
     });
     const bytes = await readSource(source, { filesRead: new Set() });

@@ -1,69 +1,90 @@
 import { reject } from '../../checks.js';
-import { NinuaError } from '../../errors.js';
+import { messageOf, NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
-import {
-  dirname,
-  type FileIdentity,
-  fileURLToPath,
-  kindOf,
-  readLocalFile,
-  realPathOf,
-  resolve,
-} from '../../runtime/file-system.js';
-import { folderFiles } from './folder-files.js';
+import { basename, type FileIdentity } from '../../runtime/file-system.js';
+import { LOCATIONS, locationOf } from './locations.js';
 import { asUint8Array, type Bytes, type Resolver, resolvedFiles, type SideFiles } from './side-files.js';
-import { download, urlFiles } from './url-files.js';
 
-/** A path, a `file:`, `http:` or `https:` URL object, or the bytes themselves. A string is always a path. */
-export type Source = string | URL | Bytes;
+/**
+ * A path, a `file:`, `http:` or `https:` URL object, a `File` or `Blob`, or the bytes themselves.
+ * In Node a string is always a path. In a browser it is always an address, relative to the page.
+ */
+export type Source = string | URL | Blob | Bytes;
 
 export interface Access {
   readonly root?: string | undefined;
   readonly resolve?: Resolver | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Takes the place of every other way to side files. */
+  readonly sideFiles?: SideFiles | undefined;
   /** Gathers the local files that are read. */
   readonly filesRead: Set<FileIdentity>;
 }
 
-/** How messages name a source. An address's credentials and query may be secret, so they are left out. */
-export function nameOf(source: Source): string {
-  if (source instanceof URL)
-    return source.protocol === 'file:' ? fileURLToPath(source) : source.origin + source.pathname;
-  return typeof source === 'string' ? source : 'the given bytes';
+/** Where a source's bytes are. */
+export interface Location {
+  /** For messages. */
+  readonly name: string;
+  /** True if `name` only describes it. */
+  readonly unnamed?: boolean;
+  read(access: Access): Promise<Uint8Array>;
+  /** Left out if it has no folder. */
+  sideFiles?(access: Access): Promise<SideFiles>;
 }
 
-/** Undefined unless the source is a local file. */
-function pathOf(source: Source): string | undefined {
-  return typeof source === 'string' || (source instanceof URL && source.protocol === 'file:')
-    ? nameOf(source)
-    : undefined;
+function blobLocation(blob: Blob): Location {
+  const { name } = blob as File;
+  return {
+    name: name || 'the given Blob',
+    unnamed: !name,
+    async read() {
+      checkLimit('fileBytes', blob.size, "the file's size");
+      const bytes = await blob.arrayBuffer().catch((cause: unknown) => {
+        throw new NinuaError('FILE_UNREADABLE', messageOf(cause), { cause });
+      });
+      return asUint8Array(bytes);
+    },
+  };
+}
+
+function locate(source: unknown, name = 'source'): Location {
+  let found: Location | undefined;
+  if (typeof source === 'string' || source instanceof URL) found = locationOf(source);
+  else if (source instanceof ArrayBuffer || ArrayBuffer.isView(source))
+    found = { name: 'the given bytes', unnamed: true, read: async () => asUint8Array(source) };
+  else if (source instanceof Blob) found = blobLocation(source);
+  return found ?? reject(name, `${LOCATIONS}, a File, or bytes`, source);
+}
+
+/** How messages name a source. */
+export function nameOf(source: Source): string {
+  return locate(source).name;
+}
+
+/** Its path, address or file name; empty if it has none. */
+export function pathOf(source: Source): string {
+  const { name, unnamed } = locate(source);
+  return unnamed ? '' : name;
+}
+
+export function fileNameOf(source: Source): string {
+  return basename(pathOf(source));
 }
 
 export function checkSource(source: unknown, name: string): Source {
-  const isUrl = source instanceof URL && ['file:', 'http:', 'https:'].includes(source.protocol);
-  const valid = isUrl || typeof source === 'string' || source instanceof ArrayBuffer || ArrayBuffer.isView(source);
-  return valid ? (source as Source) : reject(name, 'a path, a file, http or https URL, or bytes', source);
+  locate(source, name);
+  return source as Source;
 }
 
-export async function readSource(source: Source, { signal, filesRead }: Access): Promise<Uint8Array> {
-  const path = pathOf(source);
-  let bytes: Uint8Array;
-  if (path !== undefined) bytes = await readLocalFile(path, filesRead);
-  else if (source instanceof URL) bytes = await download(source, signal, ({ protocol }) => /^https?:$/.test(protocol));
-  else bytes = asUint8Array(source as Bytes);
+export async function readSource(source: Source, access: Access): Promise<Uint8Array> {
+  const bytes = await locate(source).read(access);
   checkLimit('fileBytes', bytes.length, "the file's size");
   if (bytes.length === 0) throw new NinuaError('INVALID_FILE', 'the file is empty');
   return bytes;
 }
 
 /** A resolver, if there is one, is the only way to side files. */
-export async function sideFilesOf(
-  source: Source,
-  { root, resolve: resolver, signal, filesRead }: Access,
-): Promise<SideFiles> {
-  const path = pathOf(source);
-  if (resolver || (path === undefined && !(source instanceof URL))) return resolvedFiles(resolver);
-  if (path === undefined) return urlFiles(source as URL, signal);
-  if (root !== undefined && (await kindOf(root)) !== 'folder') reject('root', 'a folder', root);
-  return folderFiles(dirname((await realPathOf(path)) ?? resolve(path)), root && (await realPathOf(root)), filesRead);
+export async function sideFilesOf(source: Source, access: Access): Promise<SideFiles> {
+  const { sideFiles } = locate(source);
+  return access.sideFiles ?? (access.resolve || !sideFiles ? resolvedFiles(access.resolve) : sideFiles(access));
 }

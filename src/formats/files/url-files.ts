@@ -1,8 +1,11 @@
 import { messageOf, NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
 import { candidatePaths, forbidden, isAbsoluteReference, isUrl, type SideFiles } from './side-files.js';
+import type { Location } from './source.js';
 
 const MOST_REDIRECTS = 10;
+
+const isWeb = ({ protocol }: URL): boolean => /^https?:$/.test(protocol);
 
 async function bodyOf(response: Response): Promise<Uint8Array> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
@@ -18,19 +21,24 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
-/** Downloads a file, asking `allows` about every address on the way before any request goes to it. */
+/** Downloads a file. `allows` is asked about every address on the way before any request goes to it. */
 export async function download(
   start: URL,
   signal: AbortSignal | undefined,
-  allows: (url: URL) => boolean,
+  allows?: (url: URL) => boolean,
 ): Promise<Uint8Array> {
   try {
     for (let url = start, hops = 0; hops <= MOST_REDIRECTS; hops++) {
-      if (!allows(url))
+      if (allows ? !allows(url) : hops > 0 && !isWeb(url))
         throw forbidden(
           `${hops > 0 ? 'it redirects to' : 'it is at'} an address outside the model's origin and folder`,
         );
-      const response = await fetch(url, { redirect: 'manual', signal: signal ?? null });
+      let response = await fetch(url, { redirect: 'manual', signal: signal ?? null });
+      // A browser tells where a redirect leads only after it has gone there.
+      if (response.type === 'opaqueredirect') {
+        if (allows) throw forbidden("it redirects, and a browser cannot tell whether that leaves the model's folder");
+        response = await fetch(url, { signal: signal ?? null });
+      }
       if (response.ok) return await bodyOf(response);
       await response.body?.cancel();
       const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
@@ -52,7 +60,7 @@ export async function download(
 }
 
 /** Side files under the origin and folder of a model's address. */
-export function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles {
+function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles {
   const folder = new URL('.', model);
   // Some servers decode these before they resolve a path.
   const allows = (url: URL): boolean =>
@@ -78,5 +86,15 @@ export function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles
       }
       throw first ?? new NinuaError('FILE_NOT_FOUND', 'it is not a valid address');
     },
+  };
+}
+
+/** Undefined unless it is a web address. Its credentials and query may be secret, so its name leaves them out. */
+export function urlLocation(url: URL): Location | undefined {
+  if (!isWeb(url)) return undefined;
+  return {
+    name: url.origin + url.pathname,
+    read: ({ signal }) => download(url, signal),
+    sideFiles: async ({ signal }) => urlFiles(url, signal),
   };
 }

@@ -1,0 +1,23 @@
+/** What a string or a URL names in Node. */
+import { reject } from '../../checks.js';
+import { dirname, fileURLToPath, kindOf, readLocalFile, realPathOf, resolve } from '../../runtime/file-system.js';
+import { folderFiles } from './folder-files.js';
+import type { Location } from './source.js';
+import { urlLocation } from './url-files.js';
+
+export const LOCATIONS = 'a path, a file, http or https URL';
+
+/** Undefined for a kind of URL that cannot be read. */
+export function locationOf(source: string | URL): Location | undefined {
+  if (source instanceof URL && source.protocol !== 'file:') return urlLocation(source);
+  const path = source instanceof URL ? fileURLToPath(source) : source;
+  return {
+    name: path,
+    read: ({ filesRead }) => readLocalFile(path, filesRead),
+    async sideFiles({ root, filesRead }) {
+      if (root !== undefined && (await kindOf(root)) !== 'folder') reject('root', 'a folder', root);
+      const folder = dirname((await realPathOf(path)) ?? resolve(path));
+      return folderFiles(folder, root && (await realPathOf(root)), filesRead);
+    },
+  };
+}

@@ -90,3 +90,14 @@ export async function judge(scenario) {
   const limit = Math.max(4, ...spreads);
   return { bytes, nearest, score, limit, agrees: score <= limit };
 }
+
+export const CYCLES = 'blender-cycles';
+
+/** Path-traces a scenario at its goldens' size, and measures it against the Cycles golden alone. */
+export async function judgeTraced(scenario, samples) {
+  const { width, height } = scenario.goldenSize;
+  const options = { ...optionsFor(scenario), size: [width, height], trace: samples };
+  const { bytes } = await renderModel(corpus(scenario.model), options);
+  const score = distance(await thumbnail(bytes), await thumbnail(corpus(scenario.goldens[CYCLES])));
+  return { bytes, nearest: CYCLES, score, limit: 5, agrees: score <= 5 };
+}

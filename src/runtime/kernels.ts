@@ -1,11 +1,35 @@
 import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
+import type { Holdings } from './block.js';
 import { heapIsShared } from './heap.js';
-import { installKernel, type Slot } from './kernel-table.js';
+import { HeldCache } from './held-cache.js';
+import { installKernel, type KernelChange, type Slot } from './kernel-table.js';
+
+/** How many kernels made from users' code are kept for later frames. */
+export const KEPT_KERNELS = 256;
+
+type CalleeBody = (first: I32, second: I32, third: I32) => void;
 
 const slotsByKey = new Map<string, Slot>();
+const freeSlots: Slot[] = [];
+/** What each slot holds, and the revision that put it there. Slot 0 stands for "none". */
+const slots: (KernelChange & { readonly revision: number })[] = [{ slot: 0, module: undefined, revision: 0 }];
+let revision = 0;
 
-/** Every module so far, in slot order. Slot 0 stands for "none". Workers are sent the ones that they lack. */
-export const kernelModules: WebAssembly.Module[] = [];
+function setSlot(slot: Slot, module: WebAssembly.Module | undefined): Slot {
+  installKernel({ slot, module });
+  slots[slot] = { slot, module, revision: ++revision };
+  return slot;
+}
+
+/** What a worker that has seen the table at revision `seen` must change, and the revision that this brings it to. @internal */
+export function kernelChanges(seen: number): { changes: KernelChange[]; revision: number } {
+  return { changes: seen === revision ? [] : slots.filter((entry) => entry.revision > seen), revision };
+}
+
+function install<P extends Parameters>(name: string, parameters: P, body: KernelBody<P>): Slot {
+  const module = new WebAssembly.Module(compile(name, parameters, body, heapIsShared));
+  return setSlot(freeSlots.pop() ?? slots.length, module);
+}
 
 /**
  * Compiles a kernel on first use. `variant` must hold everything that `body` specialises on, as JSON data.
@@ -13,19 +37,30 @@ export const kernelModules: WebAssembly.Module[] = [];
  */
 export function kernel<P extends Parameters>(name: string, variant: unknown, parameters: P, body: KernelBody<P>): Slot {
   const key = name + JSON.stringify(variant);
-  let slot = slotsByKey.get(key);
-  if (slot === undefined) {
-    const module = new WebAssembly.Module(compile(name, parameters, body, heapIsShared));
-    slot = kernelModules.push(module);
-    installKernel(slot, module);
-    slotsByKey.set(key, slot);
-  }
+  const slot = slotsByKey.get(key) ?? install(name, parameters, body);
+  slotsByKey.set(key, slot);
   return slot;
 }
 
-/** A kernel that other kernels reach through `callKernel`. */
-export function callee(name: string, variant: unknown, body: (first: I32, second: I32, third: I32) => void): Slot {
-  return kernel(name, variant, { a: I32, b: I32, c: I32 }, ({ a, b, c }) => {
+const CALLEE = { a: I32, b: I32, c: I32 };
+
+function calleeBody(body: CalleeBody): KernelBody<typeof CALLEE> {
+  return ({ a, b, c }) => {
     body(a, b, c);
-  });
+  };
+}
+
+/** A kernel that other kernels reach through `callKernel`. */
+export function callee(name: string, variant: unknown, body: CalleeBody): Slot {
+  return kernel(name, variant, CALLEE, calleeBody(body));
+}
+
+const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(slot, undefined)));
+
+/**
+ * Like `callee`, for kernels of which there can be no end. The slot is good only until `holdings` are released, so
+ * other kernels must read it from memory.
+ */
+export function heldCallee(holdings: Holdings, name: string, variant: unknown, body: CalleeBody): Slot {
+  return held.hold(name + JSON.stringify(variant), holdings, () => install(name, CALLEE, calleeBody(body)));
 }

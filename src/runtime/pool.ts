@@ -2,7 +2,7 @@ import { type Check, positiveCount } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
 import { heapIsShared, heapMemory } from './heap.js';
-import { kernelModules } from './kernels.js';
+import { kernelChanges } from './kernels.js';
 import { availableCores, nextTurn, startWorker, type WorkerHandle } from './platform.js';
 import type { Order } from './serve.js';
 import { cancelRemaining, type Job, type Report, type Task, takeItems } from './task.js';
@@ -14,7 +14,8 @@ const SLICE_MILLISECONDS = 8;
 
 interface PoolWorker {
   readonly handle: WorkerHandle;
-  kernelsSent: number;
+  /** The revision of the kernel table that it has been sent. */
+  revision: number;
   /** Jobs that it was sent and has not answered. */
   readonly owed: Set<number>;
 }
@@ -66,7 +67,7 @@ function launch(thread: number): PoolWorker {
     for (const id of owed) abandon(id, message);
     owed.clear();
   };
-  return { handle: startWorker(onReport, onDeath), kernelsSent: 0, owed };
+  return { handle: startWorker(onReport, onDeath), revision: 0, owed };
 }
 
 /** A dead worker's items are lost, so its jobs fail, but only once the living have stopped writing to their memory. */
@@ -115,9 +116,9 @@ export async function runTask<Input, Result>(
   });
   running.set(job.id, progress);
   helpers.forEach((worker, index) => {
-    const kernels = kernelModules.slice(worker.kernelsSent);
-    const order: Order = { job, thread: index + 1, memory: heapMemory(), firstSlot: worker.kernelsSent + 1, kernels };
-    worker.kernelsSent = kernelModules.length;
+    const { changes, revision } = kernelChanges(worker.revision);
+    const order: Order = { job, thread: index + 1, memory: heapMemory(), kernels: changes };
+    worker.revision = revision;
     worker.owed.add(job.id);
     worker.handle.send(order);
     worker.handle.keepAlive(1);

@@ -1,5 +1,5 @@
 import { adoptHeap } from './heap.js';
-import { installKernel, type Slot } from './kernel-table.js';
+import { installKernel, type KernelChange } from './kernel-table.js';
 import { answerOrders } from './platform.js';
 import { type Job, type Report, type Task, takeItems } from './task.js';
 
@@ -8,19 +8,16 @@ export interface Order {
   readonly job: Job;
   readonly thread: number;
   readonly memory: WebAssembly.Memory;
-  /** Kernels compiled since its last order, for the slots from `firstSlot` on. */
-  readonly kernels: WebAssembly.Module[];
-  readonly firstSlot: Slot;
+  /** The slots that were filled or emptied since its last order. */
+  readonly kernels: KernelChange[];
 }
 
 /** The whole life of a worker. */
 export function serve(tasks: readonly Task<never, unknown>[]): void {
   const byName = new Map(tasks.map((task) => [task.name, task as Task<unknown, unknown>]));
-  answerOrders(({ job, thread, memory, kernels, firstSlot }: Order): Promise<Report> => {
+  answerOrders(({ job, thread, memory, kernels }: Order): Promise<Report> => {
     adoptHeap(memory);
-    kernels.forEach((module, index) => {
-      installKernel(firstSlot + index, module);
-    });
+    for (const change of kernels) installKernel(change);
     const task = byName.get(job.task);
     if (!task) throw new Error(`The worker entry does not list the task "${job.task}".`);
     return takeItems(task, job, thread);

@@ -1,0 +1,32 @@
+import type { Holdings } from './block.js';
+
+/** A cache that makes room by dropping what was used longest ago, but never what some job still holds. */
+export class HeldCache<T> {
+  /** In the order of their last use. */
+  private readonly entries = new Map<string, { readonly value: T; holders: number }>();
+
+  constructor(
+    private readonly capacity: number,
+    private readonly onDrop: (value: T) => void = () => {},
+  ) {}
+
+  /** The value under `key`. It stays in the cache at least until `holdings` are released. */
+  hold(key: string, holdings: Holdings, build: () => T): T {
+    const entry = this.entries.get(key) ?? this.add(build);
+    this.entries.delete(key);
+    this.entries.set(key, entry);
+    entry.holders++;
+    holdings.own({ release: () => entry.holders-- });
+    return entry.value;
+  }
+
+  private add(build: () => T): { value: T; holders: number } {
+    for (const [key, { value, holders }] of this.entries) {
+      if (this.entries.size < this.capacity) break;
+      if (holders > 0) continue;
+      this.entries.delete(key);
+      this.onDrop(value);
+    }
+    return { value: build(), holders: 0 };
+  }
+}

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'UNSUPPORTED'
   | 'INVALID_ARGUMENT'
   | 'INVALID_MESH'
+  | 'INVALID_SHADER'
   | 'NODE_DESTROYED'
   | 'CYCLE'
   | 'LIMIT_EXCEEDED'

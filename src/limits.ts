@@ -18,6 +18,16 @@ export const limits = {
   samples: 65_536,
   /** Bounces of one path. */
   bounces: 1024,
+  /** Tokens in one shader, and again in all that its macros make. */
+  shaderTokens: 200_000,
+  /** How deep a shader's expressions, statements and calls nest. */
+  shaderNesting: 400,
+  /** Numbers in a shader's uniforms, and in the arrays that it has at one time. */
+  shaderValues: 65_536,
+  /** Operations in a shader with every call written out. */
+  shaderOperations: 250_000,
+  /** Operations that a shader's loops do for one vertex or pixel. */
+  shaderSteps: 500_000_000,
   /** Threads that draw one frame. */
   threads: 64,
 };

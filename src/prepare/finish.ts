@@ -1,3 +1,4 @@
+import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
 import type { Image } from '../scene/image.js';
@@ -12,7 +13,7 @@ import {
   type MaterialFeatures,
   type MaterialRecord,
 } from '../shading/material-record.js';
-import { ALPHA, type TexelFormat } from '../shading/sampler.js';
+import { ALPHA, type Sampling, type TexelFormat } from '../shading/sampler.js';
 import { texelsIn } from '../shading/texel-forms.js';
 import type { MapSpec, MaterialSpec } from './material-spec.js';
 import type { Sources } from './sources.js';
@@ -92,6 +93,16 @@ function texelAddress(texture: Texture, use: ImageUse, sources: Sources): number
   return asItIs
     ? sources.use(contents.block)
     : sources.useDerived(texelsIn(contents, form, sources.threads), contents.block);
+}
+
+/** A texture as a shader reads it: every channel, decoded only if it is marked as colour. */
+export function wholeTexture(texture: Texture, sources: Sources): { texels: number; sampling: Sampling } | undefined {
+  const { image, type, optimize } = texture;
+  if (!image) return undefined;
+  const channels = optimize && !hasAlpha(image.contents) ? [0, 1, 2] : [0, 1, 2, ALPHA];
+  const use: ImageUse = { image, content: type === 'color' ? 'color' : 'data', channels: new Set(channels) };
+  const reading = { format: formatOf(texture, use), srgb: type === 'color', channels };
+  return { texels: texelAddress(texture, use, sources), sampling: { addressing: samplingOf(texture), reading } };
 }
 
 export function finishOf(spec: MaterialSpec, vertexColors: boolean, sources: Sources): Finish {

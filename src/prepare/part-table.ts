@@ -18,6 +18,7 @@ import { edgesOf } from './edges.js';
 import { type Finish, finishOf } from './finish.js';
 import { DEFAULT_SPEC, flatColorSpec, type MaterialSpec, specOf } from './material-spec.js';
 import { PartFlag, PartRecord, PRIMITIVE_KINDS, type StreamRecord } from './records.js';
+import { forEdges, type ShaderUse, ShaderUses } from './shader-use.js';
 import { Sources } from './sources.js';
 import { generatedTangents } from './tangents.js';
 
@@ -33,6 +34,7 @@ export interface PlacedFinish extends Finish {
   readonly holdout: boolean;
   /** Not part of the subject, like a ground shadow. */
   readonly helper: boolean;
+  readonly shaders: ShaderUse | undefined;
 }
 
 export interface Part {
@@ -77,11 +79,13 @@ export class PartTable {
   private readonly specs = new Map<BaseMaterial | null, MaterialSpec>([[null, DEFAULT_SPEC]]);
   private readonly finishNumbers = new Map<MaterialSpec, Map<string, number>>();
   private readonly lineSpec: MaterialSpec;
+  private readonly shaderUses: ShaderUses;
   private finishBytes = 0;
 
   /** `shapes` has one mesh for each set of meshes that differ only in place. */
   constructor(shapes: readonly Mesh[], look: Look, threads: number) {
     this.sources = new Sources(threads);
+    this.shaderUses = new ShaderUses(this.sources);
     this.lineSpec = flatColorSpec(look.lineColor);
     for (const mesh of shapes) {
       const geometry = posedGeometryOf(mesh);
@@ -109,6 +113,7 @@ export class PartTable {
 
   private addShape(mesh: Mesh, geometry: Geometry, style: Style): void {
     const materialOf = materialPicker(mesh);
+    const shadersOf = this.shaderUses.picker(mesh, geometry.mode, geometry.vertexCount);
     const solid = style === 'shaded' || style === 'edges';
     const flags =
       (style === 'wireframe' ? 0 : PartFlag.inPicture) |
@@ -127,26 +132,29 @@ export class PartTable {
       this.addRange(
         geometry,
         range,
-        this.finishNumber(spec, use),
+        this.finishNumber(spec, use, shadersOf(range.identifier)),
         flags | (spec.doubleSided || use.holdout ? PartFlag.doubleSided : 0),
       );
     }
-    if (style !== 'shaded') this.addEdges(geometry, style === 'edges', !mesh.inPasses);
+    if (style === 'shaded') return;
+    this.addEdges(geometry, style === 'edges', !mesh.inPasses, forEdges(shadersOf(geometry.ranges[0]?.identifier)));
   }
 
   private finishNumber(
     spec: MaterialSpec,
     use: { vertexColors: boolean; unlit: boolean; holdout: boolean; helper: boolean },
+    shaders: ShaderUse | undefined,
   ): number {
     const numbers = this.finishNumbers.get(spec) ?? new Map<string, number>();
     this.finishNumbers.set(spec, numbers);
-    const key = Object.values(use).join();
+    const key = [...Object.values(use), shaders?.key].join();
     let number = numbers.get(key);
     if (number === undefined) {
       const alphaMode = use.holdout && spec.alphaMode === 'blend' ? 'opaque' : spec.alphaMode;
       const finish = finishOf({ ...spec, unlit: use.unlit, alphaMode }, use.vertexColors, this.sources);
       number =
-        this.finishes.push({ ...finish, offset: this.finishBytes, holdout: use.holdout, helper: use.helper }) - 1;
+        this.finishes.push({ ...finish, offset: this.finishBytes, holdout: use.holdout, helper: use.helper, shaders }) -
+        1;
       this.finishBytes += MaterialRecord.size + finish.features.lookups.length * LookupRecord.size;
       numbers.set(key, number);
     }
@@ -155,12 +163,13 @@ export class PartTable {
 
   /** Adds the flags that follow from a finish. */
   private withFinish(flags: number, finish: number): number {
-    const { features, holdout } = this.finishes[finish];
+    const { features, holdout, shaders } = this.finishes[finish];
     const inBackdrop = flags & PartFlag.inPicture && (holdout || !transmits(features));
     return (
       flags |
       { opaque: 0, mask: PartFlag.masked, blend: PartFlag.blended }[features.alphaMode] |
-      (inBackdrop ? PartFlag.inBackdrop : 0)
+      (inBackdrop ? PartFlag.inBackdrop : 0) |
+      (shaders && shaders.vertex !== null ? PartFlag.moved : 0)
     );
   }
 
@@ -168,21 +177,30 @@ export class PartTable {
     return block ? { address: this.sources.use(block), stride: components * 4 } : defaultStream(missing);
   }
 
+  private vertexArrays({ normals, tangents, uvs, uvs1, colors, colorComponents }: Geometry): DataOf<typeof PartRecord> {
+    return {
+      normals: normals ? this.sources.use(normals) : 0,
+      // glTF has tangents ignored on a mesh without normals.
+      tangents: this.stream(normals && tangents, 4, 0),
+      uvs: [this.stream(uvs, 2, 0), this.stream(uvs1, 2, 0)],
+      colors: this.stream(colors, colorComponents, 1),
+    };
+  }
+
   private addRange(geometry: Geometry, range: SurfaceRange, finish: number, flags: number): void {
     const { mode, positions, indices, normals } = geometry;
     const { features } = this.finishes[finish];
     const { min, max } = rangeBox(geometry, range);
-    // glTF has tangents ignored on a mesh without normals.
-    const given = normals && geometry.tangents;
+    const arrays = this.vertexArrays(geometry);
     const uvSet = tangentUvSet(features);
     const uvs = uvSet === 1 ? geometry.uvs1 : geometry.uvs;
-    const generate = uvSet !== undefined && !given && uvs && mode === 'triangles';
+    const generate = uvSet !== undefined && !(normals && geometry.tangents) && uvs && mode === 'triangles';
     const tangents = generate
       ? {
           address: this.sources.useDerived(generatedTangents(geometry, uvs, this.sources.threads), positions),
           stride: 16,
         }
-      : this.stream(given, 4, 0);
+      : arrays.tangents;
     const record = {
       boxMin: min,
       boxMax: max,
@@ -193,20 +211,19 @@ export class PartTable {
       kind: kindOf(mode, indices !== undefined),
       flags: this.withFinish(flags, finish) | (generate ? PartFlag.cornerTangents : 0),
       finish,
-      normals: normals ? this.sources.use(normals) : 0,
+      ...arrays,
       tangents,
-      uvs: [this.stream(geometry.uvs, 2, 0), this.stream(geometry.uvs1, 2, 0)],
-      colors: this.stream(geometry.colors, geometry.colorComponents, 1),
     };
     this.parts.push({ record, surface: range.surface });
   }
 
-  private addEdges(geometry: Geometry, creasesOnly: boolean, helper: boolean): void {
+  private addEdges(geometry: Geometry, creasesOnly: boolean, helper: boolean, shaders: ShaderUse | undefined): void {
     const lines = edgesOf(geometry.pose?.rest ?? geometry, creasesOnly);
     if (lines.size === 0) return;
     const box = emptyExtent();
     for (const range of geometry.ranges) include(box, rangeBox(geometry, range));
-    const finish = this.finishNumber(this.lineSpec, { vertexColors: false, unlit: true, holdout: false, helper });
+    const use = { vertexColors: false, unlit: true, holdout: false, helper };
+    const finish = this.finishNumber(this.lineSpec, use, shaders);
     const record = {
       boxMin: box.min,
       boxMax: box.max,
@@ -217,7 +234,7 @@ export class PartTable {
       kind: kindOf('lines', true),
       flags: this.withFinish(PartFlag.inPicture, finish),
       finish,
-      normals: 0,
+      ...this.vertexArrays(geometry),
     };
     this.parts.push({ record, surface: null });
   }

@@ -36,7 +36,7 @@ export function varyingsOf(features: MaterialFeatures, normal: boolean, position
 /** A value at the first corner, and its change towards the other two. */
 export type Gradient = readonly F32x4[];
 
-function gradientOf([first, second, third]: readonly F32x4[]): Gradient {
+export function gradientOf([first, second, third]: readonly F32x4[]): Gradient {
   return [first, second.sub(first), third.sub(first)];
 }
 

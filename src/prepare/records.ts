@@ -47,6 +47,8 @@ export const PartFlag = {
   cornerTangents: 64,
   /** In the picture, and not transmitting. */
   inBackdrop: 128,
+  /** A vertex shader places it, so its box says nothing. */
+  moved: 256,
 } as const;
 
 export interface PrimitiveKind {

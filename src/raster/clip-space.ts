@@ -55,15 +55,21 @@ export function instanceToClip({ scratch }: Stage): Matrix<Vec4> {
   return new Matrix(four((column) => scratch.clip.at(column).vec4()));
 }
 
+/** Four primitives in clip space. Points may have `sizes` of their own, in pixels. */
+export interface Fetched {
+  readonly corners: Vec4[];
+  readonly numbers: I32x4;
+  readonly active: Mask;
+  readonly sizes?: F32x4;
+}
+
+export type Fetch = (stage: Stage, kind: PrimitiveKind, first: I32) => Fetched;
+
 /**
  * Fetches and transforms the corners of four primitives of the current part. Transforming every corner costs
  * no more than fetching transformed vertices would, and needs no memory for each instance.
  */
-export function fetchPrimitives(
-  stage: Stage,
-  { mode, indexed }: PrimitiveKind,
-  first: I32,
-): { corners: Vec4[]; numbers: I32x4; active: Mask } {
+export function fetchPrimitives(stage: Stage, { mode, indexed }: PrimitiveKind, first: I32): Fetched {
   const part = PartRecord.at(stage.scratch.part.get());
   const end = stage.scratch.endPrimitive.get();
   const count = CORNERS[mode];

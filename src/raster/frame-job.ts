@@ -25,6 +25,7 @@ import {
   Scratch,
   Tag,
 } from './records.js';
+import type { FrameShaders } from './shaders/frame-shaders.js';
 import { type LayersUsed, type Target, tileKernel } from './tile-stage.js';
 
 /** Enough batches to keep every thread busy to the end, but not so small that their bins are mostly empty. */
@@ -53,15 +54,17 @@ export interface Pass {
 export class FrameJob {
   /** Resolves when mipmaps and other derived data are filled in. */
   readonly ready: Promise<unknown>;
-  private readonly tableFields: DataOf<typeof PassRecord>;
+  readonly tableFields: DataOf<typeof PassRecord>;
   private readonly finishesAddress: number;
+  private shaders: FrameShaders | undefined;
 
-  /** `listed` limits the frame to those nodes, unless it is empty. */
+  /** `listed` limits the frame to those nodes, unless it is empty. Custom shaders see `camera` in every pass. */
   constructor(
     readonly tables: Tables,
     listed: readonly Object3D[],
     readonly holdings: Holdings,
     readonly threads: number,
+    readonly camera: Viewpoint,
   ) {
     const { parts, instances } = tables;
     this.finishesAddress = holdings.pin(parts.block);
@@ -80,9 +83,18 @@ export class FrameJob {
     this.ready = parts.sources.pin(holdings);
   }
 
+  /** The scene's custom shaders, if it has any. Only then is their compiler imported. */
+  async loadShaders(): Promise<FrameShaders | undefined> {
+    if (!this.shaders && this.tables.parts.finishes.some(({ shaders }) => shaders)) {
+      this.shaders = new (await import('./shaders/frame-shaders.js')).FrameShaders(this);
+    }
+    return this.shaders;
+  }
+
   /** Draws a pass, and tells whether it shows any of the subject. Passes of one job must not overlap. */
   draw(pass: Pass): Promise<boolean> {
     return withHoldings(async (holdings) => {
+      const shaders = await this.loadShaders();
       const address = holdings.own(Block.zeroed(PassRecord.size)).address;
       const { across, down } = tileLayout(pass.view, pass.pattern);
       const { primitives } = this.tables.instances;
@@ -102,6 +114,7 @@ export class FrameJob {
         holdings,
       );
       await runKernel(drawTile, [address], across * down, this.threads);
+      shaders?.check();
 
       const flag = (name: 'tooManyLayers' | 'sawSubject'): boolean =>
         heapView().getInt32(address + PassRecord.offsets[name], true) !== 0;
@@ -137,13 +150,17 @@ export class FrameJob {
     const blendedAs = pass.blendedCutoff === undefined ? 'blended' : 'masked';
     for (const { record } of parts) {
       if (!(record.flags & pass.required)) continue;
-      binners[record.kind] ||= binnerFor(record.kind);
+      if (!(record.flags & PartFlag.moved)) binners[record.kind] ||= binnerFor(record.kind);
       if (record.flags & PartFlag.blended) layers[blendedAs] = true;
       else if (record.flags & PartFlag.masked) layers.masked = true;
       else if (PRIMITIVE_KINDS[record.kind].mode !== 'triangles') layers.lines = true;
       if (programs.has(record.finish)) continue;
       const finish = finishes[record.finish];
-      const program = { ...alphaProgram(finish, pass.pattern, pass.blendedCutoff), ...pass.programOf?.(finish) };
+      const program = this.shaders?.programFor(finish, pass) ?? {
+        ...alphaProgram(finish, pass.pattern, pass.blendedCutoff),
+        ...pass.programOf?.(finish),
+      };
+      if (program.flags) layers.masked = true;
       programs.set(record.finish, { ...program, material: this.finishesAddress + finish.offset });
     }
     if (pass.sky) programs.set(finishes.length, pass.sky);

@@ -44,8 +44,9 @@ export class FrameLighting {
 
   /** Waits for the environment, draws the shadow maps, and returns the fields of a pass that is lit by them. */
   async prepare(): Promise<DataOf<typeof PassRecord>> {
-    const { job, view, bounds } = this;
+    const { job, view } = this;
     await this.environment.ready;
+    const bounds = this.bounds && ((await (await job.loadShaders())?.widen(this.bounds)) ?? this.bounds);
     const records: DataOf<typeof LightRecord>[] = [];
     for (const light of this.lights) {
       records.push({

@@ -19,7 +19,7 @@ import { kernel } from '../runtime/kernels.js';
 import { instanceToClip, outsideView } from './clip-space.js';
 import { aroundCamera, clipColumns, concatenate } from './instance-space.js';
 import { lineBinner } from './line-binner.js';
-import { Bin, Layer, type PassView, type Stage, stageOnThread, Tag } from './records.js';
+import { Bin, Layer, type PassView, Program, type Stage, stageOnThread, Tag } from './records.js';
 import { triangleBinner } from './triangle-binner.js';
 
 export function binnerFor(kind: number): Slot {
@@ -58,8 +58,7 @@ function boxIsOutside(stage: Stage, part: ViewOf<typeof PartRecord>): I32 {
     .reduce((a, b) => a.or(b));
 }
 
-function layerOf(pass: PassView, part: ViewOf<typeof PartRecord>): I32 {
-  const flags = part.flags.get();
+function layerOf(pass: PassView, part: ViewOf<typeof PartRecord>, flags: I32): I32 {
   const solid = isLineKind(part.kind.get()).select(I32.of(Layer.lines), I32.of(Layer.opaque));
   return flags
     .and(PartFlag.blended)
@@ -93,15 +92,26 @@ export function geometryKernel(): Slot {
         concatenate(clipColumns(pass), world).forEach((column, place) => {
           scratch.clip.at(place).set(column);
         });
-        skip(boxIsOutside(stage, part));
+        const isMoved = part.flags.get().and(PartFlag.moved);
+        skip(boxIsOutside(stage, part).and(isMoved.not()));
 
+        const program = Program.at(pass.programs.get(), part.finish.get());
+        const flags = part.flags.get().or(pass.forced.get()).or(program.flags.get());
         scratch.instance.set(index);
         scratch.part.set(part.place.address);
-        scratch.flags.set(part.flags.get().or(pass.forced.get()));
+        scratch.flags.set(flags);
         scratch.mirrored.set(packedDot(packedCross(world[0], world[1]), world[2]).lane(0).lt(0));
-        scratch.tag.set(part.finish.get().shl(Tag.programShift).or(layerOf(pass, part)));
+        scratch.tag.set(
+          part.finish
+            .get()
+            .shl(Tag.programShift)
+            .or(layerOf(pass, part, flags)),
+        );
         scratch.endPrimitive.set(part.primitives.get().min(end.sub(first)));
-        stage.call(pass.binners.at(part.kind.get()).get(), start.sub(first).max(0));
+        stage.call(
+          isMoved.select(program.binner.get(), pass.binners.at(part.kind.get()).get()),
+          start.sub(first).max(0),
+        );
       });
     });
   });

@@ -3,17 +3,17 @@ import { type F32x4, forRange, Vec2, Vec3 } from '../kernel/index.js';
 import type { PrimitiveKind } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { binTriangles } from './binning.js';
-import { allFinite, fetchPrimitives, planeDistances, toScreen } from './clip-space.js';
+import { allFinite, type Fetch, fetchPrimitives, planeDistances, toScreen } from './clip-space.js';
 import { stageKernel } from './records.js';
 
 /** In pixels. The guard band leaves room for it. */
 export const MAX_LINE_WIDTH = 256;
 
-export function lineBinner(kind: PrimitiveKind): Slot {
-  return stageKernel('binLines', kind, (stage, start) => {
+export function lineBinner(kind: PrimitiveKind, fetchMoved?: Fetch): Slot {
+  return stageKernel('binLines', [kind, !fetchMoved], (stage, start) => {
     const { pass, scratch } = stage;
     forRange(start, scratch.endPrimitive.get(), 4, (first) => {
-      const { corners, numbers, active } = fetchPrimitives(stage, kind, first);
+      const { corners, numbers, active, sizes } = (fetchMoved ?? fetchPrimitives)(stage, kind, first);
       const [a, b = a] = corners;
       const reach = pass.guard.splat().sub(MAX_LINE_WIDTH);
 
@@ -30,7 +30,7 @@ export function lineBinner(kind: PrimitiveKind): Slot {
       });
 
       const offset = new Vec2(q.x.sub(p.x), q.y.sub(p.y));
-      const halfWidth = (kind.mode === 'points' ? pass.pointSize : pass.lineWidth).splat().mul(0.5);
+      const halfWidth = (kind.mode === 'points' ? (sizes ?? pass.pointSize.splat()) : pass.lineWidth.splat()).mul(0.5);
       const { x, y } = offset.normalize().where(offset.dot(offset).gt(1e-12), new Vec2(1, 0)).mul(halfWidth);
       // Square caps close the joints of a chain.
       const [along, across] = [new Vec3(x, y, 0), new Vec3(y.neg(), x, 0)];

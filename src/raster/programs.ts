@@ -56,10 +56,15 @@ function visibilityAt({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
   return fogVisibility(pass.fog, fog, distance);
 }
 
+/** The least alpha that is drawn, or undefined in a pass that does not test this finish's. */
+export function alphaCutoffOf({ features, record }: PlacedFinish, blendedCutoff?: number): number | undefined {
+  return { opaque: undefined, mask: record.alphaCutoff, blend: blendedCutoff }[features.alphaMode];
+}
+
 /** The kernels for a finish's cut-outs, in a pass where they are tested. */
 export function alphaProgram(finish: PlacedFinish, pattern: SamplePattern, blendedCutoff?: number): ProgramData {
-  const { features, record } = finish;
-  const alphaCutoff = { opaque: undefined, mask: record.alphaCutoff, blend: blendedCutoff }[features.alphaMode];
+  const { features } = finish;
+  const alphaCutoff = alphaCutoffOf(finish, blendedCutoff);
   if (alphaCutoff === undefined) return {};
   const shadeAlpha = materialKernel('shadeAlpha', 0, finish, pattern, (_, inputs, out) =>
     out.alpha.set(inputs.alpha()),

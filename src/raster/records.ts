@@ -72,6 +72,10 @@ export const Program = struct({
   unlit: i32,
   /** Whether seeing it counts as seeing the subject. */
   subject: i32,
+  /** For custom shaders: their record, the binner of a moved part, and flags to add to the part's. */
+  shaders: i32,
+  binner: i32,
+  flags: i32,
 });
 
 export const PassRecord = struct({
@@ -187,6 +191,9 @@ export const SET_UP_CACHE = 256;
 
 /** One thread's working memory. Its size depends on nothing in the scene or the picture. */
 export const Scratch = struct({
+  /** More of it, in a frame that has custom shaders. */
+  shaderScratch: i32,
+
   // Binning.
   clip: array(f32x4, 4),
   staged: array(BinnedTriangle, 4),

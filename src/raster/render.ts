@@ -63,7 +63,8 @@ export function render(
     const { pixels, width } = frame;
     const view = lens.viewpoint(frame, path);
     const threads = threadCount(settings.threads);
-    const job = new FrameJob(PreparedScene.of(scene).update(scene, settings, threads), lens.meshes, holdings, threads);
+    const tables = PreparedScene.of(scene).update(scene, settings, threads);
+    const job = new FrameJob(tables, lens.meshes, holdings, threads, view);
     const lighting = new FrameLighting(scene, job, view);
 
     // From here on the scene is not read again.

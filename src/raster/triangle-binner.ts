@@ -17,7 +17,7 @@ import {
 import type { PrimitiveKind } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { binTriangles } from './binning.js';
-import { allFinite, fetchPrimitives, outsideView, planeDistances, toScreen } from './clip-space.js';
+import { allFinite, type Fetch, fetchPrimitives, outsideView, planeDistances, toScreen } from './clip-space.js';
 import { type Stage, stageKernel } from './records.js';
 
 const PLANES = 5;
@@ -76,16 +76,16 @@ function needsNoClipping({ pass }: Stage, { x, y, z: w, w: depth }: Vec4): Mask 
   return limit.sub(x.abs()).ge(0).and(limit.sub(y.abs()).ge(0)).and(w.mul(pass.nearDepth.splat()).ge(depth));
 }
 
-/** Bins the current instance's triangles from number `start` on. */
-export function triangleBinner(kind: PrimitiveKind): Slot {
-  return stageKernel('binTriangles', kind, (stage, start) => {
+/** Bins the current instance's triangles from number `start` on. `fetchMoved` is for those of a vertex shader. */
+export function triangleBinner(kind: PrimitiveKind, fetchMoved?: Fetch): Slot {
+  return stageKernel('binTriangles', [kind, !fetchMoved], (stage, start) => {
     const { pass, scratch } = stage;
     const next = variable(start);
     loop((leave) => {
       const first = next.get();
       leave(first.ge(scratch.endPrimitive.get()));
       next.set(first.add(4));
-      const { corners, numbers, active } = fetchPrimitives(stage, kind, first);
+      const { corners, numbers, active } = (fetchMoved ?? fetchPrimitives)(stage, kind, first);
       const inside = corners.map((corner) => needsNoClipping(stage, corner)).reduce((a, b) => a.and(b));
       const whole = variable(active.and(inside));
       when(active.andNot(inside).any(), () => {

@@ -23,14 +23,14 @@ import { BinnedTriangle, Queue, SET_UP_CACHE, type Stage, stageKernel, Tag, Tria
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 
-function store(target: SetUpView['uvs'], values: readonly F32x4[]): void {
+export function store(target: SetUpView['uvs'], values: readonly F32x4[]): void {
   values.forEach((value, index) => {
     target.at(index).set(value);
   });
 }
 
 /** A line repeats its first corner as the third, and a point has it three times. */
-function cornersOf(part: ViewOf<typeof PartRecord>, primitive: I32): I32[] {
+export function cornersOf(part: ViewOf<typeof PartRecord>, primitive: I32): I32[] {
   const cornerCounts = PRIMITIVE_KINDS.reduce((bits, { mode }, kind) => bits | (CORNERS[mode] << (2 * kind)), 0);
   const count = I32.of(cornerCounts).shr(part.kind.get().shl(1)).and(3);
   const first = part.firstCorner.get().add(primitive.mul(count));
@@ -41,7 +41,7 @@ function cornersOf(part: ViewOf<typeof PartRecord>, primitive: I32): I32[] {
  * Barycentric planes straight from homogeneous positions (Olano and Greer, 1997), so clipped triangles need no
  * special case. `corner` and the two edges are `(x, y, w)`.
  */
-function barycentricPlanes([corner, edge1, edge2]: readonly F32x4[], isLine: I32): F32x4[] {
+export function barycentricPlanes([corner, edge1, edge2]: readonly F32x4[], isLine: I32): F32x4[] {
   // A line's second edge is a step across it on the screen, along which nothing changes.
   const acrossLine = (): F32x4 => packedNormalize(I32x4.of([1, 1, 0, 0]).eq(1).keep(packedCross(corner, edge1)));
   const second = choose(isLine, acrossLine, () => edge2);
@@ -80,15 +80,19 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
   if (varyings.color) store(target.color, values.color());
 }
 
+/** Measuring from the tile's corner keeps the planes of tiny triangles precise. */
+export function tileClipColumns({ pass, scratch }: Stage): F32x4[] {
+  const corner = F32x4.of(0)
+    .withLane(0, scratch.pixelX.get().sub(pass.halfWidth.get()))
+    .withLane(1, scratch.pixelY.get().sub(pass.halfHeight.get()));
+  return clipColumns(pass).map((column) => column.sub(corner.mul(column.broadcast(2))));
+}
+
 export function setUpKernel(varyings: Varyings): Slot {
   return stageKernel('setUpTriangles', varyings, (stage, address) => {
-    const { pass, scratch } = stage;
+    const { scratch } = stage;
     const queue = Queue.at(address);
-    // Measuring from the tile's corner keeps the planes of tiny triangles precise.
-    const corner = F32x4.of(0)
-      .withLane(0, scratch.pixelX.get().sub(pass.halfWidth.get()))
-      .withLane(1, scratch.pixelY.get().sub(pass.halfHeight.get()));
-    const clip = clipColumns(pass).map((column) => column.sub(corner.mul(column.broadcast(2))));
+    const clip = tileClipColumns(stage);
     const unused = variable(scratch.setUps.place.address);
     const [lastTriangle, lastSetUp] = [variable(0), variable(0)];
     forRange(0, queue.count.get().add(3).and(~3), 1, (index) => {

@@ -16,9 +16,21 @@ export interface ShadersOptions extends IdentifiedOptions {
   variables?: ShaderVariables;
 }
 
-/** The source of a vertex and a fragment shader, and their variables. Renderers do not run them yet. */
+/**
+ * A vertex and a fragment shader in GLSL ES 1.00 or 3.00, with the built-in names of three.js's `ShaderMaterial`.
+ * They are compiled by the first frame that draws them.
+ *
+ * @example
+ * mesh.shaders = new Shaders(mesh, {
+ *   fragment: 'uniform float fade; void main() { gl_FragColor = materialColor * fade; }',
+ *   variables: { fade: 1 },
+ * });
+ * mesh.shaders.variables.fade = 0.5;
+ */
 export class Shaders extends Identified {
+  /** Without one, vertices stay where the mesh has them. */
   declare vertex: string | null;
+  /** Without one, the mesh's material gives the colour. */
   declare fragment: string | null;
   /** Live: assigning or deleting one property changes the shaders. Nodes in it are owned. */
   declare variables: ShaderVariables;

@@ -42,6 +42,12 @@ export interface Reading {
   readonly channels: readonly number[];
 }
 
+/** What a kernel that reads all of one texture is specialised on. */
+export interface Sampling {
+  readonly addressing: Addressing;
+  readonly reading: Reading;
+}
+
 /** Texture coordinates, and their change from one pixel to the next. */
 export interface Footprint {
   readonly uv: Vec2;
@@ -150,16 +156,24 @@ function nearestLanes({ magFilter, minFilter }: Addressing, lod: F32x4): Mask | 
   return magFilter === 'nearest' ? lod.le(0) : lod.gt(0);
 }
 
-/** Samples images of one size at one footprint. Returns, for each, its channels by index. */
-export function sampleImages(
-  images: readonly { texels: I32; reading: Reading }[],
-  addressing: Addressing,
-  { uv, dx, dy }: Footprint,
-): F32x4[][] {
-  const table = LevelTable.view(pointer(images[0].texels));
+type Images = readonly { texels: I32; reading: Reading }[];
+
+/** The level whose texels are about as far apart as pixels are. It is negative where the image is magnified. */
+export function levelOfDetail(texels: I32, dx: Vec2, dy: Vec2): F32x4 {
+  const table = LevelTable.view(pointer(texels));
   const size = new Vec2(table.at(0).width.splat(), table.at(0).height.splat());
   const [texelsX, texelsY] = [dx.mul(size), dy.mul(size)];
-  const lod = roughLog2(texelsX.dot(texelsX).max(texelsY.dot(texelsY))).mul(0.5);
+  // Processors differ in the sign that they give a NaN.
+  return roughLog2(texelsX.dot(texelsX).max(texelsY.dot(texelsY)).abs()).mul(0.5);
+}
+
+/** Samples images of one size at one footprint. Returns, for each, its channels by index. */
+export function sampleImages(images: Images, addressing: Addressing, { uv, dx, dy }: Footprint): F32x4[][] {
+  return sampleLevel(images, addressing, uv, levelOfDetail(images[0].texels, dx, dy));
+}
+
+/** Like `sampleImages`, at a given level of detail. */
+export function sampleLevel(images: Images, addressing: Addressing, uv: Vec2, lod: F32x4): F32x4[][] {
   const nearest = nearestLanes(addressing, lod);
   const [u, v] = [fold(uv.x, addressing.wrapU), fold(uv.y, addressing.wrapV)];
 

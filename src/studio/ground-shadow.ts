@@ -107,7 +107,8 @@ export function createGroundShadow(parent: Object3D, model: Object3D, within?: B
     const lens = { perspective: false, pixelsPerUnit: SIDE / span, near: 0, far: Infinity, width: SIDE, height: SIDE };
     const fromBelow: Viewpoint = { eye: [x, floor, z], right, up, forward, ...lens };
 
-    const job = new FrameJob(PreparedScene.of(scene).update(scene, renderSettings({}), 1), [model], holdings, 1);
+    const tables = PreparedScene.of(scene).update(scene, renderSettings({}), 1);
+    const job = new FrameJob(tables, [model], holdings, 1, fromBelow);
     const depths = holdings.own(Block.allocate(SIDE * SIDE * 4));
     await job.ready;
     await drawDepths(job, fromBelow, depths.address);

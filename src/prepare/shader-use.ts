@@ -1,0 +1,86 @@
+/** What a frame needs of a `Shaders` node, taken before anything is compiled. */
+import { DataArray, type DataType } from '../scene/data-array.js';
+import type { Identifier } from '../scene/identified.js';
+import type { Mesh, PrimitiveMode } from '../scene/mesh.js';
+import { ShadersMulti } from '../scene/multi.js';
+import type { Shaders, ShaderVariable } from '../scene/shaders.js';
+import { Texture } from '../scene/texture.js';
+import type { Sampling } from '../shading/sampler.js';
+import { wholeTexture } from './finish.js';
+import type { Sources } from './sources.js';
+
+export type ShaderValue =
+  | { readonly kind: 'numbers'; readonly numbers: readonly number[] }
+  | { readonly kind: 'Texture'; readonly texture: { readonly texels: number; readonly sampling: Sampling } | undefined }
+  | {
+      readonly kind: 'DataArray';
+      readonly address: number;
+      readonly length: number;
+      readonly components: number | null;
+      readonly type: DataType;
+    };
+
+/** One `Shaders` on primitives of one kind. */
+export interface ShaderUse {
+  /** Equal for uses that can share a finish. */
+  readonly key: string;
+  readonly label: string;
+  readonly vertex: string | null;
+  readonly fragment: string | null;
+  readonly values: ReadonlyMap<string, ShaderValue>;
+  readonly mode: PrimitiveMode;
+  readonly vertexCount: number;
+}
+
+type Taken = Omit<ShaderUse, 'mode' | 'vertexCount'>;
+
+function valueNow(variable: ShaderVariable, sources: Sources): ShaderValue {
+  if (variable instanceof Texture) return { kind: 'Texture', texture: wholeTexture(variable, sources) };
+  if (!(variable instanceof DataArray)) {
+    return { kind: 'numbers', numbers: typeof variable === 'object' ? (variable as number[]) : [Number(variable)] };
+  }
+  const { length, components, type, contents } = variable;
+  return { kind: 'DataArray', address: sources.use(contents.block), length, components, type };
+}
+
+/** Reads each `Shaders` of a scene once. */
+export class ShaderUses {
+  private readonly taken = new Map<Shaders, Taken>();
+
+  constructor(private readonly sources: Sources) {}
+
+  private take(shaders: Shaders): Taken {
+    const { label, vertex, fragment } = shaders;
+    const taken = this.taken.get(shaders) ?? {
+      key: String(this.taken.size),
+      label,
+      vertex,
+      fragment,
+      values: new Map(Object.entries(shaders.variables).map(([name, value]) => [name, valueNow(value, this.sources)])),
+    };
+    this.taken.set(shaders, taken);
+    return taken;
+  }
+
+  /** Gives the shaders for the surface with an identifier, if it has any. */
+  picker(
+    { shaders }: Mesh,
+    mode: PrimitiveMode,
+    vertexCount: number,
+  ): (identifier: Identifier) => ShaderUse | undefined {
+    const items = shaders instanceof ShadersMulti ? shaders.items.toReversed() : undefined;
+    const byIdentifier = items && new Map(items.map((item) => [item.identifier, item]));
+    return (identifier) => {
+      const picked = byIdentifier ? byIdentifier.get(identifier) : (shaders as Shaders | null);
+      if (!picked || (picked.vertex ?? picked.fragment) === null) return undefined;
+      const taken = this.take(picked);
+      const perVertex = [...taken.values.values()].some(({ kind }) => kind === 'DataArray');
+      return { ...taken, key: [taken.key, mode, perVertex && vertexCount].join(), mode, vertexCount };
+    };
+  }
+}
+
+/** The lines that a style draws on a mesh move with it, and keep their own colour. */
+export function forEdges(use: ShaderUse | undefined): ShaderUse | undefined {
+  return use && use.vertex !== null ? { ...use, key: `${use.key} edges`, mode: 'lines', fragment: null } : undefined;
+}

@@ -1,0 +1,102 @@
+/** Matches a program's uniforms and attributes with the values of its variables. */
+import { NinuaError } from '../../errors.js';
+import type { ShaderUse, ShaderValue } from '../../prepare/shader-use.js';
+import type { DataType } from '../../scene/data-array.js';
+import { FALSE, float, TRUE } from '../../shading/glsl/cells.js';
+import type { Program } from '../../shading/glsl/program.js';
+import { SAMPLER, type Scalar, scalarsOf, type Type } from '../../shading/glsl/types.js';
+import type { Sampling } from '../../shading/sampler.js';
+
+/** An attribute that a variable fills. `cell` holds the address of its array. */
+export interface BoundAttribute {
+  readonly name: string;
+  readonly cell: number;
+  readonly components: number;
+  readonly type: DataType;
+}
+
+export interface Bindings {
+  readonly cells: number[];
+  /** What kernels are specialised on: each sampler that has a texture, by its cell, and the attributes. */
+  readonly samplings: Record<number, Sampling>;
+  readonly attributes: BoundAttribute[];
+}
+
+function refuse(name: string, problem: string): never {
+  throw new NinuaError('INVALID_ARGUMENT', `the variable "${name}" ${problem}`);
+}
+
+function expectKind<Kind extends ShaderValue['kind']>(
+  value: ShaderValue,
+  kind: Kind,
+  name: string,
+  declaration: string,
+): ShaderValue & { kind: Kind } {
+  if (value.kind === kind) return value as ShaderValue & { kind: Kind };
+  const [wanted, given] = [kind, value.kind].map((each) => (each === 'numbers' ? each : `a ${each}`));
+  return refuse(name, `must be ${wanted} for ${declaration}, not ${given}`);
+}
+
+function cellOf(scalar: Scalar | undefined, value: number): number {
+  if (scalar === 'bool') return value ? TRUE : FALSE;
+  return scalar === 'float' ? float(value) : value | 0;
+}
+
+/** A uniform takes the variable with its name. A part of it takes one named as in GLSL, such as `lights[0].color`. */
+function bindUniform(bindings: Bindings, values: ShaderUse['values'], name: string, type: Type, first: number): void {
+  const value = values.get(name);
+  const declaration = `a uniform ${type.name}`;
+  if (value && type === SAMPLER) {
+    const { texture } = expectKind(value, 'Texture', name, declaration);
+    if (texture) [bindings.cells[first], bindings.samplings[first]] = [texture.texels, texture.sampling];
+  } else if (value) {
+    if (type.holdsSampler) refuse(name, `cannot fill ${declaration}; name each of its parts instead`);
+    const { numbers } = expectKind(value, 'numbers', name, declaration);
+    const step = type.kind === 'array' ? type.size / type.length : type.size;
+    const fits =
+      numbers.length % step === 0 && numbers.length <= type.size && (numbers.length > 0 || type.kind === 'array');
+    if (!fits) refuse(name, `has ${numbers.length} numbers, but ${declaration} takes ${type.size}`);
+    const scalars = scalarsOf(type);
+    for (const [at, number] of numbers.entries()) bindings.cells[first + at] = cellOf(scalars[at], number);
+  }
+  for (const member of type.members ?? []) {
+    bindUniform(bindings, values, `${name}.${member.name}`, member.type, first + member.start);
+  }
+  const item = type.kind === 'array' && type.element;
+  for (let index = 0; item && index < type.length; index++) {
+    bindUniform(bindings, values, `${name}[${index}]`, item, first + index * item.size);
+  }
+}
+
+function bindAttribute(
+  bindings: Bindings,
+  { vertexCount }: ShaderUse,
+  name: string,
+  type: Type,
+  value: ShaderValue,
+): void {
+  const array = expectKind(value, 'DataArray', name, `an attribute ${type.name}`);
+  const given = array.components ?? array.length / vertexCount;
+  const components = type.kind !== 'matrix' && [1, 2, 3, 4].includes(given) ? given : type.size;
+  if (array.length !== components * vertexCount) {
+    refuse(name, `has ${array.length} values, but the mesh's ${vertexCount} vertices need ${components * vertexCount}`);
+  }
+  bindings.attributes.push({ name, cell: bindings.cells.push(array.address) - 1, components, type: array.type });
+}
+
+/** What no variable fills is zero, as in WebGL. `camera` has the values of the built-in uniforms. */
+export function bind(program: Program, use: ShaderUse, camera: ReadonlyMap<string, readonly number[]>): Bindings {
+  const bindings: Bindings = { cells: new Array(program.uniformCells).fill(0), samplings: {}, attributes: [] };
+  for (const [name, { type, first }] of program.uniforms) {
+    const numbers = use.values.has(name) ? undefined : camera.get(name);
+    const values =
+      numbers?.length === type.size ? new Map([[name, { kind: 'numbers', numbers } as const]]) : use.values;
+    bindUniform(bindings, values, name, type, first);
+  }
+  for (const { name, type, at } of program.vertex?.inputs ?? []) {
+    const value = use.values.get(name);
+    // A uniform of the fragment shader may share its name with a built-in attribute.
+    if (value && (at || value.kind === 'DataArray')) bindAttribute(bindings, use, name, type, value);
+  }
+  return bindings;
+}

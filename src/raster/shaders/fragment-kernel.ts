@@ -1,0 +1,81 @@
+/** Runs a fragment shader on a queue, and leaves its colours in `shaded` as those of an unlit material. */
+import { F32x4, forRange, Mask, Vec3, type ViewOf } from '../../kernel/index.js';
+import { InstanceRecord } from '../../prepare/records.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import type { PrimitiveMode } from '../../scene/mesh.js';
+import { lanesOf } from '../../shading/glsl/cells.js';
+import { usedBuiltIn } from '../../shading/glsl/program.js';
+import type { Shader } from '../../shading/glsl/shader.js';
+import { encodeSrgb, packBytes, unpackSrgb } from '../../shading/srgb.js';
+import { colorOf, type Developing, displayed, fogged } from '../develop.js';
+import { Queue, type SamplePattern, type Shaded, type Stage } from '../records.js';
+import { FragmentInputs } from './fragment-inputs.js';
+import { frameOf, shadersOf } from './records.js';
+import { asCells, asFloats, type BoundProgram, shaderKernel } from './shader-kernel.js';
+
+/** How what the material's kernel gives becomes `materialColor`. */
+export interface MaterialLook extends Developing {
+  readonly unlit: boolean;
+}
+
+export interface FragmentVariant {
+  readonly pattern: SamplePattern;
+  readonly mode: PrimitiveMode;
+  readonly opaque: boolean;
+  readonly alphaOnly: boolean;
+  readonly material: MaterialLook | undefined;
+}
+
+/** Below every cut-off. */
+const DISCARDED = -1;
+
+function materialColor(stage: Stage, shaded: ViewOf<typeof Shaded>, look: MaterialLook, opaque: boolean): F32x4[] {
+  const color = look.unlit ? colorOf(shaded) : displayed(stage, look, colorOf(shaded));
+  const { parts } = fogged(stage, look, color, shaded.visibility.get()).saturate().map(encodeSrgb);
+  return [...parts, opaque ? F32x4.of(1) : shaded.alpha.get()];
+}
+
+export function fragmentKernel(bound: BoundProgram, variant: FragmentVariant): Slot {
+  const { program } = bound;
+  const { pattern, mode, opaque, alphaOnly, material } = variant;
+  const shader = program.fragment as Shader;
+  return shaderKernel(bound, {
+    shader,
+    variant,
+    quads: shader.effects.derives,
+    begin(stage, address) {
+      const shaders = shadersOf(stage, Queue.at(address).program.get());
+      if (material) stage.call(shaders.shadeMaterial.get(), address);
+      return shaders;
+    },
+    body(stage, address, shaders, run) {
+      const queue = Queue.at(address);
+      forRange(0, queue.count.get(), 4, (index) => {
+        const out = stage.scratch.shaded.at(index.shr(2));
+        const inputs = new FragmentInputs(stage, frameOf(shaders), program, mode, { pattern, queue, index });
+        const instances = inputs.triangles.map(({ instance }) =>
+          InstanceRecord.at(stage.pass.instances.get(), instance.get()),
+        );
+        const outcome = run(instances, (variable) =>
+          material && variable === usedBuiltIn(shader, 'materialColor')
+            ? asCells(materialColor(stage, out, material, opaque))
+            : inputs.read(variable),
+        );
+        const [zero, one] = [F32x4.of(0), F32x4.of(1)];
+        const [red = zero, green = zero, blue = zero, alpha = one] = asFloats(
+          program.color ? outcome.output(program.color) : [],
+        );
+        out.alpha.set(
+          lanesOf(outcome.discarded)
+            .as(Mask)
+            .select(F32x4.of(DISCARDED), opaque ? one : alpha.saturate()),
+        );
+        if (alphaOnly) return;
+        // The colour is final. Going through bytes makes the encoding that follows give exactly those bytes again.
+        const linear = unpackSrgb(packBytes(new Vec3(red, green, blue).saturate().parts));
+        for (const channel of [0, 1, 2]) out.color.at(channel).set(linear.parts[channel]);
+        out.visibility.set(one);
+      });
+    },
+  });
+}

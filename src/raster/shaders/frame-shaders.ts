@@ -1,0 +1,95 @@
+/** The custom shaders of one frame. This file, and the compiler with it, is imported only when a scene has any. */
+import { located } from '../../errors.js';
+import type { Bounds } from '../../math/bounds.js';
+import { vector3 } from '../../math/vector.js';
+import type { PlacedFinish } from '../../prepare/part-table.js';
+import { PartFlag } from '../../prepare/records.js';
+import type { ShaderUse } from '../../prepare/shader-use.js';
+import { Block } from '../../runtime/block.js';
+import { heapView } from '../../runtime/heap.js';
+import { linkProgram } from '../../shading/glsl/program.js';
+import { WorkMemory } from '../../shading/glsl/stores.js';
+import { checkReport } from '../../shading/glsl/watchdog.js';
+import type { FrameJob, Pass } from '../frame-job.js';
+import type { ProgramData } from '../programs.js';
+import { tileLayout } from '../projection.js';
+import { Scratch, samplePattern } from '../records.js';
+import { bind } from './bindings.js';
+import { sceneReach, shaderCamera } from './camera.js';
+import { FrameRecord, ShaderRecord, ShaderScratch } from './records.js';
+import type { BoundProgram } from './shader-kernel.js';
+import { shaderProgram } from './shader-program.js';
+
+function inShaders<T>({ label }: ShaderUse, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw located(error, label);
+  }
+}
+
+export class FrameShaders {
+  private readonly bound = new Map<PlacedFinish, BoundProgram & { use: ShaderUse; address: number }>();
+  /** Each thread's `ShaderScratch`. */
+  private readonly scratches: number[] = [];
+
+  constructor(private readonly job: FrameJob) {
+    const { holdings, tables, tableFields, camera } = job;
+    const { instances = 0, instanceCount = 0, scratch = 0 } = tableFields;
+    const { record, uniforms } = shaderCamera(camera, sceneReach(tables.parts, instances, instanceCount, camera));
+    const frame = holdings.own(Block.zeroed(FrameRecord.size)).address;
+    FrameRecord.write(heapView(), frame, record);
+
+    for (const finish of tables.parts.finishes) {
+      const use = finish.shaders;
+      if (!use) continue;
+      const program = inShaders(use, () => linkProgram(use, holdings));
+      const { cells, ...variant } = inShaders(use, () => bind(program, use, uniforms));
+      const address = holdings.allocate(ShaderRecord.size + cells.length * 4);
+      ShaderRecord.write(heapView(), address, { frame, report: 0, cells });
+      this.bound.set(finish, { ...variant, program, holdings, use, address });
+    }
+    for (let thread = 0; thread < job.threads; thread++) {
+      const shaderScratch = holdings.allocate(ShaderScratch.size + WorkMemory.size);
+      ShaderScratch.write(heapView(), shaderScratch, {
+        min: new Array(4).fill(Infinity),
+        max: new Array(4).fill(-Infinity),
+      });
+      Scratch.write(heapView(), scratch + thread * Scratch.size, { shaderScratch });
+      this.scratches.push(shaderScratch);
+    }
+  }
+
+  /** Undefined for a finish that has no shaders. */
+  programFor(finish: PlacedFinish, pass: Pass): ProgramData | undefined {
+    const bound = this.bound.get(finish);
+    if (!bound) return undefined;
+    const { program, kernels } = inShaders(bound.use, () => shaderProgram(bound, bound.use.mode, finish, pass));
+    ShaderRecord.write(heapView(), bound.address, kernels);
+    return { ...program, shaders: bound.address };
+  }
+
+  /** Fails if a shader was stopped in an endless loop. */
+  check(): void {
+    for (const { use, address } of this.bound.values()) {
+      const report = heapView().getInt32(address + ShaderRecord.offsets.report, true);
+      inShaders(use, () => checkReport(report, (stage) => ({ stage, text: use[stage] ?? '' })));
+    }
+  }
+
+  /** Widens `bounds` to hold the vertices that shaders move. Binning notes where they are, so one pixel is drawn. */
+  async widen(bounds: Bounds): Promise<Bounds> {
+    const { job, scratches } = this;
+    const { camera } = job;
+    const [view, pattern] = [{ ...camera, width: 1, height: 1 }, samplePattern(1)];
+    const { pixels } = tileLayout(view, pattern);
+    const fields = { output: job.holdings.allocate(pixels * pixels * 4), outputStride: pixels * 4 };
+    await job.draw({ view, pattern, target: { kind: 'depth' }, required: PartFlag.moved, blendedCutoff: 0.5, fields });
+    const side = (name: 'min' | 'max') =>
+      vector3((axis) => {
+        const found = scratches.map((at) => heapView().getFloat32(at + ShaderScratch.offsets[name] + axis * 4, true));
+        return Math[name](bounds[name][axis], camera.eye[axis] + Math[name](...found));
+      });
+    return { min: side('min'), max: side('max') };
+  }
+}

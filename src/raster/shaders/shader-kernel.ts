@@ -1,0 +1,106 @@
+/** What the kernels of both stages share: uniforms, samplers, working memory and the cache. */
+import { F32x4, F64, four, type I32, I32x4, Matrix, transpose, Vec3, type ViewOf } from '../../kernel/index.js';
+import { limits } from '../../limits.js';
+import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
+import type { InstanceRecord } from '../../prepare/records.js';
+import type { Holdings } from '../../runtime/block.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import { heldCallee } from '../../runtime/kernels.js';
+import { type Cell, lanesOf, Prologue } from '../../shading/glsl/cells.js';
+import { ONE, ZERO } from '../../shading/glsl/floats.js';
+import { type Outcome, runShader } from '../../shading/glsl/lowering.js';
+import { inverse, transposed } from '../../shading/glsl/matrices.js';
+import { isInstanceUniform, type Program } from '../../shading/glsl/program.js';
+import type { Shader } from '../../shading/glsl/shader.js';
+import { type Store, tableStore, WorkMemory } from '../../shading/glsl/stores.js';
+import type { Variable } from '../../shading/glsl/tree.js';
+import { scalarsOf } from '../../shading/glsl/types.js';
+import { type Stage, stageAt } from '../records.js';
+import type { Bindings } from './bindings.js';
+import { type FrameView, frameOf, type ShaderView, shaderScratch } from './records.js';
+
+/** A program with what its kernels are specialised on. */
+export interface BoundProgram extends Pick<Bindings, 'samplings' | 'attributes'> {
+  readonly program: Program;
+  readonly holdings: Holdings;
+}
+
+export type InstanceView = ViewOf<typeof InstanceRecord>;
+
+/** Runs the shader for four lanes, given the instance of each and the values of its inputs. */
+export type Run = (instances: readonly InstanceView[], inputOf: (variable: Variable) => readonly Cell[]) => Outcome;
+
+export const asCells = (parts: readonly F32x4[]): Cell[] => parts.map((part) => part.as(I32x4));
+export const asFloats = (cells: readonly Cell[]): F32x4[] => cells.map((cell) => lanesOf(cell).as(F32x4));
+
+/** The first `count` columns of a matrix that all lanes share. */
+export function sharedMatrix(columns: FrameView['toView'], count: number) {
+  return new Matrix(Array.from({ length: count }, (_, index) => columns.at(index).vec4()));
+}
+
+/** The four columns of each lane's world matrix, with `origin` taken off its translation. */
+export function worldColumns(instances: readonly InstanceView[], origin: readonly F64[]): Vec3[] {
+  const packed = instances.map((instance) => [...axesOf(instance), translationFrom(instance, origin)]);
+  return [0, 1, 2, 3].map((column) => Vec3.from(transpose(four((lane) => packed[lane][column]))));
+}
+
+export function eyeOf(frame: FrameView): F64[] {
+  return [0, 1, 2].map((axis) => frame.eye.at(axis).get());
+}
+
+function instanceUniform(name: string, instances: readonly InstanceView[], frame: FrameView): Cell[] {
+  const affine = (columns: readonly Vec3[]): Cell[] =>
+    columns.flatMap(({ parts }, index) => [...asCells(parts), index === 3 ? ONE : ZERO]);
+  if (name === 'modelMatrix') return affine(worldColumns(instances, [0, 0, 0].map(F64.of)));
+  const toView = sharedMatrix(frame.toView, 3);
+  const columns = worldColumns(instances, eyeOf(frame)).map((column) => toView.apply(column).xyz);
+  if (name === 'modelViewMatrix') return affine(columns);
+  return transposed(inverse(columns.slice(0, 3).flatMap(({ parts }) => asCells(parts))), 3);
+}
+
+function uniformStore({ name, type }: Variable, program: Program, shaders: ShaderView, prologue: Prologue): Store {
+  const first = program.uniforms.get(name)?.first ?? 0;
+  const scalars = type.holdsSampler ? scalarsOf(type) : undefined;
+  return tableStore(shaders.cells.at(first).place, (offset) => {
+    const cell = first + offset;
+    return scalars && !scalars[offset] ? cell : prologue.load(`uniform ${cell}`, shaders.cells.at(cell).place);
+  });
+}
+
+export interface ShaderKernel {
+  readonly shader: Shader;
+  readonly variant: unknown;
+  /** Whether the lanes are a quad of pixels. */
+  readonly quads: boolean;
+  /** Finds the record from the kernel's own value. It runs once, before anything else. */
+  begin(stage: Stage, value: I32): ShaderView;
+  body(stage: Stage, value: I32, shaders: ShaderView, run: Run): void;
+}
+
+export function shaderKernel({ program, samplings, attributes, holdings }: BoundProgram, kernel: ShaderKernel): Slot {
+  const { shader, quads } = kernel;
+  const variant = [program.key, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
+  return heldCallee(holdings, `${shader.source.stage}Shader`, variant, (pass, scratch, value) => {
+    const stage = stageAt(pass, scratch);
+    const shaders = kernel.begin(stage, value);
+    const frame = frameOf(shaders);
+    const memory = new WorkMemory(shaderScratch(stage).work.place, shader.root.at);
+    const textureOf = (sampler: Cell) => {
+      const sampling = samplings[sampler as number];
+      return sampling && { ...sampling, texels: shaders.cells.at(sampler as number).get() };
+    };
+    const alarm = { raised: frame.alarm, report: shaders.report };
+    Prologue.around(
+      (bytes) => memory.table(bytes),
+      (prologue) =>
+        kernel.body(stage, value, shaders, (instances, inputOf) => {
+          const bind = (variable: Variable): Store | readonly Cell[] => {
+            if (variable.storage === 'input') return inputOf(variable);
+            if (isInstanceUniform(variable)) return instanceUniform(variable.name, instances, frame);
+            return uniformStore(variable, program, shaders, prologue);
+          };
+          return runShader(shader, { prologue, memory, alarm, samplers: { textureOf, quads }, bind });
+        }),
+    );
+  });
+}

@@ -1,0 +1,222 @@
+/** Runs a vertex shader on the vertices that a thread has listed, four at a time. */
+import {
+  F32x4,
+  forRange,
+  four,
+  gatherVec4,
+  I32,
+  I32x4,
+  LANES,
+  type Pointer,
+  pointer,
+  transpose,
+  Vec3,
+  Vec4,
+  type ViewOf,
+} from '../../kernel/index.js';
+import { InstanceRecord, PartFlag, PartRecord, type StreamRecord } from '../../prepare/records.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import type { Cell } from '../../shading/glsl/cells.js';
+import { constructorOf } from '../../shading/glsl/constructors.js';
+import { ONE, ZERO } from '../../shading/glsl/floats.js';
+import { and, select } from '../../shading/glsl/logic.js';
+import type { Outcome } from '../../shading/glsl/lowering.js';
+import { usedBuiltIn } from '../../shading/glsl/program.js';
+import type { Shader } from '../../shading/glsl/shader.js';
+import type { Variable } from '../../shading/glsl/tree.js';
+import { FLOAT, UINT } from '../../shading/glsl/types.js';
+import { MAX_LINE_WIDTH } from '../line-binner.js';
+import type { Stage } from '../records.js';
+import {
+  type FrameView,
+  frameOf,
+  ShadedVertex,
+  ShaderRecord,
+  type ShaderView,
+  shaderScratch,
+  type VertexView,
+} from './records.js';
+import {
+  asCells,
+  asFloats,
+  type BoundProgram,
+  eyeOf,
+  type InstanceView,
+  shaderKernel,
+  sharedMatrix,
+  worldColumns,
+} from './shader-kernel.js';
+
+type PartView = ViewOf<typeof PartRecord>;
+
+/** A few times the rounding error of a float. */
+const ROUNDING = 2 ** -21;
+
+/** One lane's vertex. */
+interface Vertex {
+  readonly part: PartView;
+  readonly number: I32;
+}
+
+/** Reads `count` numbers from each lane's own place. */
+function cellsAt(places: readonly Pointer[], count: number): Cell[] {
+  const vectors = Array.from({ length: Math.ceil(count / 4) }, (_, vector) =>
+    gatherVec4(places.map((place) => place.plus(vector * 16))),
+  );
+  return asCells(vectors.flatMap(({ parts }) => parts).slice(0, count));
+}
+
+/** The mesh's own arrays. One that it lacks reads as zeros, or as white. */
+function meshAttribute(name: string, vertices: readonly Vertex[]): Cell[] {
+  const where = (test: (part: PartView) => I32): Cell =>
+    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].part)), I32x4.of(0))
+      .ne(0)
+      .as(I32x4);
+  const read = (count: number, at: (vertex: Vertex) => I32): Cell[] => cellsAt(vertices.map(at).map(pointer), count);
+  const stream = (count: number, pick: (part: PartView) => ViewOf<typeof StreamRecord>): Cell[] =>
+    read(count, ({ part, number }) =>
+      pick(part)
+        .address.get()
+        .add(number.mul(pick(part).stride.get())),
+    );
+  const packed = (pick: (part: PartView) => I32): Cell[] =>
+    read(3, ({ part, number }) => pick(part).add(number.mul(12)));
+  switch (name) {
+    case 'position':
+      return packed((part) => part.positions.get());
+    case 'normal': {
+      const present = where((part) => part.normals.get());
+      return packed((part) => part.normals.get().select(part.normals.get(), part.positions.get())).map((cell) =>
+        and(present, cell),
+      );
+    }
+    case 'tangent': {
+      // Those generated for a normal map belong to corners.
+      const isOwn = (part: PartView): I32 => part.flags.get().and(PartFlag.cornerTangents).not();
+      const own = where(isOwn);
+      const tangents = read(4, ({ part, number }) =>
+        part.tangents.address.get().add(number.mul(part.tangents.stride.get()).mul(isOwn(part))),
+      );
+      return tangents.map((cell) => and(own, cell));
+    }
+    case 'uv':
+    case 'uv1':
+      return stream(2, (part) => part.uvs.at(name === 'uv' ? 0 : 1));
+    case 'color': {
+      const [red, green, blue, alpha] = stream(4, (part) => part.colors);
+      return [
+        red,
+        green,
+        blue,
+        select(
+          where((part) => part.colors.stride.get().eq(16)),
+          alpha,
+          ONE,
+        ),
+      ];
+    }
+    default:
+      return [];
+  }
+}
+
+/** As in WebGL, components that the array lacks are those of (0, 0, 0, 1). */
+function attribute(variable: Variable, bound: BoundProgram, shaders: ShaderView, vertices: readonly Vertex[]): Cell[] {
+  const { name, type } = variable;
+  const array = bound.attributes.find((candidate) => candidate.name === name);
+  const placeOf = ({ number }: Vertex): Pointer =>
+    shaders.cells
+      .at(array?.cell ?? 0)
+      .target()
+      .plus(number.mul((array?.components ?? 0) * 4));
+  const cells = array ? cellsAt(vertices.map(placeOf), array.components) : meshAttribute(name, vertices);
+  const given = Array.from({ length: type.size }, (_, index) =>
+    cells[index] && array?.type === 'uint32' ? UINT : FLOAT,
+  );
+  const padded = given.map((_, index) => [cells[index] ?? (index === 3 ? ONE : ZERO)]);
+  return [...constructorOf((bound.program.vertex as Shader).root.at, type, given).apply(padded)];
+}
+
+/** Undoes the projection. A weight that only rounding keeps from being 1 is made 1, so depths lose nothing. */
+function positionOf(clip: Vec4, frame: FrameView): Vec4 {
+  // What lies right on the near or far plane is drawn, as a sky box is meant to be.
+  const z = clip.z
+    .abs()
+    .eq(clip.w)
+    .select(clip.z.mul(1 - 4 * ROUNDING), clip.z);
+  const inverse = sharedMatrix(frame.inverseProjection, 4);
+  const view = inverse.apply(new Vec4(clip.x, clip.y, z, clip.w));
+  const doubt = inverse.columns[3].w
+    .mul(clip.w)
+    .abs()
+    .mul(2 * ROUNDING)
+    .min(0.5);
+  const world = sharedMatrix(frame.fromView, 3).apply(view.xyz);
+  return new Vec4(world.x, world.y, world.z, view.w.sub(1).abs().le(doubt).select(F32x4.of(1), view.w));
+}
+
+function worldNormal(normal: Vec3, instances: readonly InstanceView[], frame: FrameView): Vec3 {
+  const [x, y, z] = worldColumns(instances, eyeOf(frame));
+  const turned = y.cross(z).mul(normal.x).add(z.cross(x).mul(normal.y)).add(x.cross(y).mul(normal.z));
+  return turned.negateIf(x.cross(y).dot(z).lt(0)).normalize();
+}
+
+/** Without `inFull`, it gives only what binning needs. */
+export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
+  const shader = bound.program.vertex as Shader;
+  const store = (stage: Stage, index: I32, outcome: Outcome, instances: InstanceView[], frame: FrameView): void => {
+    const first = shaderScratch(stage).shadedVertices.at(index);
+    const put = (field: VertexView['position'], parts: readonly F32x4[]): void => {
+      const rows = transpose(four((part) => parts[part] ?? F32x4.of(0)));
+      for (const lane of LANES) field.place.plus(lane * ShadedVertex.size).store(rows[lane]);
+    };
+    const builtIn = (name: string): F32x4[] | undefined => {
+      const variable = usedBuiltIn(shader, name);
+      return variable && asFloats(outcome.output(variable));
+    };
+    const [x, y, z, w] = builtIn('gl_Position') as F32x4[];
+    put(first.position, positionOf(new Vec4(x, y, z, w), frame).parts);
+    const size = builtIn('gl_PointSize')?.[0].clamp(1, MAX_LINE_WIDTH) ?? stage.pass.pointSize.splat();
+    const normal = inFull && builtIn('materialNormal');
+    put(first.normal, [...(normal ? worldNormal(Vec3.from(normal), instances, frame) : new Vec3(0)).parts, size]);
+    if (!inFull) return;
+    put(first.clip, [x, y, z, w]);
+    for (const varying of bound.program.varyings) {
+      const parts = asFloats(outcome.output(varying.output));
+      for (let at = 0; at < parts.length; at += 4)
+        put(first.varyings.at(varying.first + at / 4), parts.slice(at, at + 4));
+    }
+  };
+  return shaderKernel(bound, {
+    shader,
+    variant: inFull,
+    quads: false,
+    begin: (_, address) => ShaderRecord.at(address),
+    body(stage, _, shaders, run) {
+      const list = shaderScratch(stage);
+      const count = list.vertexCount.get();
+      for (const numbers of [list.instances, list.vertices])
+        numbers.at(count).place.store(numbers.at(count.sub(1)).splat());
+      forRange(0, count, 4, (index) => {
+        const inLane = (numbers: typeof list.vertices, lane: number): I32 =>
+          numbers
+            .at(index)
+            .place.plus(lane * 4)
+            .load(I32);
+        const instances = LANES.map((lane) =>
+          InstanceRecord.at(stage.pass.instances.get(), inLane(list.instances, lane)),
+        );
+        const vertices = instances.map((instance, lane) => ({
+          part: PartRecord.at(stage.pass.parts.get(), instance.part.get()),
+          number: inLane(list.vertices, lane),
+        }));
+        const outcome = run(instances, (variable) =>
+          variable.name === 'gl_VertexID'
+            ? [list.vertices.at(index).place.load(I32x4)]
+            : attribute(variable, bound, shaders, vertices),
+        );
+        store(stage, index, outcome, instances, frameOf(shaders));
+      });
+    },
+  });
+}

@@ -1,0 +1,104 @@
+/** What can be known of a shader before it is lowered. Every call is inlined, so a function counts once for each. */
+import { checkLimitAt, fail } from './tokens.js';
+import { type Node, type Routine, rootOf, type Variable } from './tree.js';
+
+/** The cost of testing a mask and carrying values round. */
+const LOOP_COST = 20;
+
+function ownCost(node: Node, parent: Node | undefined): number {
+  const isWhole = (parent?.kind === 'part' || parent?.kind === 'index') && parent.children[0] === node;
+  switch (node.kind) {
+    case 'operation':
+      return node.operation.cost ?? node.type.size;
+    case 'loop':
+      return LOOP_COST;
+    case 'index':
+      return 8 * node.type.size + (rootOf(node) ? 0 : node.children[0].type.size);
+    case 'declare':
+      return node.variable.type.size >> 4;
+    case 'call':
+      return node.type.size + node.routine.parameters.reduce((sum, { variable }) => sum + (variable.type.size >> 2), 0);
+    case 'variable':
+    case 'part':
+    case 'constant':
+      return isWhole ? 0 : node.type.size >> 2;
+    default:
+      return node.type.size;
+  }
+}
+
+/** Gives each node its cost, and refuses recursion and shaders that are too large or too deep. */
+export function measure(root: Node): void {
+  /** Undefined while the function is being measured. */
+  const heights = new Map<Routine, number | undefined>();
+
+  const enter = ({ at }: Node, routine: Routine, depth: number): number => {
+    const body = routine.body ?? fail(at, `"${routine.name}" is declared, but never defined`);
+    if (!heights.has(routine)) {
+      heights.set(routine, undefined);
+      heights.set(routine, visit(body, undefined, depth + 1));
+    }
+    return heights.get(routine) ?? fail(at, `"${routine.name}" calls itself, and GLSL has no recursion`);
+  };
+  const visit = (node: Node, parent: Node | undefined, depth: number): number => {
+    const checkNesting = (nesting: number): void =>
+      checkLimitAt(node.at, 'shaderNesting', nesting, 'the nesting of expressions, statements and calls');
+    checkNesting(depth);
+    let height = 0;
+    node.cost = Math.max(0.25, ownCost(node, parent));
+    for (const child of node.children) {
+      height = Math.max(height, visit(child, node, depth + 1));
+      node.cost += child.cost;
+    }
+    if (node.kind === 'call') {
+      height = Math.max(height, enter(node, node.routine, depth));
+      node.cost += node.routine.body?.cost ?? 0;
+    }
+    checkNesting(depth + height);
+    checkLimitAt(node.at, 'shaderOperations', node.cost, 'the size of this, with every call written out,');
+    return height + 1;
+  };
+  visit(root, undefined, 0);
+}
+
+/** What a node may do, in the functions that it calls too. */
+export interface Effects {
+  /** Each with the first node that names it. */
+  readonly used: Map<Variable, Node>;
+  readonly written: Set<Variable>;
+  discards: boolean;
+  derives: boolean;
+  /** The `return` statements that leave the node's own function. */
+  returns: number;
+}
+
+const known = new WeakMap<Node, Effects>();
+
+function targetsOf(node: Node): readonly Node[] {
+  if (node.kind === 'assign') return node.children.slice(0, 1);
+  if (node.kind === 'operation' && node.operation.writesLast) return node.children.slice(-1);
+  return node.kind === 'call' ? node.children.filter((_, index) => node.routine.parameters[index].copiedOut) : [];
+}
+
+export function effectsOf(root: Node): Effects {
+  const found = known.get(root);
+  if (found) return found;
+  const effects: Effects = { used: new Map(), written: new Set(), discards: false, derives: false, returns: 0 };
+  const entered = new Set<Node>();
+  const visit = (node: Node, inCall: boolean): void => {
+    if (node.kind === 'variable' && !effects.used.has(node.variable)) effects.used.set(node.variable, node);
+    for (const target of targetsOf(node)) effects.written.add(rootOf(target) as Variable);
+    if (node.kind === 'discard') effects.discards = true;
+    if (node.kind === 'operation' && node.operation.derives) effects.derives = true;
+    if (node.kind === 'return' && !inCall) effects.returns++;
+    for (const child of node.children) visit(child, inCall);
+    const body = node.kind === 'call' && node.routine.body;
+    if (body && !entered.has(body)) {
+      entered.add(body);
+      visit(body, true);
+    }
+  };
+  visit(root, false);
+  known.set(root, effects);
+  return effects;
+}

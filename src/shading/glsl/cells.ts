@@ -1,0 +1,124 @@
+/**
+ * A cell is 32 bits of a shader's value, for four vertices or fragments. Each operation happens as early as its
+ * operands allow: on constants while compiling, on uniforms once for each call of the kernel, otherwise in every lane.
+ */
+import { forRange, I32x4, type Lanes, type Pointer, when } from '../../kernel/index.js';
+
+/** A number is the bits of a constant. True has all bits set. */
+export type Cell = number | Uniform | I32x4;
+export type Primitive = (...operands: Cell[]) => Cell;
+
+export const [TRUE, FALSE] = [-1, 0];
+
+const floats = new Float32Array(1);
+const ints = new Int32Array(floats.buffer);
+/** Processors disagree on the bits of a NaN that they make. */
+export const NAN_BITS = 0x7fc00000;
+
+/** The cell that holds a float. */
+export function float(value: number): number {
+  floats[0] = value;
+  return Number.isNaN(value) ? NAN_BITS : ints[0];
+}
+
+export function floatIn(bits: number): number {
+  ints[0] = bits;
+  return floats[0];
+}
+
+/** A cell that is the same in every lane for a whole call. */
+export class Uniform {
+  /** Where it waits, once some lane needs it. */
+  place: Pointer | undefined;
+  /** Only for the prologue's use. */
+  value: I32x4 | undefined;
+
+  constructor(
+    readonly prologue: Prologue,
+    readonly id: number,
+    readonly compute: () => I32x4,
+  ) {}
+}
+
+/** The work on uniforms, taken out of a kernel's loops. Each distinct operation is done once. */
+export class Prologue {
+  private readonly uniforms = new Map<string, Uniform>();
+  private readonly stored: [Pointer, Cell][] = [];
+  private readonly tables = new Map<string, Pointer>();
+
+  private constructor(private readonly reserve: (bytes: number) => Pointer) {}
+
+  /** Records `body`, and before it whatever it turns out to need. `reserve` gives memory of the thread's own. */
+  static around(reserve: (bytes: number) => Pointer, body: (prologue: Prologue) => void): void {
+    const prologue = new Prologue(reserve);
+    // Two rounds of a loop let the code that is written last run first.
+    forRange(0, 2, 1, (round) =>
+      when(
+        round,
+        () => body(prologue),
+        () => prologue.write(),
+      ),
+    );
+  }
+
+  private write(): void {
+    for (const uniform of this.uniforms.values()) uniform.value = uniform.compute();
+    for (const [place, cell] of this.stored) place.storeLane(early(cell), 0);
+  }
+
+  uniform(key: string, compute: () => I32x4): Uniform {
+    const uniform = this.uniforms.get(key) ?? new Uniform(this, this.uniforms.size, compute);
+    this.uniforms.set(key, uniform);
+    return uniform;
+  }
+
+  /** The cell at a place that does not change during the call. */
+  load(key: string, place: Pointer): Uniform {
+    const uniform = this.uniform(key, () => place.splat(I32x4));
+    uniform.place = place;
+    return uniform;
+  }
+
+  /** Lays constant and uniform cells side by side in memory. */
+  table(cells: readonly Cell[]): Pointer {
+    const key = keyOf(cells);
+    let table = this.tables.get(key);
+    if (!table) {
+      table = this.reserve(cells.length * 4);
+      for (const [index, cell] of cells.entries()) this.stored.push([table.plus(index * 4), cell]);
+      this.tables.set(key, table);
+    }
+    return table;
+  }
+}
+
+function keyOf(cells: readonly Cell[]): string {
+  return cells.map((cell) => (cell instanceof Uniform ? `u${cell.id}` : cell)).join();
+}
+
+function early(cell: Cell): I32x4 {
+  return cell instanceof Uniform ? (cell.value as I32x4) : I32x4.of(cell);
+}
+
+export function varies(cell: Cell): cell is I32x4 {
+  return cell instanceof I32x4;
+}
+
+export function lanesOf(cell: Cell): I32x4 {
+  if (!(cell instanceof Uniform)) return I32x4.of(cell);
+  cell.place ??= cell.prologue.table([cell]);
+  return cell.place.splat(I32x4);
+}
+
+let primitives = 0;
+
+/** An operation from its two forms: on the bits of constants, and on lanes. */
+export function primitive(fold: (...bits: number[]) => number, emit: (...lanes: I32x4[]) => Lanes): Primitive {
+  const id = primitives++;
+  return (...operands) => {
+    if (operands.some(varies)) return emit(...operands.map(lanesOf)).as(I32x4);
+    const uniform = operands.find((operand) => operand instanceof Uniform);
+    if (!uniform) return fold(...(operands as number[])) | 0;
+    return uniform.prologue.uniform(`${id}:${keyOf(operands)}`, () => emit(...operands.map(early)).as(I32x4));
+  };
+}

@@ -1,0 +1,295 @@
+/** Writes a checked shader in the kernel language, inlining every call. */
+import { effectsOf } from './analysis.js';
+import { type Cell, FALSE, type Prologue, TRUE } from './cells.js';
+import { Flow, type Registers, type Target } from './flow.js';
+import * as integers from './integers.js';
+import { and, andNot, not, or, select } from './logic.js';
+import { Place } from './place.js';
+import type { Shader } from './shader.js';
+import { MemoryStore, RegisterStore, type Store, type WorkMemory, type WritableStore } from './stores.js';
+import type { Samplers } from './textures.js';
+import type { Node, NodeOf, Variable } from './tree.js';
+import { UINT } from './types.js';
+import { type Alarm, Watchdog } from './watchdog.js';
+
+type Cells = readonly Cell[];
+
+/** A variable with more cells than this is kept in memory. */
+const MOST_REGISTERS = 64;
+
+/** What a shader runs in. */
+export interface Environment {
+  readonly prologue: Prologue;
+  readonly memory: WorkMemory;
+  readonly samplers: Samplers;
+  readonly alarm: Alarm;
+  /** The value of a uniform or an input. */
+  bind(variable: Variable): Store | Cells;
+}
+
+export interface Outcome {
+  readonly discarded: Cell;
+  output(variable: Variable): Cells;
+}
+
+/** One inlined call. */
+interface Frame {
+  readonly variables: Map<Variable, Store>;
+  readonly result: Registers;
+  readonly jumps: Partial<Record<'break' | 'continue' | 'discard' | 'return', Target>>;
+}
+
+const zeros = (count: number): Cells => new Array<Cell>(count).fill(0);
+
+class Lowering {
+  readonly flow = new Flow();
+  readonly memory: WorkMemory;
+  readonly prologue: Prologue;
+  private readonly watchdog: Watchdog;
+  private readonly globals = new Map<Variable, Store>();
+  private frame: Frame = { variables: this.globals, result: this.flow.registers([]), jumps: {} };
+
+  constructor(private readonly environment: Environment) {
+    ({ memory: this.memory, prologue: this.prologue } = environment);
+    this.watchdog = new Watchdog(environment.alarm);
+  }
+
+  run({ root, uniforms, inputs, effects, outputs }: Shader): Outcome {
+    for (const variable of [...uniforms, ...inputs]) {
+      const bound = this.environment.bind(variable);
+      this.globals.set(variable, 'read' in bound ? bound : new RegisterStore(this, bound));
+    }
+    for (const variable of outputs) if (effects.used.has(variable)) this.declare(variable);
+    let discarded: Cell = FALSE;
+    this.flow.until((end) => {
+      this.frame.jumps.discard = end;
+      this.statements(root.children);
+      [discarded] = end.arrived.cells;
+    });
+    const output = (variable: Variable): Cells =>
+      effects.used.has(variable) ? this.whole(variable).read() : zeros(variable.type.size);
+    return { discarded, output };
+  }
+
+  private storeOf(variable: Variable): Store | undefined {
+    return this.frame.variables.get(variable) ?? this.globals.get(variable);
+  }
+
+  private whole(variable: Variable): Place {
+    return new Place(this.storeOf(variable) as Store, variable.type.size);
+  }
+
+  /** Variables without an initializer start at zero, as in WebGL. */
+  private declare(variable: Variable, initial?: Cells): void {
+    const { size, holdsSampler } = variable.type;
+    const inMemory = (variable.indexed || size > MOST_REGISTERS) && !holdsSampler;
+    const store = inMemory
+      ? new MemoryStore(this.memory, size, initial, this.flow.depth)
+      : new RegisterStore(this, initial ?? zeros(size));
+    this.frame.variables.set(variable, store);
+  }
+
+  private place(node: Node): Place {
+    if (node.kind === 'variable') return this.whole(node.variable);
+    if (node.kind !== 'part' && node.kind !== 'index') {
+      return new Place(new RegisterStore(this, this.value(node)), node.type.size);
+    }
+    const [of, index] = node.children;
+    const whole = this.place(of);
+    if (node.kind === 'index') return whole.element(of.type, this.value(index)[0], index.type === UINT);
+    return node.picks ? whole.swizzle(node.picks) : whole.part(node.start, node.type.size);
+  }
+
+  /** A statement's value is empty. */
+  private value(node: Node): Cells {
+    this.memory.blamed = node.at;
+    switch (node.kind) {
+      case 'constant':
+        return node.cells;
+      case 'variable':
+      case 'part':
+      case 'index':
+        return this.place(node).read();
+      case 'operation':
+        return this.operate(node);
+      case 'assign':
+        return this.assign(node);
+      case 'call':
+        return this.call(node);
+      case 'branch':
+        return this.branch(node);
+      case 'declare':
+        this.declare(node.variable, node.children[0] && this.value(node.children[0]));
+        break;
+      case 'block': {
+        const { used } = this.memory;
+        this.statements(node.children);
+        this.memory.used = used;
+        break;
+      }
+      case 'loop':
+        this.loop(node);
+        break;
+      case 'switch':
+        this.switch(node);
+        break;
+      default:
+        this.jump(node);
+    }
+    return [];
+  }
+
+  /** When some lanes jump away, the statements after that are skipped if it was all of them. */
+  private statements(list: readonly Node[], first = 0): void {
+    const { flow } = this;
+    let cost = 0;
+    for (let index = first; index < list.length; index++) cost += list[index].cost;
+    for (let index = first; index < list.length && flow.active !== FALSE; index++) {
+      const entering = flow.active;
+      this.value(list[index]);
+      cost -= list[index].cost;
+      if (flow.active !== entering && flow.worthSkipping(cost) && this.frame.variables !== this.globals) {
+        flow.ifActive(cost, () => this.statements(list, index + 1));
+        return;
+      }
+    }
+  }
+
+  private operate({ operation, children, type }: NodeOf<'operation'>): Cells {
+    const operands = (operation.writesLast ? children.slice(0, -1) : children).map((child) => this.value(child));
+    const cells = operation.apply(operands, this.environment.samplers);
+    if (!operation.writesLast) return cells;
+    this.place(children[children.length - 1]).write(this.flow, cells.slice(type.size));
+    return cells.slice(0, type.size);
+  }
+
+  private assign({ combine, givesOld, children }: NodeOf<'assign'>): Cells {
+    const target = this.place(children[0]);
+    const old = combine ? target.read() : [];
+    const given = this.value(children[1]);
+    const cells = combine ? combine.apply([old, given]) : given;
+    target.write(this.flow, cells);
+    return givesOld ? old : cells;
+  }
+
+  private branch({ type, children: [condition, ...sides] }: Node): Cells {
+    const { flow } = this;
+    const [test] = this.value(condition);
+    if (typeof test === 'number') return this.value(sides[test === TRUE ? 0 : 1]);
+    const results = sides.map(() => flow.registers(zeros(type.size)));
+    const masks = [and(flow.active, test), andNot(flow.active, test)];
+    flow.until((end) => {
+      sides.forEach((side, index) => {
+        flow.active = masks[index];
+        flow.deeper(() => flow.ifActive(side.cost, () => flow.set(results[index], this.value(side))));
+        flow.jump(end);
+      });
+    });
+    return results[0].cells.map((cell, index) => select(test, cell, results[1].cells[index]));
+  }
+
+  private call({ routine, children, type }: NodeOf<'call'>): Cells {
+    const { flow, frame: caller, memory } = this;
+    const body = routine.body as Node;
+    const operands = routine.parameters.map(({ copiedIn, copiedOut }, index) => {
+      const place = copiedOut ? this.place(children[index]) : undefined;
+      return { place, cells: copiedIn ? (place?.read() ?? this.value(children[index])) : undefined };
+    });
+    const { used } = memory;
+    const frame: Frame = { variables: new Map(), result: flow.registers(zeros(type.size)), jumps: {} };
+    const declare = (out: boolean): void => {
+      for (const [index, { variable, copiedOut }] of routine.parameters.entries()) {
+        if (copiedOut === out) this.declare(variable, operands[index].cells);
+      }
+    };
+    const run = (): void => {
+      declare(false);
+      flow.until((end) => {
+        Object.assign(frame.jumps, { return: end, discard: caller.jumps.discard });
+        this.statements(body.children);
+      });
+    };
+    this.frame = frame;
+    // Lanes that return early still hand back their `out` parameters, so those belong outside.
+    declare(true);
+    if (effectsOf(body).returns > Number(body.children.at(-1)?.kind === 'return')) flow.deeper(run);
+    else run();
+    for (const [index, { variable }] of routine.parameters.entries()) {
+      operands[index].place?.write(flow, this.whole(variable).read());
+    }
+    this.frame = caller;
+    memory.used = used;
+    return frame.result.cells;
+  }
+
+  private jump({ kind, children: [returned] }: NodeOf<'break' | 'continue' | 'discard' | 'return'>): void {
+    const { result, jumps } = this.frame;
+    const target = jumps[kind] as Target;
+    if (returned) {
+      const cells = this.value(returned).map((cell, at) => select(target.arrived.cells[0], result.cells[at], cell));
+      this.flow.set(result, cells);
+    }
+    this.flow.jump(target);
+  }
+
+  /** Runs `body` with `break` or `continue` leading to its end. */
+  private catching(kind: 'break' | 'continue', body: (end: Target) => void): void {
+    const { jumps } = this.frame;
+    const outer = jumps[kind];
+    this.flow.until((end) => {
+      jumps[kind] = end;
+      this.flow.deeper(() => body(end));
+    });
+    jumps[kind] = outer;
+  }
+
+  private loop(node: NodeOf<'loop'>): void {
+    const { flow, frame } = this;
+    const [test, body, step] = node.children;
+    const { written, returns, discards } = effectsOf(node);
+    const carried = [...written].flatMap((variable) => {
+      const store = this.storeOf(variable);
+      return store instanceof RegisterStore ? [store.registers] : [];
+    });
+    if (returns > 0) carried.push(frame.result, (frame.jumps.return as Target).arrived);
+    if (discards) carried.push((frame.jumps.discard as Target).arrived);
+
+    this.catching('break', (end) => {
+      // A lane that leaves the loop has no more use for its counters.
+      for (const counter of node.counters) (this.storeOf(counter) as WritableStore).depth = flow.depth;
+      this.watchdog.watch(node.at, node.cost, (charge) =>
+        flow.repeat([...carried, end.arrived], (checkpoint) => {
+          const decide = (): void => {
+            flow.jump(end, this.value(test)[0]);
+            charge(checkpoint());
+          };
+          if (node.testFirst) decide();
+          this.catching('continue', () => this.value(body));
+          this.value(step);
+          if (!node.testFirst) decide();
+        }),
+      );
+      flow.active = FALSE;
+    });
+  }
+
+  private switch({ labels, children: [selection, ...cases] }: NodeOf<'switch'>): void {
+    const { flow } = this;
+    const [selector] = this.value(selection);
+    const matches = labels.map((label) => (label === undefined ? FALSE : integers.equal(selector, label)));
+    const unmatched = not(matches.reduce((a, b) => or(a, b), FALSE));
+    this.catching('break', (end) => {
+      if (!labels.includes(undefined)) flow.jump(end, not(unmatched));
+      const entering = flow.active;
+      flow.active = FALSE;
+      cases.forEach((body, index) => {
+        flow.active = or(flow.active, and(entering, labels[index] === undefined ? unmatched : matches[index]));
+        flow.ifActive(body.cost, () => this.value(body));
+      });
+    });
+  }
+}
+
+export function runShader(shader: Shader, environment: Environment): Outcome {
+  return new Lowering(environment).run(shader);
+}

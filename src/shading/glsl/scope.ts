@@ -1,0 +1,55 @@
+import { MISSING_NAMES } from './built-in-variables.js';
+import { fail, type Token, unsupported } from './tokens.js';
+import type { Routine, Variable } from './tree.js';
+import { NAMED_TYPES, type Type } from './types.js';
+
+export interface Meaning {
+  readonly variable?: Variable;
+  readonly type?: Type;
+  /** By the types of their parameters. */
+  readonly routines?: Map<string, Routine>;
+}
+
+export class Scope {
+  private readonly names = new Map<string, Meaning>();
+
+  constructor(private readonly outer?: Scope) {}
+
+  /** The scope around a shader's own global one. */
+  static builtIn(variables: readonly Variable[]): Scope {
+    const scope = new Scope();
+    for (const [name, type] of NAMED_TYPES) scope.names.set(name, { type });
+    for (const variable of variables) scope.names.set(variable.name, { variable });
+    return scope;
+  }
+
+  find(name: string): Meaning | undefined {
+    return this.names.get(name) ?? this.outer?.find(name);
+  }
+
+  own(name: string): Meaning | undefined {
+    return this.names.get(name);
+  }
+
+  declare(name: Token, meaning: Meaning): void {
+    if (this.names.has(name.text)) fail(name, `"${name.text}" is already declared`);
+    if (/^(?:gl_\w*|true|false)$/.test(name.text) || NAMED_TYPES.has(name.text))
+      fail(name, `"${name.text}" is reserved`);
+    this.names.set(name.text, meaning);
+  }
+}
+
+/** Fails for a name that is not the `wanted` kind of thing. */
+export function unknownName(scope: Scope, name: Token, wanted: string): never {
+  if (scope.find(name.text)) fail(name, `"${name.text}" is not ${wanted}`);
+  return MISSING_NAMES.test(name.text) ? unsupported(name, name.text) : fail(name, `"${name.text}" is not declared`);
+}
+
+const typeNumbers = new WeakMap<Type, number>();
+let typesNumbered = 0;
+
+/** Equal for equal lists of types. Names would not do, as two structs may share one. */
+export function signatureOf(types: readonly Type[]): string {
+  for (const type of types) if (!typeNumbers.has(type)) typeNumbers.set(type, typesNumbered++);
+  return types.map((type) => typeNumbers.get(type)).join();
+}

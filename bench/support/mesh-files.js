@@ -40,8 +40,8 @@ function* inBatches(items, format, join = (parts) => parts.join('')) {
 
 const bytesOf = (type, values) => Buffer.from(type.from(values).buffer);
 
-function plyHeader(format, { positions, faces }) {
-  const vertex = ['x', 'y', 'z'].map((name) => `property float ${name}\n`).join('');
+function plyHeader(format, { positions, faces }, more = []) {
+  const vertex = ['x', 'y', 'z', ...more].map((name) => `property float ${name}\n`).join('');
   const face = `element face ${faces.length}\nproperty list uchar int vertex_indices\n`;
   return `ply\nformat ${format} 1.0\nelement vertex ${positions.length}\n${vertex}${face}end_header\n`;
 }
@@ -67,11 +67,12 @@ export const WRITERS = {
           .join(' ')}\n`,
     );
   },
-  *'binary.stl'({ positions, faces }) {
+  'binary-zero-normals.stl': (mesh) => WRITERS['binary.stl'](mesh, () => [0, 0, 0]),
+  *'binary.stl'({ positions, faces }, facetNormal = normalOf) {
     yield Buffer.concat([Buffer.alloc(80), bytesOf(Uint32Array, [faces.length])]);
     const facet = (face) => {
       const corners = face.map((vertex) => positions[vertex]);
-      return [bytesOf(Float32Array, [normalOf(...corners), ...corners].flat()), Buffer.alloc(2)];
+      return [bytesOf(Float32Array, [facetNormal(...corners), ...corners].flat()), Buffer.alloc(2)];
     };
     yield* inBatches(faces, facet, (parts) => Buffer.concat(parts.flat()));
   },
@@ -84,9 +85,13 @@ export const WRITERS = {
     });
     yield 'endsolid torus\n';
   },
-  *'binary.ply'(mesh) {
-    yield plyHeader('binary_little_endian', mesh);
-    yield bytesOf(Float32Array, mesh.positions.flat());
+  'binary-normals.ply': (mesh) => WRITERS['binary.ply'](mesh, ['nx', 'ny', 'nz']),
+  *'binary.ply'(mesh, normals) {
+    yield plyHeader('binary_little_endian', mesh, normals);
+    yield bytesOf(
+      Float32Array,
+      mesh.positions.flatMap((position, at) => (normals ? [...position, ...mesh.normals[at]] : position)),
+    );
     yield* inBatches(
       mesh.faces,
       (face) => [Buffer.of(3), bytesOf(Int32Array, face)],

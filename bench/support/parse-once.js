@@ -4,11 +4,16 @@ import { extname } from 'node:path';
 
 const [reader, path] = process.argv.slice(2);
 
+/** What a program must still do before it can light the mesh. */
+let addNormals = () => {};
+
 async function ninua() {
   const { loadModel, Mesh, Scene } = await import('ninua');
   return async (bytes) => {
     const model = await loadModel(new Scene(), bytes);
-    return model.findAll((node) => node instanceof Mesh).reduce((sum, mesh) => sum + mesh.indices.length / 3, 0);
+    return model
+      .findAll((node) => node instanceof Mesh)
+      .reduce((sum, mesh) => sum + (mesh.indices?.length ?? mesh.positions.length / 3) / 3, 0);
   };
 }
 
@@ -20,6 +25,7 @@ async function three() {
     const geometry = isObj
       ? loader.parse(new TextDecoder().decode(bytes)).children[0].geometry
       : loader.parse(bytes.buffer);
+    addNormals = () => geometry.attributes.normal ?? geometry.computeVertexNormals();
     return (geometry.index ?? geometry.attributes.position).count / 3;
   };
 }
@@ -29,4 +35,6 @@ const bytes = readFileSync(path);
 const start = performance.now();
 const triangles = await parse(bytes);
 const milliseconds = performance.now() - start;
-console.log(JSON.stringify({ milliseconds, triangles, megabytes: process.resourceUsage().maxRSS / 1024 }));
+const megabytes = process.resourceUsage().maxRSS / 1024;
+addNormals();
+console.log(JSON.stringify({ milliseconds, withNormals: performance.now() - start, triangles, megabytes }));

@@ -31,6 +31,7 @@ function measure(reader, path) {
   const middle = (key) => median(runs.map((each) => each[key]));
   return {
     time: middle('milliseconds'),
+    withNormals: middle('withNormals'),
     memory: `${Math.round(middle('megabytes'))} MB`,
     triangles: runs[0].triangles,
   };
@@ -51,10 +52,16 @@ export default function parsing({ peers }) {
     if (!peers) return row;
     const theirs = measure('three', large[index]);
     if (theirs.triangles !== ours.triangles) throw new Error(`the readers disagree on the triangles of ${kind}`);
-    return { ...row, 'three.js': ms(theirs.time), 'Its memory': theirs.memory, Lead: ratio(theirs.time, ours.time) };
+    return {
+      ...row,
+      'three.js': ms(theirs.time),
+      'Its memory': theirs.memory,
+      Lead: ratio(theirs.time, ours.time),
+      'Lead if it adds missing normals': ratio(theirs.withNormals, ours.time),
+    };
   });
   printTable(
-    "Parsing 2 million triangles in a new process, with its peak memory. Only ninua's times include generating normals",
+    "Parsing 2 million triangles in a new process, with its peak memory. ninua's times include any normals that it generates",
     rows,
   );
 }

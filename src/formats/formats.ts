@@ -3,7 +3,7 @@ import { hasSignature } from '../image/codecs/image-formats.js';
 import type { Group } from '../scene/group.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';
-import { fitsBinaryStl, hasTextFacets } from './stl/structure.js';
+import { fitsBinaryStl, hasBinaryFacet, hasTextFacets } from './stl/structure.js';
 
 export type UpAxis = 'x' | 'y' | 'z';
 
@@ -42,12 +42,6 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./ply/read-ply.js')).readPly,
   },
   {
-    name: 'stl',
-    extensions: ['stl'],
-    matches: (start, bytes) => fitsBinaryStl(bytes) || hasTextFacets(start),
-    reader: async () => (await import('./stl/read-stl.js')).readStl,
-  },
-  {
     name: 'collada',
     extensions: ['dae'],
     matches: (start) => /^\s*</.test(start) && /<(?:\w+:)?COLLADA[\s>]/.test(start),
@@ -58,6 +52,12 @@ export const FORMATS: readonly ModelFormat[] = [
     extensions: ['zae'],
     matches: (_, bytes) => hasSignature(bytes, [0x50, 0x4b, 3, 4]),
     reader: async () => (await import('./collada/read-zae.js')).readZae,
+  },
+  {
+    name: 'stl',
+    extensions: ['stl'],
+    matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),
+    reader: async () => (await import('./stl/read-stl.js')).readStl,
   },
   {
     name: 'obj',

@@ -3,7 +3,8 @@ type Numbers = Uint32Array | Float64Array;
 /** A typed array that grows. */
 export class NumberList<T extends Numbers> {
   length = 0;
-  private room: T;
+  /** The numbers, and room for more. Good until the list next grows. */
+  room: T;
 
   constructor(
     private readonly type: new (length: number) => T,
@@ -15,6 +16,14 @@ export class NumberList<T extends Numbers> {
   push(value: number): void {
     if (this.length === this.room.length) this.grow(this.length + 1);
     this.room[this.length++] = value;
+  }
+
+  /** Adds `count` places for the caller to fill in `room`, and returns the first. */
+  extend(count: number): number {
+    const start = this.length;
+    if (start + count > this.room.length) this.grow(start + count);
+    this.length = start + count;
+    return start;
   }
 
   /** Appends `value` until the list has `length` numbers. */
@@ -39,4 +48,5 @@ export class NumberList<T extends Numbers> {
 
 export const indexList = (expected?: number): NumberList<Uint32Array> =>
   new NumberList<Uint32Array>(Uint32Array, expected);
-export const valueList = (): NumberList<Float64Array> => new NumberList<Float64Array>(Float64Array);
+export const valueList = (expected?: number): NumberList<Float64Array> =>
+  new NumberList<Float64Array>(Float64Array, expected);

@@ -1,18 +1,27 @@
 import type { NinuaError } from '../errors.js';
 import { invalidFile, quoted } from './load-context.js';
+import type { NumberList } from './number-list.js';
 
-const LF = 10;
-const CR = 13;
-const SPACE = 32;
-const HASH = 35;
-const PLUS = 43;
-const COMMA = 44;
-const MINUS = 45;
-const DOT = 46;
-const ZERO = 48;
-const BACKSLASH = 92;
-const LOWER_CASE = 32;
-const LETTER_E = 101;
+/** An enum, because the build writes its members into the loops, and would look constants up on every byte. */
+export enum Byte {
+  lf = 10,
+  cr = 13,
+  /** Also the bit that makes a capital letter small. */
+  space = 32,
+  hash = 35,
+  plus = 43,
+  comma = 44,
+  minus = 45,
+  dot = 46,
+  slash = 47,
+  zero = 48,
+  backslash = 92,
+  e = 101,
+  f = 102,
+  n = 110,
+  t = 116,
+  v = 118,
+}
 
 /** No name or number is this long, and a string cannot hold a whole file. */
 const LONGEST_TEXT = 1 << 20;
@@ -23,7 +32,14 @@ const NOT_FINITE = /^[+-]?(?:nan(?:\(\w*\))?|inf(?:inity)?|1[.,]#(?:ind|inf|qnan
 
 const decoder = new TextDecoder();
 
-const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 < 10;
+const scratch = new Float64Array(1);
+
+/** The number that some digits make, leaving out a decimal mark among them. */
+function digitsOf(bytes: Uint8Array, start: number, end: number): number {
+  let value = 0;
+  for (let at = start; at < end; at++) if (bytes[at] >= Byte.zero) value = value * 10 + (bytes[at] - Byte.zero);
+  return value;
+}
 
 /** Reads words and numbers straight from bytes. Lines may end in LF, CRLF or CR, and `#` starts a comment. */
 export class TextScanner {
@@ -41,7 +57,7 @@ export class TextScanner {
 
   /** The byte at the cursor. The end of the file reads as a line end. */
   peek(): number {
-    return this.at < this.bytes.length ? this.bytes[this.at] : LF;
+    return this.at < this.bytes.length ? this.bytes[this.at] : Byte.lf;
   }
 
   /** Moves to the next word of the line, if there is one. A backslash at a line's end joins the next line to it. */
@@ -49,13 +65,13 @@ export class TextScanner {
     const { bytes } = this;
     for (let { at } = this; at < bytes.length; at++) {
       const byte = bytes[at];
-      if (byte <= SPACE && byte !== LF && byte !== CR) continue;
-      if (byte === BACKSLASH && (bytes[at + 1] === LF || bytes[at + 1] === CR)) {
-        at += bytes[at + 1] === CR && bytes[at + 2] === LF ? 2 : 1;
+      if (byte <= Byte.space && byte !== Byte.lf && byte !== Byte.cr) continue;
+      if (byte === Byte.backslash && (bytes[at + 1] === Byte.lf || bytes[at + 1] === Byte.cr)) {
+        at += bytes[at + 1] === Byte.cr && bytes[at + 2] === Byte.lf ? 2 : 1;
         continue;
       }
       this.at = at;
-      return byte > SPACE && byte !== HASH;
+      return byte > Byte.space && byte !== Byte.hash;
     }
     this.at = bytes.length;
     return false;
@@ -65,9 +81,9 @@ export class TextScanner {
   nextWord(): boolean {
     const { bytes } = this;
     for (let { at } = this; at < bytes.length; at++) {
-      if (bytes[at] <= SPACE) continue;
+      if (bytes[at] <= Byte.space) continue;
       this.at = at;
-      if (bytes[at] !== HASH) return true;
+      if (bytes[at] !== Byte.hash) return true;
       this.skipLine();
       at = this.at;
     }
@@ -79,23 +95,27 @@ export class TextScanner {
   skipLine(): void {
     const { bytes } = this;
     let { at } = this;
-    while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
+    while (at < bytes.length && bytes[at] !== Byte.lf && bytes[at] !== Byte.cr) at++;
     this.at = at;
   }
 
   skipWord(): void {
     const { bytes } = this;
     let { at } = this;
-    while (at < bytes.length && bytes[at] > SPACE) at++;
+    while (at < bytes.length && bytes[at] > Byte.space) at++;
     this.at = at;
   }
 
-  /** Passes over `keyword`, which is in lower case, if the text at the cursor starts with it in any case. */
+  /** Moves to the next word, and passes over `keyword`, which is in lower case, if it starts with that in any case. */
   take(keyword: Uint8Array): boolean {
-    const { bytes, at } = this;
+    const { bytes } = this;
+    let { at } = this;
+    while (at < bytes.length && bytes[at] <= Byte.space) at++;
+    this.at = at;
     if (at + keyword.length > bytes.length) return false;
     for (let index = 0; index < keyword.length; index++) {
-      if ((bytes[at + index] | LOWER_CASE) !== keyword[index]) return false;
+      if ((bytes[at + index] | Byte.space) !== keyword[index])
+        return bytes[at] === Byte.hash && this.nextWord() && this.take(keyword);
     }
     this.at = at + keyword.length;
     return true;
@@ -119,60 +139,88 @@ export class TextScanner {
       .trim();
   }
 
-  /** The line's next number. Its decimal mark may be a comma, as programs in many countries print it. */
+  /** The line's next number. */
   number(): number {
-    if (!this.hasMore()) throw this.expected('a number');
+    this.numbers(scratch, 0, 1);
+    return scratch[0];
+  }
+
+  append(list: NumberList<Float64Array>, count: number): void {
+    const start = list.extend(count);
+    this.numbers(list.room, start, count);
+  }
+
+  /** Writes the line's next numbers into `target`. Their decimal mark may be a comma, as many countries have it. */
+  numbers(target: Float64Array, offset: number, count: number): void {
     const { bytes } = this;
-    const end = bytes.length;
+    const powers = POWERS_OF_TEN;
+    // Whatever comes near the end of the file is left to `unusualNumber`, so no read here goes past it.
+    const end = bytes.length - 4;
     let { at } = this;
-    const sign = bytes[at];
-    if (sign === MINUS || sign === PLUS) at++;
-    const first = at;
-    let value = 0;
-    let power = 0;
-    for (; at < end && isDigit(bytes[at]); at++) value = value * 10 + (bytes[at] - ZERO);
-    let digits = at - first;
-    if (at < end && (bytes[at] === DOT || bytes[at] === COMMA)) {
-      const point = ++at;
-      for (; at < end && isDigit(bytes[at]); at++) value = value * 10 + (bytes[at] - ZERO);
-      power = point - at;
-      digits -= power;
-    }
-    if (at + 2 < end && (bytes[at] | LOWER_CASE) === LETTER_E) {
-      const direction = bytes[++at];
-      if (direction === MINUS || direction === PLUS) at++;
+    for (let index = offset; index < offset + count; index++) {
+      while (at < end && bytes[at] === Byte.space) at++;
       const start = at;
-      let exponent = 0;
-      for (; at < end && isDigit(bytes[at]); at++) exponent = exponent * 10 + (bytes[at] - ZERO);
-      power += direction === MINUS ? -exponent : exponent;
-      if (at === start) digits = 0;
+      const sign = at < end ? bytes[at] : 0;
+      const first = sign === Byte.minus ? ++at : at;
+      // Nine digits fit a 32-bit integer, which adds up more quickly than a double.
+      let whole = 0;
+      let point = -1;
+      let byte = 0;
+      for (; at < end; at++) {
+        byte = bytes[at];
+        if ((byte - Byte.zero) >>> 0 < 10) whole = (Math.imul(whole, 10) + byte - Byte.zero) | 0;
+        else if (point < 0 && (byte === Byte.dot || byte === Byte.comma)) point = at;
+        else break;
+      }
+      let digits = at - first - (point < 0 ? 0 : 1);
+      let power = point < 0 ? 0 : point + 1 - at;
+      const value = digits > 9 ? digitsOf(bytes, first, at) : whole;
+      if ((byte | Byte.space) === Byte.e && at < end) {
+        const direction = bytes[++at];
+        byte = direction === Byte.minus || direction === Byte.plus ? bytes[++at] : direction;
+        if (byte <= Byte.space) digits = 0;
+        let exponent = 0;
+        for (; (byte - Byte.zero) >>> 0 < 10 && at < end && exponent < 1000; byte = bytes[++at])
+          exponent = exponent * 10 + (byte - Byte.zero);
+        power += direction === Byte.minus ? -exponent : exponent;
+      }
+      if (digits > 0 && digits < 30 && power >= -22 && power <= 22 && byte <= Byte.space) {
+        const size = power < 0 ? value / powers[-power] : value * powers[power];
+        target[index] = sign === Byte.minus ? -size : size;
+        continue;
+      }
+      // After a tab or a joined line, try again.
+      this.at = start;
+      if (!this.hasMore()) throw this.expected('a number');
+      if (this.at > start) index--;
+      else target[index] = this.unusualNumber();
+      at = this.at;
     }
-    if (digits === 0 || digits > 30 || power < -22 || power > 22 || (at < end && bytes[at] > SPACE))
-      return this.unusualNumber();
     this.at = at;
-    value = power < 0 ? value / POWERS_OF_TEN[-power] : value * POWERS_OF_TEN[power];
-    return sign === MINUS ? -value : value;
   }
 
   /** The whole number at the cursor, which other signs may follow without a space. */
   integer(): number {
     const { bytes } = this;
-    let { at } = this;
     const sign = this.peek();
-    if (sign === MINUS || sign === PLUS) at++;
-    const first = at;
+    const first = sign === Byte.minus || sign === Byte.plus ? this.at + 1 : this.at;
+    let at = first;
     let value = 0;
-    for (; at < bytes.length && isDigit(bytes[at]); at++) value = value * 10 + (bytes[at] - ZERO);
+    for (; at < bytes.length; at++) {
+      const digit = bytes[at] - Byte.zero;
+      if (digit >>> 0 > 9) break;
+      value = value * 10 + digit;
+    }
     if (at === first) throw this.expected('a whole number');
     this.at = at;
-    return sign === MINUS ? -value : value;
+    return sign === Byte.minus ? -value : value;
   }
 
   /** Counts on from the last call, so that a file with a problem on every line takes linear time. */
   line(offset = this.at): number {
     const { bytes } = this;
     let { at, line } = offset < this.counted.at ? { at: 0, line: this.firstLine } : this.counted;
-    for (; at < offset; at++) if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) line++;
+    for (; at < offset; at++) if (bytes[at] === Byte.lf || (bytes[at] === Byte.cr && bytes[at + 1] !== Byte.lf)) line++;
     this.counted = { at, line };
     return line;
   }

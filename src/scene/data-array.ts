@@ -50,11 +50,11 @@ export class DataArray extends Node {
   }
 
   /** @internal */
-  protected override configure({ values, type, ...settings }: DataArrayOptions): void {
+  protected override configure({ values, type, block, ...settings }: DataArrayOptions & { block?: Block }): void {
     super.configure(settings);
     const chosen = oneOf('float32', 'uint32')(type ?? (isUnsignedArray(values) ? 'uint32' : 'float32'), 'type');
     checkValues(values, chosen, this.name || 'values');
-    this.contents = { block: Block.allocate(values.length * 4), type: chosen };
+    this.contents = { block: block ?? Block.allocate(values.length * 4), type: chosen };
     this.view().set(values);
   }
 
@@ -89,3 +89,8 @@ export class DataArray extends Node {
 }
 
 declareAttributes(DataArray, 'DataArray', { contents: contents(), components: setting(null, oneOf(null, 1, 2, 3, 4)) });
+
+/** Makes an array that takes over floats that are already in the heap. */
+export function floatsOf(parent: Node, block: Block, name: string): DataArray {
+  return new DataArray(parent, { name, values: [], block } as DataArrayOptions);
+}

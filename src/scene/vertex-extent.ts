@@ -1,5 +1,17 @@
 /** Kernels that scan vertex arrays. */
-import { array, choose, F32x4, f32x4, forRange, I32, packedApply, pointer, struct, variable } from '../kernel/index.js';
+import {
+  array,
+  choose,
+  F32x4,
+  f32x4,
+  forRange,
+  I32,
+  I32x4,
+  packedApply,
+  pointer,
+  struct,
+  variable,
+} from '../kernel/index.js';
 import { IDENTITY, type Matrix4 } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
 import { heapArray, heapView } from '../runtime/heap.js';
@@ -11,12 +23,18 @@ import { type Geometry, type SurfaceRange, versionOf } from './geometry.js';
 export function largestIndex(indices: Block): number {
   return indices.cache.remember('largest', 0, () => {
     const slot = kernel('largestIndex', 0, { address: I32, count: I32 }, ({ address, count }) => {
-      const largest = variable(0);
-      forRange(0, count, 1, (place) => {
-        const index = pointer(address).plus(place.shl(2)).load(I32);
-        largest.update((old) => old.below(index).select(index, old));
+      // With the top bit turned over, a signed maximum orders them as unsigned.
+      const largest = variable(I32x4.of(1 << 31));
+      forRange(0, count, 4, (place) => {
+        const isInside = I32x4.of([0, 1, 2, 3]).lt(count.sub(place));
+        const four = isInside.keep(pointer(address).plus(place.shl(2)).load(I32x4));
+        largest.update((old) => old.max(four.xor(1 << 31)));
       });
-      return largest.get();
+      const pairs = largest.get().max(largest.get().shuffle([2, 3, 0, 1]));
+      return pairs
+        .max(pairs.broadcast(1))
+        .xor(1 << 31)
+        .lane(0);
     });
     return kernelAt(slot)(indices.address, indices.size / 4) >>> 0;
   });

@@ -1,5 +1,6 @@
 /** From a `<texture>` in an effect, through its sampler and surface, to an image. */
 import type { Texture, TextureOptions, Wrap } from '../../scene/texture.js';
+import { readEither } from '../files/side-files.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
 import { TextureSet } from '../texture-set.js';
 import type { XmlDocument, XmlElement } from './xml.js';
@@ -77,9 +78,7 @@ export class EffectTextures {
     } else if (uri) {
       const name = decodeUri(uri);
       // A name with a percent sign may never have been encoded.
-      this.set.request(name, () =>
-        context.files.read(name).catch((error) => (name === uri ? Promise.reject(error) : context.files.read(uri))),
-      );
+      this.set.request(name, () => readEither(context.files, name, uri));
       this.names.set(texture, name);
     } else context.warn(texture.describe(`names ${quoted(reference ?? '')}, which leads to no image`));
   }

@@ -8,8 +8,6 @@ import { decodeUri, invalidFile, quoted } from '../load-context.js';
 import { readCollada } from './read-collada.js';
 import { parseXml } from './xml.js';
 
-/** Deflate cannot shrink anything by more than this. */
-const BEST_RATIO = 1032;
 const DIRECTORY_ENTRY_BYTES = 46;
 
 /** Checks all stated sizes before anything is unpacked. The names are loose ones, with forward slashes. */
@@ -21,7 +19,7 @@ function unpack(bytes: Uint8Array): Map<string, Uint8Array> {
         unpacked += originalSize;
         packed += size + DIRECTORY_ENTRY_BYTES;
         checkLimit('fileBytes', unpacked, "the size of the archive's contents");
-        if (!(packed <= bytes.length && originalSize <= size * BEST_RATIO)) throw new Error('its sizes do not fit');
+        if (packed > bytes.length) throw new Error('its files overlap');
         return false;
       },
     });

@@ -44,7 +44,7 @@ export class XmlElement {
   /** Its text as numbers, of which there must be at least `fewest`. */
   numbers(fewest = 0): Float64Array {
     const [text, list] = [new TextScanner(new TextEncoder().encode(this.text), this.line), valueList()];
-    while (text.nextWord()) list.push(text.number());
+    while (text.nextWord()) text.append(list, 1);
     if (list.length < fewest) throw this.error(`has ${list.length} numbers, but needs ${fewest}`);
     return list.values;
   }

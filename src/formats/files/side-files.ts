@@ -10,6 +10,15 @@ export function forbidden(problem: string): NinuaError {
   return new NinuaError('FILE_FORBIDDEN', problem);
 }
 
+/** Tries a second reading of a name. If that fails too, the error is the first one's. */
+export function readEither(files: SideFiles, first: string, second: string): Promise<Uint8Array> {
+  return files
+    .read(first)
+    .catch((error) =>
+      second === first ? Promise.reject(error) : files.read(second).catch(() => Promise.reject(error)),
+    );
+}
+
 export function isUrl(reference: string): boolean {
   return /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i.test(reference);
 }

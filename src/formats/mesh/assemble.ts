@@ -1,4 +1,4 @@
-import { faceNormals } from '../../math/weld.js';
+import type { Coordinates } from '../../math/weld.js';
 import { generateNormals } from './normals.js';
 import { CHANNELS, gather, type RawMesh } from './raw-mesh.js';
 import { triangulate } from './triangulate.js';
@@ -9,21 +9,41 @@ function isUsable(normals: Float32Array, vertex: number): boolean {
   return size > 1e-12 && size < Infinity;
 }
 
-/** Renderers turn a normal round on a back face, so it must be on the front of its triangle, however that is wound. */
-function turnToFront(vertices: Vertices, stored: Float32Array): void {
-  const { corners } = vertices;
-  const faces = faceNormals(vertices.positions, corners);
+/** Marks the corners of triangles whose normals point out of their backs. Undefined if there are none. */
+function cornersBehind(positions: Coordinates, corners: Uint32Array, normals: Float32Array): Uint32Array | undefined {
   let behind: Uint32Array | undefined;
   for (let first = 0; first < corners.length; first += 3) {
-    let agreement = 0;
-    for (let corner = first; corner < first + 3; corner++) {
-      const at = corners[corner] * 3;
-      agreement += stored[at] * faces[first] + stored[at + 1] * faces[first + 1] + stored[at + 2] * faces[first + 2];
-    }
+    const a = corners[first] * 3;
+    const b = corners[first + 1] * 3;
+    const c = corners[first + 2] * 3;
+    const nx = normals[a] + normals[b] + normals[c];
+    const ny = normals[a + 1] + normals[b + 1] + normals[c + 1];
+    const nz = normals[a + 2] + normals[b + 2] + normals[c + 2];
+    const ux = positions[b] - positions[a];
+    const uy = positions[b + 1] - positions[a + 1];
+    const uz = positions[b + 2] - positions[a + 2];
+    const agreement =
+      (positions[c] - positions[a]) * (ny * uz - nz * uy) +
+      (positions[c + 1] - positions[a + 1]) * (nz * ux - nx * uz) +
+      (positions[c + 2] - positions[a + 2]) * (nx * uy - ny * ux);
     if (!(agreement < 0)) continue;
     behind ??= new Uint32Array(corners.length);
-    behind.fill(1, first, first + 3);
+    behind[first] = behind[first + 1] = behind[first + 2] = 1;
   }
+  return behind;
+}
+
+function countUnusable(normals: Float32Array, corners: Uint32Array): number {
+  let firstBad = 0;
+  while (firstBad * 3 < normals.length && isUsable(normals, firstBad)) firstBad++;
+  return firstBad * 3 === normals.length
+    ? 0
+    : corners.reduce((sum, vertex) => sum + Number(!isUsable(normals, vertex)), 0);
+}
+
+/** Renderers turn a normal round on a back face, so it must be on the front of its triangle, however that is wound. */
+function turnToFront(vertices: Vertices, stored: Float32Array): void {
+  const behind = cornersBehind(vertices.positions, vertices.corners, stored);
   if (!behind) return;
   const turned = vertices.split(behind);
   const normals = vertices.arrays.normals as Float32Array;
@@ -34,8 +54,7 @@ function turnToFront(vertices: Vertices, stored: Float32Array): void {
 function settleNormals(vertices: Vertices, { mode, smoothing }: RawMesh): void {
   const { arrays, corners } = vertices;
   const stored = arrays.normals;
-  let unusable = stored ? 0 : corners.length;
-  if (stored) for (let at = 0; at < corners.length; at++) if (!isUsable(stored, corners[at])) unusable++;
+  const unusable = stored ? countUnusable(stored, corners) : corners.length;
   if (unusable === corners.length) delete arrays.normals;
   if (mode !== 'triangles') {
     // Points and lines have no faces to take a normal from, so the odd one without is lit as if it faced up.
@@ -66,7 +85,9 @@ export async function assemble(raw: RawMesh): Promise<Vertices> {
     const picks = indices ? vertices.split(inOrder(indices)) : vertices.origins;
     vertices.arrays[name] = picks
       ? gather(values, size, picks, Float32Array, name === 'colors' ? 1 : 0)
-      : new Float32Array(values);
+      : values instanceof Float32Array
+        ? values
+        : new Float32Array(values);
   }
   settleNormals(vertices, raw);
   return vertices;

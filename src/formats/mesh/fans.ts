@@ -17,7 +17,7 @@ const MOST_COMPARED = 4;
  * Area keeps a large flat face flat beside a small fillet, and angle undoes the way a quad was cut in two.
  * This stand-in for the angle needs no arc tangent, and still adds up exactly over a right angle.
  */
-export function cornerWeight(area: number, edgeDot: number): number {
+function cornerWeight(area: number, edgeDot: number): number {
   return area * (1 - edgeDot / (Math.abs(edgeDot) + area));
 }
 
@@ -25,8 +25,9 @@ export interface Faces {
   readonly positions: Coordinates;
   readonly corners: Uint32Array;
   readonly smoothing: Uint32Array | undefined;
-  /** Equal for vertices that coincide. */
+  /** For the vertices whose corners are chosen, a number from 1 that is equal where they coincide; else 0. */
   readonly placeOf: Uint32Array;
+  readonly placeCount: number;
 }
 
 /** Works on one place at a time. Its corners are the "members", numbered from 0. */
@@ -38,7 +39,7 @@ class FanFinder {
   private readonly groups: Uint32Array;
   /** A union-find forest. Each entry is twice the parent, plus one if the two are wound differently. */
   private readonly links: Uint32Array;
-  /** For each place: the last edge seen that leads there, plus one. Member `m` has edges `2m` and `2m + 1`. */
+  /** For each place, then each other vertex: the last edge seen that leads there, plus one. Member `m` has edges `2m` and `2m + 1`. */
   private readonly lastEdgeTo: Uint32Array;
   private readonly earlierEdge: Uint32Array;
   private readonly ends: Uint32Array;
@@ -53,7 +54,7 @@ class FanFinder {
     this.faces = new Float64Array(mostMembers * 4);
     this.groups = new Uint32Array(mostMembers);
     this.links = new Uint32Array(mostMembers);
-    this.lastEdgeTo = new Uint32Array(mesh.placeOf.length);
+    this.lastEdgeTo = new Uint32Array(mesh.placeCount + 1 + mesh.placeOf.length);
     this.earlierEdge = new Uint32Array(mostMembers * 2);
     this.ends = new Uint32Array(mostMembers * 2);
     this.sums = new Float64Array(mostMembers * 3);
@@ -61,15 +62,19 @@ class FanFinder {
   }
 
   add(member: number, corner: number): void {
-    const { positions, corners, smoothing, placeOf } = this.mesh;
-    const [a, b, c] = [corners[corner], corners[nextCorner(corner)], corners[nextCorner(nextCorner(corner))]];
+    const { positions, corners, smoothing, placeOf, placeCount } = this.mesh;
+    const a = corners[corner];
+    const b = corners[nextCorner(corner)];
+    const c = corners[nextCorner(nextCorner(corner))];
     const ux = positions[b * 3] - positions[a * 3];
     const uy = positions[b * 3 + 1] - positions[a * 3 + 1];
     const uz = positions[b * 3 + 2] - positions[a * 3 + 2];
     const vx = positions[c * 3] - positions[a * 3];
     const vy = positions[c * 3 + 1] - positions[a * 3 + 1];
     const vz = positions[c * 3 + 2] - positions[a * 3 + 2];
-    const [x, y, z] = [uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx];
+    const x = uy * vz - uz * vy;
+    const y = uz * vx - ux * vz;
+    const z = ux * vy - uy * vx;
     const area = Math.sqrt(x * x + y * y + z * z);
     const hasArea = area > 0 && area < Infinity;
     const { faces } = this;
@@ -81,8 +86,8 @@ class FanFinder {
     this.links[member] = member * 2;
     this.numbers[member * 2] = this.numbers[member * 2 + 1] = 0;
     this.sums[member * 3] = this.sums[member * 3 + 1] = this.sums[member * 3 + 2] = 0;
-    this.ends[member * 2] = placeOf[b];
-    this.ends[member * 2 + 1] = placeOf[c];
+    this.ends[member * 2] = placeOf[b] || placeCount + 1 + b;
+    this.ends[member * 2 + 1] = placeOf[c] || placeCount + 1 + c;
     if (!hasArea || this.groups[member] === FLAT) return;
     this.joinAlong(member * 2);
     this.joinAlong(member * 2 + 1);
@@ -124,13 +129,15 @@ class FanFinder {
     for (let compared = 0; other >= 0 && compared < MOST_COMPARED; compared++, other = earlierEdge[other] - 1) {
       // Neighbours that are wound alike run along their edge in opposite directions.
       const opposed = ~(edge ^ other) & 1;
-      const [a, b] = [member * 4, (other >> 1) * 4];
+      const a = member * 4;
+      const b = (other >> 1) * 4;
       const cosine =
         (faces[a] * faces[b] + faces[a + 1] * faces[b + 1] + faces[a + 2] * faces[b + 2]) * (1 - 2 * opposed);
       // Even within a group, a face and its own back are not one surface.
       const least = groups[member] === BY_ANGLE ? this.smoothCosine : -0.99;
       if (groups[member] !== groups[other >> 1] || cosine < least) continue;
-      const [mine, theirs] = [this.root(member), this.root(other >> 1)];
+      const mine = this.root(member);
+      const theirs = this.root(other >> 1);
       if (mine >> 1 !== theirs >> 1) this.links[mine >> 1] = theirs ^ (mine & 1) ^ opposed;
     }
   }
@@ -138,7 +145,8 @@ class FanFinder {
   /** The link from a member straight to its root. It halves the path on the way. */
   private root(member: number): number {
     const { links } = this;
-    let [at, opposed] = [member, 0];
+    let at = member;
+    let opposed = 0;
     while (links[at] >> 1 !== at) {
       links[at] = links[links[at] >> 1] ^ (links[at] & 1);
       opposed ^= links[at] & 1;
@@ -151,7 +159,7 @@ class FanFinder {
 /** Normals for some corners, which must include all those at the same places. */
 export function fanNormals(mesh: Faces, chosen: Uint32Array): { values: Float64Array; indices: Uint32Array } {
   const places = gather(mesh.placeOf, 1, gather(mesh.corners, 1, chosen, Uint32Array), Uint32Array);
-  const placeCount = mesh.placeOf.length;
+  const placeCount = mesh.placeCount + 1;
   const { starts, items } = groupBy(places, placeCount);
   let mostMembers = 0;
   for (let place = 0; place < placeCount; place++)

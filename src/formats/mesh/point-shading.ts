@@ -3,7 +3,7 @@
  * plane that fits the points around each one. The light is the same on both sides, as no outside can be told.
  */
 import { cross, dot, length, normalize, type Vector3 } from '../../math/vector.js';
-import { extentsOf, weld } from '../../math/weld.js';
+import { type Coordinates, extentsOf, weld } from '../../math/weld.js';
 
 /** Fewer points than this show no surface. */
 const FEWEST_POINTS = 500;
@@ -14,7 +14,7 @@ const LIGHT = normalize([-0.3, 0.8, 0.5]);
 /** The count, the sums of x, y and z, and the sums of their six products. */
 const MOMENTS = 10;
 
-function cellsOf(positions: Float32Array, step: number, shift: number): ReturnType<typeof weld> {
+function cellsOf(positions: Coordinates, step: number, shift: number): ReturnType<typeof weld> {
   return weld(positions, { density: 1 / step, shift });
 }
 
@@ -38,7 +38,7 @@ function shadeOf(moments: Float64Array): number {
 }
 
 /** Linear greys, three numbers to a point. */
-export function shadePoints(positions: Float32Array): Float32Array | undefined {
+export function shadePoints(positions: Coordinates): Float32Array | undefined {
   const count = positions.length / 3;
   let step = Math.max(...extentsOf(positions)) * Math.sqrt(POINTS_PER_CELL / count);
   if (count < FEWEST_POINTS || !(step > 0)) return undefined;
@@ -63,5 +63,5 @@ export function shadePoints(positions: Float32Array): Float32Array | undefined {
       weights[point] += weight;
     }
   }
-  return positions.map((_, at) => sums[Math.floor(at / 3)] / weights[Math.floor(at / 3)] || 0.25);
+  return new Float32Array(count * 3).map((_, at) => sums[Math.floor(at / 3)] / weights[Math.floor(at / 3)] || 0.25);
 }

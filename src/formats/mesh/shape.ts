@@ -1,5 +1,4 @@
 /** From assembled vertices to scene nodes. */
-import { type Vector3, vector3 } from '../../math/vector.js';
 import { type Coordinates, mix } from '../../math/weld.js';
 import { DataArray } from '../../scene/data-array.js';
 import { Mesh, type MeshOptions, type PrimitiveMode } from '../../scene/mesh.js';
@@ -8,6 +7,7 @@ import type { Node } from '../../scene/node.js';
 import { Surface } from '../../scene/surface.js';
 import type { AnyMaterial, MaterialUse } from '../materials.js';
 import { indexList } from '../number-list.js';
+import { nearOrigin } from './origin.js';
 import { shadePoints } from './point-shading.js';
 import { CHANNELS, gather } from './raw-mesh.js';
 import type { Vertices } from './vertices.js';
@@ -30,32 +30,15 @@ export interface Shape {
   readonly hasBacks: boolean;
 }
 
-const SAMPLED_VERTICES = 255;
-/** Coordinates up to this many times a mesh's size lose nothing that shows. */
-const FAR = 32;
-
-/** A point amid the vertices if they are far from the origin. Medians keep a stray vertex from deciding it. */
-function farOrigin(positions: Coordinates): Vector3 | undefined {
-  const count = positions.length / 3;
-  const samples = Math.min(count, SAMPLED_VERTICES);
-  const axes = [0, 1, 2].map((axis) =>
-    Array.from({ length: samples }, (_, sample) => positions[Math.floor((sample * count) / samples) * 3 + axis])
-      .filter(Number.isFinite)
-      .sort((a, b) => a - b),
-  );
-  const at = (share: number): Vector3 => vector3((axis) => axes[axis][Math.floor(axes[axis].length * share)] ?? 0);
-  const [low, middle, high] = [at(0.2), at(0.5), at(0.8)];
-  const size = Math.max(...vector3((axis) => high[axis] - low[axis]));
-  return middle.some((value) => Math.abs(value) > FAR * size) ? middle : undefined;
-}
-
 /** Adds up a hash that changes its sign when a triangle is turned over. */
-function facesCancel(positions: Float32Array, indices: Uint32Array): boolean {
-  const bits = new Int32Array(positions.buffer, positions.byteOffset, positions.length);
+function facesCancel(positions: Coordinates, indices: Uint32Array): boolean {
+  const bits = new Int32Array(new Float32Array(positions).buffer);
   const hashOf = (at: number): number => mix(mix(mix(bits[at * 3]) + bits[at * 3 + 1]) + bits[at * 3 + 2]);
   let [sum, any] = [0, 0];
   for (let first = 0; first < indices.length; first += 3) {
-    const [a, b, c] = [hashOf(indices[first]), hashOf(indices[first + 1]), hashOf(indices[first + 2])];
+    const a = hashOf(indices[first]);
+    const b = hashOf(indices[first + 1]);
+    const c = hashOf(indices[first + 2]);
     const hash = Math.sign(a - b) * Math.sign(b - c) * Math.sign(c - a) * mix(a + b + c);
     sum = (sum + hash) | 0;
     any |= hash;
@@ -86,9 +69,7 @@ export class ShapeCutter {
     const { indices, picks } = isWhole ? { indices: vertices.corners, picks: undefined } : this.select(runs, total);
 
     const exact = picks ? gather(vertices.positions, 3, picks, Float64Array) : vertices.positions;
-    const position = farOrigin(exact);
-    const moved = position ? exact.map((value, at) => value - position[at % 3]) : exact;
-    const positions = moved instanceof Float32Array ? moved : new Float32Array(moved);
+    const { origin: position, moved: positions } = nearOrigin(exact);
     const arrayOf = (name: string, values: ArrayLike<number>): DataArray => new DataArray(staging, { name, values });
     const options: MeshOptions = {
       mode,

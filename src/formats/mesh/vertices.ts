@@ -2,11 +2,25 @@ import type { Coordinates } from '../../math/weld.js';
 import { indexList } from '../number-list.js';
 import { CHANNELS, type ChannelName, gather, MISSING } from './raw-mesh.js';
 
+/** Gives each vertex the key of its first corner, and returns the corners that have another. */
+function claimVertices(corners: Uint32Array, keys: Uint32Array, keyOf: Uint32Array): Uint32Array {
+  const used = new Uint8Array(keyOf.length);
+  const others = indexList();
+  for (let corner = 0; corner < corners.length; corner++) {
+    const vertex = corners[corner];
+    if (used[vertex] === 0) {
+      used[vertex] = 1;
+      keyOf[vertex] = keys[corner];
+    } else if (keyOf[vertex] !== keys[corner]) others.push(corner);
+  }
+  return others.values;
+}
+
 /** One entry of each array to a vertex, and the vertex of each corner. */
 export class Vertices {
   readonly arrays: Partial<Record<ChannelName, Float32Array>> = {};
-  /** The number that each vertex's position has in the file. Unset until a vertex is copied. */
-  origins: Uint32Array | undefined;
+  /** For each copy, in order, the vertex that it was made from. */
+  private readonly sources = indexList();
 
   constructor(
     public positions: Coordinates,
@@ -17,6 +31,16 @@ export class Vertices {
     return this.positions.length / 3;
   }
 
+  /** The number that each vertex's position has in the file. Undefined while there are no copies. */
+  get origins(): Uint32Array | undefined {
+    const sources = this.sources.values;
+    if (sources.length === 0) return undefined;
+    const origins = sequence(this.count);
+    for (let copy = 0; copy < sources.length; copy++)
+      origins[origins.length - sources.length + copy] = origins[sources[copy]];
+    return origins;
+  }
+
   /**
    * Copies vertices until all the corners on each have the same key, and returns each vertex's key.
    * `corners` may be just some of the mesh's, and is changed to use the copies.
@@ -24,15 +48,7 @@ export class Vertices {
   split(keys: Uint32Array, corners = this.corners): Uint32Array {
     const { count } = this;
     const keyOf = new Uint32Array(count).fill(MISSING);
-    const used = new Uint8Array(count);
-    const others = indexList();
-    for (let corner = 0; corner < corners.length; corner++) {
-      const vertex = corners[corner];
-      if (used[vertex] === 0) {
-        used[vertex] = 1;
-        keyOf[vertex] = keys[corner];
-      } else if (keyOf[vertex] !== keys[corner]) others.push(corner);
-    }
+    const others = claimVertices(corners, keys, keyOf);
     if (others.length === 0) return keyOf;
 
     const sources = new Uint32Array(others.length);
@@ -42,7 +58,8 @@ export class Vertices {
     // Open addressing; each entry is a copy's number plus one.
     const table = new Uint32Array((-1 >>> shift) + 1);
     let copies = 0;
-    for (const corner of others.values) {
+    for (let other = 0; other < others.length; other++) {
+      const corner = others[other];
       const vertex = corners[corner];
       const key = keys[corner];
       let slot = Math.imul(Math.imul(vertex, 0x85ebca6b) ^ key, 0x9e3779b1) >>> shift;
@@ -61,7 +78,7 @@ export class Vertices {
 
   private append(sources: Uint32Array): void {
     const { count, arrays } = this;
-    const extended = <T extends Coordinates | Uint32Array>(values: T): T => {
+    const extended = <T extends Coordinates>(values: T): T => {
       const type = values.constructor as new (length: number) => T;
       const size = values.length / count;
       const longer = new type(values.length + sources.length * size);
@@ -69,7 +86,8 @@ export class Vertices {
       longer.set(gather(values, size, sources, type), values.length);
       return longer;
     };
-    this.origins = extended(this.origins ?? sequence(count));
+    const start = this.sources.extend(sources.length);
+    this.sources.room.set(sources, start);
     this.positions = extended(this.positions);
     for (const name of CHANNELS) if (arrays[name]) arrays[name] = extended(arrays[name]);
   }

@@ -25,14 +25,15 @@ export class Elements {
 
   constructor(readonly mode: PrimitiveMode) {}
 
+  /** -1 stands for none. */
   add(position: number, uv: number, normal: number): void {
     const { corners, uvs, normals } = this;
-    if (uv !== MISSING) {
-      uvs.padTo(corners.length, MISSING);
+    if (uv >= 0) {
+      if (uvs.length < corners.length) uvs.padTo(corners.length, MISSING);
       uvs.push(uv);
     }
-    if (normal !== MISSING) {
-      normals.padTo(corners.length, MISSING);
+    if (normal >= 0) {
+      if (normals.length < corners.length) normals.padTo(corners.length, MISSING);
       normals.push(normal);
     }
     corners.push(position);

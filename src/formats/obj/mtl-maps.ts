@@ -1,5 +1,5 @@
 import type { Texture } from '../../scene/texture.js';
-import { isAbsoluteReference, isUrl } from '../files/side-files.js';
+import { isAbsoluteReference, isUrl, readEither, type SideFiles } from '../files/side-files.js';
 import type { TextureSet } from '../texture-set.js';
 import type { MapStatement, MtlEntry } from './mtl-file.js';
 
@@ -28,10 +28,14 @@ export class MtlMaps {
     private readonly textures: TextureSet,
   ) {}
 
-  request(): void {
+  request(files: SideFiles): void {
     for (const slot of Object.keys(SLOTS) as Slot[]) {
       const map = this.statement(slot);
-      if (map) this.textures.request(this.pathOf(map));
+      if (!map) continue;
+      const [path, { folder }] = [this.pathOf(map), this.entry];
+      // What is left of a path on the author's disk may be beside the library too.
+      const beside = folder + map.file.slice(map.file.search(/[^/\\]{0,255}$/));
+      this.textures.request(path, () => readEither(files, path, folder && !isUrl(path) ? beside : path));
     }
   }
 

@@ -124,7 +124,7 @@ export async function loadMaterials(
   const textures = new TextureSet(context);
   for (const name of used) {
     const entry = entryOf(name);
-    if (entry) new MtlMaps(entry, textures).request();
+    if (entry) new MtlMaps(entry, textures).request(context.files);
     else if (complete && !NO_MATERIAL.test(name))
       context.warn(`the material ${quoted(name)} is in no material library`);
   }

@@ -1,13 +1,10 @@
 import { type LoadContext, quoted } from '../load-context.js';
 import { BY_ANGLE, FLAT } from '../mesh/fans.js';
-import { MISSING } from '../mesh/raw-mesh.js';
 import { triangleCount } from '../mesh/triangulate.js';
-import { valueList } from '../number-list.js';
-import type { TextScanner } from '../text-scanner.js';
+import { type NumberList, valueList } from '../number-list.js';
+import { Byte, type TextScanner } from '../text-scanner.js';
 import { Elements, type Part } from './elements.js';
 
-const [SPACE, SLASH, LOWER_CASE] = [32, 47, 32];
-const [F, N, T, V] = Array.from('fntv', (letter) => letter.charCodeAt(0));
 /** Statements that change nothing in a picture of polygons. */
 const IGNORED = /^(?:vp|mg|lod|bevel|[cd]_interp|(?:shadow|trace)_obj|[cs]tech|maplib|usemap)$/;
 const FREE_FORM = /^(?:cstype|deg|bmat|step|curv2?|surf|parm|trim|hole|scrv|sp|end|con)$/;
@@ -31,7 +28,7 @@ export class ObjFile {
   private largest = -1;
   private largestAt = 0;
   private readonly warned = new Set<string>();
-  /** The indices of the corner that was read last. */
+  /** The indices of the corner that was read last, with -1 for none. */
   private position = 0;
   private uv = 0;
   private normal = 0;
@@ -47,14 +44,15 @@ export class ObjFile {
     while (text.at < end && text.nextWord()) {
       const { at } = text;
       text.skipWord();
-      const first = bytes[at] | LOWER_CASE;
-      const second = text.at - at === 2 ? bytes[at + 1] | LOWER_CASE : text.at - at;
-      if (first === V && second === 1) this.readPosition();
-      else if (first === F && second === 1) this.readFace();
-      else if (first === V && second === N) for (let axis = 0; axis < 3; axis++) this.normals.push(text.number());
-      else if (first === V && second === T) {
-        this.uvs.push(text.number());
-        this.uvs.push(text.hasMore() ? text.number() : 0);
+      const first = bytes[at] | Byte.space;
+      const second = text.at - at === 2 ? bytes[at + 1] | Byte.space : text.at - at;
+      if (first === Byte.v && second === 1) this.readPosition();
+      else if (first === Byte.f && second === 1) this.readFace();
+      else if (first === Byte.v && second === Byte.n) text.append(this.normals, 3);
+      else if (first === Byte.v && second === Byte.t) {
+        text.append(this.uvs, 1);
+        if (text.hasMore()) text.append(this.uvs, 1);
+        else this.uvs.push(0);
       } else {
         text.at = at;
         this.readStatement(text.word().toLowerCase());
@@ -67,15 +65,17 @@ export class ObjFile {
   finish(): void {
     this.endRuns();
     const count = this.positions.length / 3;
-    if (this.largest >= count)
-      throw this.text.error(`there is no vertex ${this.largest + 1}: the file has ${count}`, this.largestAt);
+    if (this.largest >= count) {
+      this.text.at = this.largestAt;
+      throw this.text.error(`there is no vertex ${this.text.integer()}: the file has ${count}`);
+    }
     if (count === 0) throw this.text.error('the file ends without any vertex');
     if (this.colors.length > 0) this.colors.padTo(this.positions.length, Number.NaN);
   }
 
   private readPosition(): void {
     const { text, positions, colors } = this;
-    for (let axis = 0; axis < 3; axis++) positions.push(text.number());
+    text.append(positions, 3);
     if (!text.hasMore()) return;
     // One more number is a weight, which only curves use. Three or more are a colour.
     const red = text.number();
@@ -86,19 +86,19 @@ export class ObjFile {
     colors.push(text.number());
   }
 
-  /** A number from 1, or one that counts back from the last entry so far. */
-  private index(entries: number): number {
+  /** Reads a number from 1, or one that counts back from the end of `list`. Gives -1 if that is before its start. */
+  private index(list: NumberList<Float64Array>, size: number): number {
     const number = this.text.integer();
-    const index = number < 0 ? entries + number : number - 1;
-    return index >= 0 && index < MISSING ? index : MISSING;
+    if (number > 0) return Math.min(number, 0x3fffffff) - 1;
+    return number < 0 ? Math.max(-1, list.length / size + number) : -1;
   }
 
   /** Returns how many slashes and numbers it had. */
   private readCorner(): number {
     const { text } = this;
     const start = text.at;
-    this.position = this.index(this.positions.length / 3);
-    if (this.position === MISSING) {
+    this.position = this.index(this.positions, 3);
+    if (this.position < 0) {
       text.at = start;
       throw text.error(
         `there is no vertex ${text.integer()}: they count from 1, and ${this.positions.length / 3} come before this line`,
@@ -108,22 +108,24 @@ export class ObjFile {
       this.largest = this.position;
       this.largestAt = start;
     }
-    this.uv = this.normal = MISSING;
+    this.uv = this.normal = -1;
     let fields = 0;
-    for (let slash = 0; slash < 2 && text.peek() === SLASH; slash++) {
+    for (let slash = 0; slash < 2 && text.peek() === Byte.slash; slash++) {
       text.at++;
       fields++;
-      if (text.peek() === SLASH || text.peek() <= SPACE) continue;
+      if (text.peek() === Byte.slash || text.peek() <= Byte.space) continue;
       fields++;
-      if (slash === 0) this.uv = this.index(this.uvs.length / 2);
-      else this.normal = this.index(this.normals.length / 3);
+      if (slash === 0) this.uv = this.index(this.uvs, 2);
+      else this.normal = this.index(this.normals, 3);
     }
     return fields;
   }
 
   private readFace(): void {
     const { text, faces } = this;
-    let [size, fields, earlier] = [0, 0, 0];
+    let size = 0;
+    let fields = 0;
+    let earlier = 0;
     for (; text.hasMore(); size++) {
       earlier = fields;
       fields = this.readCorner();
@@ -141,9 +143,9 @@ export class ObjFile {
 
   private readLineOrPoints(elements: Elements): void {
     for (let count = 0; this.text.hasMore(); count++) {
-      if (elements === this.lines && count > 1) elements.add(this.position, this.uv, MISSING);
+      if (elements === this.lines && count > 1) elements.add(this.position, this.uv, -1);
       this.readCorner();
-      elements.add(this.position, this.uv, elements === this.points ? this.normal : MISSING);
+      elements.add(this.position, this.uv, elements === this.points ? this.normal : -1);
     }
     if (elements === this.lines) elements.drop(elements.corners.length % 2);
     elements.length = elements.corners.length;

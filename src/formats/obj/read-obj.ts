@@ -13,14 +13,19 @@ import { ObjFile } from './obj-file.js';
 function addLoosePoints(file: ObjFile): void {
   const { positions, normals, points } = file;
   for (let vertex = 0; vertex < positions.length / 3; vertex++)
-    points.add(vertex, MISSING, normals.length === positions.length ? vertex : MISSING);
+    points.add(vertex, -1, normals.length === positions.length ? vertex : -1);
   points.length = points.corners.length;
+}
+
+function reachesPast(indices: Uint32Array, count: number): boolean {
+  for (let at = 0; at < indices.length; at++) if (indices[at] >= count && indices[at] !== MISSING) return true;
+  return false;
 }
 
 function meshOf(file: ObjFile, elements: Elements, context: LoadContext): RawMesh {
   const channel = (name: 'uvs' | 'normals', size: number): Channel | undefined => {
     const [{ values }, indices] = [file[name], elements.complete(elements[name])];
-    if (indices?.some((index) => index !== MISSING && index * size >= values.length))
+    if (indices && reachesPast(indices, values.length / size))
       context.warn(`some faces name ${name === 'uvs' ? 'texture coordinates' : 'normals'} that the file does not have`);
     return indices && values.length > 0 ? { values, size, indices } : undefined;
   };

@@ -2,9 +2,10 @@
 import type { NinuaError } from '../../errors.js';
 import { dataViewOf } from '../../image/codecs/image-formats.js';
 import { invalidFile, type LoadContext, quoted } from '../load-context.js';
-import { indexList, type NumberList, valueList } from '../number-list.js';
 import type { TextScanner } from '../text-scanner.js';
-import { type Element, type Header, type Property, TYPE_BYTES } from './header.js';
+import { readAlikeRows, valueAt } from './binary-rows.js';
+import { type Header, TYPE_BYTES } from './header.js';
+import { type Column, Table } from './table.js';
 
 const ROWS_PER_SLICE = 1 << 14;
 
@@ -16,6 +17,8 @@ interface Values {
   startRow(): void;
   next(type: number): number;
   nextInList(type: number): number;
+  /** Reads some rows more quickly than one value at a time, or else reads nothing and returns false. */
+  readAlike(columns: readonly Column[], from: number, to: number): boolean;
   endRow(): void;
   error(problem: string, offset?: number): NinuaError;
 }
@@ -39,6 +42,9 @@ class TextValues implements Values {
   nextInList(): number {
     this.text.nextWord();
     return this.text.number();
+  }
+  readAlike(): boolean {
+    return false;
   }
   endRow(): void {
     if (!this.text.hasMore()) return;
@@ -67,83 +73,19 @@ class BinaryValues implements Values {
     const { view, at, little } = this;
     this.at += TYPE_BYTES[type];
     if (this.at > this.size) throw this.error('the file ends before its last element', this.size);
-    // In the order of `TYPES`, but with the usual ones first.
-    if (type === 6) return view.getFloat32(at, little);
-    if (type === 4) return view.getInt32(at, little);
-    if (type === 1) return view.getUint8(at);
-    if (type === 5) return view.getUint32(at, little);
-    if (type === 7) return view.getFloat64(at, little);
-    if (type === 3) return view.getUint16(at, little);
-    if (type === 2) return view.getInt16(at, little);
-    return type === 0 ? view.getInt8(at) : Number(view.getBigInt64(at, little));
+    return valueAt(view, at, type, little);
   }
   nextInList(type: number): number {
     return this.next(type);
   }
+  readAlike(columns: readonly Column[], from: number, to: number): boolean {
+    const end = readAlikeRows(this.view, this.at, this.little, columns, from, to);
+    this.at = end ?? this.at;
+    return end !== undefined;
+  }
   endRow(): void {}
   error(problem: string, offset = this.at): NinuaError {
     return invalidFile(`byte ${offset}: ${problem}`);
-  }
-}
-
-/** Where the values of one property go. It is read and dropped unless one of the methods below asks for it. */
-class Column {
-  target: Float64Array | undefined = undefined;
-  offset = 0;
-  stride = 0;
-  sizes: NumberList<Uint32Array> | undefined = undefined;
-  items: NumberList<Uint32Array> | NumberList<Float64Array> | undefined = undefined;
-  /** Values are vertex numbers if `limit` is finite. */
-  lowest = 0;
-  limit = Infinity;
-
-  constructor(readonly property: Property) {}
-}
-
-export interface List<T extends Uint32Array | Float64Array> {
-  readonly sizes: NumberList<Uint32Array>;
-  readonly items: NumberList<T>;
-}
-
-/** An element's rows. Ask for the properties that are wanted; what is returned fills as the body is read. */
-export class Table {
-  readonly columns: Column[];
-
-  constructor(readonly element: Element) {
-    this.columns = element.properties.map((property) => new Column(property));
-  }
-
-  /** The first of the choices whose properties are all there, such as `'s t'`, interleaved. */
-  scalars(
-    choices: readonly string[],
-    limit = Infinity,
-  ): { values: Float64Array; size: number; first: Property } | undefined {
-    for (const names of choices) {
-      const columns = names.split(' ').map((name) => this.find([name], false));
-      if (!columns.every((column) => column !== undefined)) continue;
-      const values = new Float64Array(this.element.count * columns.length);
-      columns.forEach((column, offset) => {
-        Object.assign(column, { target: values, offset, stride: columns.length, limit });
-      });
-      return { values, size: columns.length, first: columns[0].property };
-    }
-    return undefined;
-  }
-
-  /** Lists of vertex numbers from `lowest` up to `limit`. */
-  indices(names: readonly string[], limit: number, lowest = 0): List<Uint32Array> | undefined {
-    const column = this.find(names, true);
-    const { count } = this.element;
-    return column && Object.assign(column, { sizes: indexList(count), items: indexList(count * 3), limit, lowest });
-  }
-
-  list(names: readonly string[]): List<Float64Array> | undefined {
-    const column = this.find(names, true);
-    return column && Object.assign(column, { sizes: indexList(this.element.count), items: valueList() });
-  }
-
-  private find(names: readonly string[], isList: boolean): Column | undefined {
-    return this.columns.find(({ property }) => names.includes(property.name) && property.countType >= 0 === isList);
   }
 }
 
@@ -200,7 +142,7 @@ export class Body {
     }
     this.tables = elements
       .filter(({ count, properties }) => count > 0 && properties.length > 0)
-      .map((element) => new Table(element));
+      .map((element) => new Table(element, format === 'ascii'));
   }
 
   table(...names: string[]): Table | undefined {
@@ -211,7 +153,8 @@ export class Body {
     const { values } = this;
     for (const { element, columns } of this.tables) {
       for (let row = 0; row < element.count; row += ROWS_PER_SLICE) {
-        readRows(columns, row, Math.min(element.count, row + ROWS_PER_SLICE), values);
+        const end = Math.min(element.count, row + ROWS_PER_SLICE);
+        if (!values.readAlike(columns, row, end)) readRows(columns, row, end, values);
         await context.checkpoint({ stage: 'parse', done: values.at, total: this.size });
       }
     }

@@ -1,6 +1,6 @@
 import { type Channel, linearColors } from '../mesh/raw-mesh.js';
-import type { Table } from './body.js';
-import { TYPES } from './header.js';
+import { Type } from './header.js';
+import type { Table } from './table.js';
 
 const NAMES = [
   ...['red green blue alpha', 'red green blue', 'r g b a', 'r g b'],
@@ -22,9 +22,8 @@ export function askForColors(table: Table | undefined): () => Colors | undefined
     const { size, first } = found;
     const isSplat = first.name === 'f_dc_0';
     const values = isSplat ? found.values.map((weight) => 0.5 + weight * HARMONIC) : found.values;
-    const type = TYPES[first.type];
-    const isWide = type === 'uint16' && values.some((value) => value > 255);
-    const isFloat = type.startsWith('float');
+    const isWide = first.type === Type.uint16 && values.some((value) => value > 255);
+    const isFloat = first.type === Type.float32 || first.type === Type.float64;
     linearColors(values, size, isSplat ? 1 : isWide ? 65535 : isFloat ? undefined : 255);
     // An alpha of next to nothing throughout was never filled in.
     const showsSome = size === 4 && values.some((value, at) => at % 4 === 3 && value > 0.005);

@@ -2,7 +2,7 @@ import { type Channel, flipV, MISSING, type RawMesh } from '../mesh/raw-mesh.js'
 import { addRun, type Runs } from '../mesh/shape.js';
 import { eachStripTriangle, triangleCount } from '../mesh/triangulate.js';
 import { indexList } from '../number-list.js';
-import type { List } from './body.js';
+import type { List } from './table.js';
 
 /** The columns of the `face` and `tristrips` elements. */
 export interface FaceColumns {
@@ -12,7 +12,7 @@ export interface FaceColumns {
   readonly uvs: List<Float64Array> | undefined;
   readonly colors: Channel | undefined;
   /** Which of the header's textures each face has. */
-  readonly textureNumbers: Float64Array | undefined;
+  readonly textureNumbers: ArrayLike<number> | undefined;
 }
 
 /** Strips end at the end of a list or at -1, and turn corners with triangles that repeat a vertex. */
@@ -47,6 +47,15 @@ export function polygonsOf({
 } {
   if (strips) addStrips(strips, faces);
   const [sizes, corners, uvSizes] = [faces.sizes.values, faces.items.values, uvs?.sizes.values];
+  // As many corners as triangles would have, and no face with fewer than three: they are all triangles.
+  if (
+    !uvs &&
+    !colors &&
+    !textureNumbers &&
+    corners.length === sizes.length * 3 &&
+    ![0, 1, 2].some((size) => sizes.includes(size))
+  )
+    return { mesh: { corners }, runs: new Map(corners.length > 0 ? [['0', [0, corners.length]]] : []) };
   const uvIndices = uvs && uvs.items.length > 0 ? new Uint32Array(corners.length) : undefined;
   const colorIndices = colors && new Uint32Array(corners.length);
   const runs: Runs = new Map();

@@ -1,28 +1,26 @@
 import { quoted } from '../load-context.js';
-import { checkIsText, type TextScanner } from '../text-scanner.js';
+import { Byte, checkIsText, type TextScanner } from '../text-scanner.js';
 
-export const TYPES = [
-  'int8',
-  'uint8',
-  'int16',
-  'uint16',
-  'int32',
-  'uint32',
-  'float32',
-  'float64',
-  'int64',
-  'uint64',
-] as const;
+export enum Type {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  float32,
+  float64,
+  int64,
+  uint64,
+}
 export const TYPE_BYTES = [1, 1, 2, 2, 4, 4, 4, 8, 8, 8];
 const OLD_TYPES = ['char', 'uchar', 'short', 'ushort', 'int', 'uint', 'float', 'double'];
 const FORMATS = ['ascii', 'binary_little_endian', 'binary_big_endian'] as const;
-const [LF, CR] = [10, 13];
 
 export interface Property {
   /** In lower case, like an element's. */
   readonly name: string;
-  /** A place in `TYPES`. */
-  readonly type: number;
+  readonly type: Type;
   /** The type of a list's length, or -1 for a single value. */
   readonly countType: number;
 }
@@ -40,7 +38,7 @@ export interface Header {
 }
 
 function typeOf(word: string, text: TextScanner): number {
-  const type = Math.max(TYPES.indexOf(word as never), OLD_TYPES.indexOf(word));
+  const type = /^(?:u?int|float)\d+$/.test(word) ? (Type[word as keyof typeof Type] ?? -1) : OLD_TYPES.indexOf(word);
   if (type < 0) throw text.error(`${quoted(word)} is not a property type`);
   return type;
 }
@@ -58,7 +56,7 @@ export function readHeader(text: TextScanner): Header {
   text.nextWord();
   if (text.word().toLowerCase() !== 'ply') throw text.error('it does not start with "ply"');
   text.skipLine();
-  const endsInLoneCr = text.peek() === CR && text.bytes[text.at + 1] !== LF;
+  const endsInLoneCr = text.peek() === Byte.cr && text.bytes[text.at + 1] !== Byte.lf;
   const [elements, textures]: [Element[], string[]] = [[], []];
   let format: Header['format'] | undefined;
   // Lines with other keywords are passed over: some programs write comments without the word.
@@ -85,7 +83,7 @@ export function readHeader(text: TextScanner): Header {
   if (!format) throw text.error('the header has no "format" line');
   // Binary data may itself start with a line feed, so only the header's own line end is passed.
   text.skipLine();
-  const isCrLf = text.peek() === CR && text.bytes[text.at + 1] === LF && !endsInLoneCr;
+  const isCrLf = text.peek() === Byte.cr && text.bytes[text.at + 1] === Byte.lf && !endsInLoneCr;
   text.at = Math.min(text.at + (isCrLf ? 2 : 1), text.bytes.length);
   return { format, elements, textures };
 }

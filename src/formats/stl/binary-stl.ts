@@ -1,9 +1,10 @@
 import { dataViewOf } from '../../image/codecs/image-formats.js';
 import { linearToSrgb } from '../../math/color.js';
+import { Block, type Holdings } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
 import { MATTE_GREY } from '../materials.js';
-import { type Channel, linearColors, type RawMesh } from '../mesh/raw-mesh.js';
-import { FacetCorners } from './facet-corners.js';
+import { type Channel, linearColors } from '../mesh/raw-mesh.js';
+import type { Facets } from './read-stl.js';
 import { FACET_BYTES, HEADER_BYTES, statedFacets } from './structure.js';
 
 const [NORMAL_BYTES, ATTRIBUTE_OFFSET] = [12, 48];
@@ -27,12 +28,16 @@ function facetCount(bytes: Uint8Array, context: LoadContext): number {
 }
 
 /** Returns the bits that are set in any of the facets' attribute words. */
-function readFacets(view: DataView, from: number, to: number, corners: FacetCorners): number {
+function copyFacets(view: DataView, from: number, to: number, target: Float32Array): number {
   let attributes = 0;
-  for (let facet = HEADER_BYTES + from * FACET_BYTES; facet < HEADER_BYTES + to * FACET_BYTES; facet += FACET_BYTES) {
-    for (let at = facet + NORMAL_BYTES; at < facet + ATTRIBUTE_OFFSET; at += 12)
-      corners.add(view.getFloat32(at, true), view.getFloat32(at + 4, true), view.getFloat32(at + 8, true));
-    attributes |= view.getUint16(facet + ATTRIBUTE_OFFSET, true);
+  for (let facet = from; facet < to; facet++) {
+    const start = HEADER_BYTES + facet * FACET_BYTES;
+    for (let at = start + NORMAL_BYTES, out = facet * 9; out < facet * 9 + 9; at += 12, out += 3) {
+      target[out] = view.getFloat32(at, true);
+      target[out + 1] = view.getFloat32(at + 4, true);
+      target[out + 2] = view.getFloat32(at + 8, true);
+    }
+    attributes |= view.getUint16(start + ATTRIBUTE_OFFSET, true);
   }
   return attributes;
 }
@@ -60,13 +65,19 @@ function facetColors(bytes: Uint8Array, count: number, attributes: number): Chan
   return { values: linearColors(new Float32Array(values), 3, 1), size: 3, indices };
 }
 
-export async function readBinaryStl(bytes: Uint8Array, context: LoadContext): Promise<RawMesh> {
+/** The positions go straight into the heap, where a dense mesh can use them as they are. */
+export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, context: LoadContext): Promise<Facets> {
   const count = facetCount(bytes, context);
-  const [view, corners] = [dataViewOf(bytes), new FacetCorners(count, Float32Array)];
+  const [view, positions] = [dataViewOf(bytes), holdings.own(Block.allocate(count * 36))];
   let attributes = 0;
-  await inSlices(context, count, 1 << 14, (from, to) => {
-    attributes |= readFacets(view, from, to, corners);
+  await inSlices(context, count, 1 << 13, (from, to) => {
+    attributes |= copyFacets(view, from, to, positions.view(Float32Array));
     return to;
   });
-  return { mode: 'triangles', ...corners.mesh, colors: facetColors(bytes, count, attributes) };
+  return {
+    solids: [{ name: '', start: 0, end: count * 3 }],
+    hasNormals: count > 0 && [0, 4, 8].some((at) => view.getFloat32(HEADER_BYTES + at, true)),
+    positions,
+    colors: facetColors(bytes, count, attributes),
+  };
 }

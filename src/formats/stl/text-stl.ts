@@ -1,113 +1,103 @@
 import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
-import type { RawMesh } from '../mesh/raw-mesh.js';
 import { triangleCount } from '../mesh/triangulate.js';
-import { indexList } from '../number-list.js';
+import { indexList, type NumberList, valueList } from '../number-list.js';
 import { checkIsText, keywordOf, TextScanner } from '../text-scanner.js';
-import { FacetCorners } from './facet-corners.js';
+import type { Facets, Solid } from './read-stl.js';
 
-const [SOLID, FACET, OUTER, LOOP, VERTEX, END, COLOR] = [
-  'solid',
-  'facet',
-  'outer',
-  'loop',
-  'vertex',
-  'end',
-  'color',
-].map(keywordOf);
-const NORMAL = keywordOf('normal');
+const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, END, COLOR] = 'solid facet normal outer loop vertex end color'
+  .split(' ')
+  .map(keywordOf);
 
-export interface Solid {
-  readonly name: string;
-  /** Its first corner, once polygons are triangles. */
-  readonly start: number;
-}
+/** About the fewest that real files take for a facet. Room that is not used costs no memory. */
+const FACET_BYTES = 128;
+const NOT_ZERO = /\s[-+]?[0.,]*[1-9][\d.,e+-]*\s/i;
 
 class TextStl {
   readonly solids: Solid[] = [];
-  readonly corners = new FacetCorners(0, Float64Array);
+  readonly positions: NumberList<Float64Array>;
   readonly sizes = indexList();
-  private triangles = 0;
+  hasNormals = false;
   /** Whether the last solid still lacks its `endsolid`. */
   isOpen = false;
+  private corners = 0;
 
-  constructor(readonly text: TextScanner) {}
+  constructor(readonly text: TextScanner) {
+    this.positions = valueList(Math.ceil(text.bytes.length / FACET_BYTES) * 9);
+  }
 
   readUpTo(end: number): number {
     const { text } = this;
     while (text.at < end && text.nextWord()) {
       if (text.take(FACET)) this.readFacet();
-      else if (text.take(SOLID)) this.openSolid();
+      else if (text.take(SOLID)) this.open(this.readName());
       else if (text.take(COLOR)) text.skipLine();
       else {
         this.expectEnd(SOLID, '"facet", "solid" or "endsolid"');
-        this.skipName();
+        this.readName();
         this.isOpen = false;
       }
     }
     return text.at;
   }
 
-  private openSolid(): void {
-    const { text } = this;
-    const start = text.at;
-    this.skipName();
-    const name = new TextScanner(text.bytes.subarray(start, text.at)).rest();
-    this.solids.push({ name, start: this.triangles * 3 });
+  private open(name: string): void {
+    this.solids.push({ name, start: this.corners, end: this.corners });
     this.isOpen = true;
   }
 
   /** A name reaches to the end of its line, unless the whole file is on one line. */
-  private skipName(): void {
+  private readName(): string {
     const { text } = this;
-    while (text.hasMore()) {
-      const start = text.at;
+    const start = text.at;
+    for (; text.hasMore(); text.skipWord()) {
+      const word = text.at;
       const endsHere = text.take(FACET) && text.hasMore() && text.take(NORMAL);
-      text.at = start;
-      if (endsHere) return;
-      text.skipWord();
+      text.at = word;
+      if (endsHere) break;
     }
+    return new TextScanner(text.bytes.subarray(start, text.at)).rest();
   }
 
   private readFacet(): void {
-    const { text, corners } = this;
-    if (this.solids.length === 0) this.solids.push({ name: '', start: 0 });
-    this.isOpen = true;
-    // The normal is not used, and is often not even numbers.
-    for (let words = 0; !(text.nextWord() && text.take(OUTER)); words++) {
+    const { text, positions } = this;
+    if (!this.isOpen) this.open('');
+    // The normal's value is not used, and is often not even numbers.
+    const start = text.at;
+    for (let words = 0; !text.take(OUTER); words++) {
       if (words === 4) throw text.expected('"outer loop"');
       text.skipWord();
     }
-    if (!(text.nextWord() && text.take(LOOP))) throw text.expected('"outer loop"');
+    if (this.corners === 0)
+      this.hasNormals = NOT_ZERO.test(
+        String.fromCharCode(...text.bytes.subarray(start, Math.min(text.at, start + FACET_BYTES))),
+      );
+    if (!text.take(LOOP)) throw text.expected('"outer loop"');
     let size = 0;
-    for (; text.nextWord() && text.take(VERTEX); size++) corners.add(text.number(), text.number(), text.number());
+    for (; text.take(VERTEX); size++) text.append(positions, 3);
     if (size < 3) throw text.expected('"vertex"');
     this.expectEnd(LOOP, '"endloop"');
     this.expectEnd(FACET, '"endfacet"');
     this.sizes.push(size);
-    this.triangles += triangleCount(size);
+    this.corners += triangleCount(size) * 3;
+    this.solids[this.solids.length - 1].end = this.corners;
   }
 
   /** Some programs write "end loop" for "endloop". */
   private expectEnd(keyword: Uint8Array, what: string): void {
     const { text } = this;
-    text.nextWord();
     const start = text.at;
-    if (text.take(END) && text.hasMore() && text.take(keyword)) return;
+    if (text.take(END) && text.take(keyword)) return;
     text.at = start;
+    text.nextWord();
     throw text.expected(what);
   }
 }
 
-export async function readTextStl(
-  bytes: Uint8Array,
-  context: LoadContext,
-): Promise<{ mesh: RawMesh; solids: Solid[] }> {
+export async function readTextStl(bytes: Uint8Array, context: LoadContext): Promise<Facets> {
   checkIsText(bytes);
   const file = new TextStl(new TextScanner(bytes));
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => file.readUpTo(to));
-  if (file.isOpen || file.solids.length === 0) throw file.text.expected(file.isOpen ? '"endsolid"' : '"solid"');
-  return {
-    mesh: { mode: 'triangles', ...file.corners.mesh, polygons: { sizes: file.sizes.values } },
-    solids: file.solids,
-  };
+  const { text, isOpen, solids, hasNormals, positions, sizes } = file;
+  if (isOpen || solids.length === 0) throw text.expected(isOpen ? '"endsolid"' : '"solid"');
+  return { solids, hasNormals, positions: positions.values, polygons: { sizes: sizes.values } };
 }

@@ -70,7 +70,7 @@ describe('geometry', () => {
   test('covers a concave polygon exactly, with its winding, in any plane', async () => {
     await fc.assert(
       fc.asyncProperty(
-        fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 4, maxLength: 150 }),
+        fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 4, maxLength: 300, size: 'max' }),
         fc.nat(2),
         fc.boolean(),
         async (radii, axis, backwards) => {

@@ -164,6 +164,23 @@ describe('large parts', () => {
     expect(areaOf((await load(objOf({ positions, faces: faces.slice(-1) }))).mesh)).toBeCloseTo(Math.PI, 3);
   });
 
+  test('a concave one: a band with a keyhole, whose two rims share the ends of the cut', async () => {
+    const rim = (radius) =>
+      prism(50_000)
+        .positions.slice(0, 50_000)
+        .map(([x, y]) => [x * radius, y * radius, 0]);
+    const around = [...Array(50_000).keys(), 0];
+    const faces = [[...around, ...around.toReversed().map((at) => at + 50_000)]];
+    expect(areaOf((await load(objOf({ positions: [...rim(2), ...rim(1)], faces }))).mesh)).toBeCloseTo(3 * Math.PI, 3);
+  });
+
+  test('a scribble is refused', async () => {
+    const { positions } = prism(30_011);
+    const faces = [Array.from({ length: 30_011 }, (_, at) => (at * at * 7) % 30_011)];
+    const scattered = positions.map(([x], at) => [x, positions[(at * 9973) % 30_011][1], 0]);
+    await expect(load(objOf({ positions: scattered, faces }))).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+  });
+
   test('a name and a material for each face', async () => {
     const faces = Array.from({ length: 5000 }, (_, at) => `g ${at}\nusemtl ${at}\nf 1 2 3\n`);
     const info = await inspectModel(bytesOf(`v 0 0 0\nv 1 0 0\nv 0 1 0\n${faces.join('')}`));

@@ -1,5 +1,9 @@
 import type { Coordinates } from '../../math/weld.js';
+import { cutLargePolygon, turn } from './large-polygon.js';
 import type { Polygons } from './raw-mesh.js';
+
+/** Up to this many corners, earcut alone is quicker. */
+const LARGE_POLYGON = 100;
 
 /** How many triangles a polygon becomes, whatever its shape. */
 export function triangleCount(corners: number, holes = 0): number {
@@ -43,14 +47,6 @@ function flatten(
   }
 }
 
-/** Positive where `a`, `b` and `c` turn left. */
-export function turn(flat: readonly number[], a: number, b: number, c: number): number {
-  return (
-    (flat[b * 2] - flat[a * 2]) * (flat[c * 2 + 1] - flat[a * 2 + 1]) -
-    (flat[b * 2 + 1] - flat[a * 2 + 1]) * (flat[c * 2] - flat[a * 2])
-  );
-}
-
 /** Whether a fan from the first corner covers the polygon with no triangle turned over. */
 function fanFits(flat: readonly number[], size: number): boolean {
   for (let corner = 2; corner < size; corner++) if (turn(flat, 0, corner - 1, corner) < 0) return false;
@@ -82,7 +78,9 @@ export async function triangulate(
       }
       continue;
     }
-    const cut = flat.every(Number.isFinite) ? earcut(flat, starts) : [];
+    let cut: number[] = [];
+    if (flat.every(Number.isFinite))
+      cut = size > LARGE_POLYGON && !starts ? cutLargePolygon(flat, earcut) : earcut(flat, starts);
     for (let next = 0; next < cut.length && at < end; next += 3) {
       const turnedOver = Number(turn(flat, cut[next], cut[next + 1], cut[next + 2]) < 0);
       order[at++] = first + cut[next];

@@ -1,4 +1,7 @@
 export { Clip, type ClipOptions, type TrackOptions } from './animation/clip.js';
+export type { Ease } from './animation/eases.js';
+export { advanceTweens } from './animation/timeline.js';
+export { type Tween, type TweenOptions, type TweenValues, tween } from './animation/tween.js';
 export { type ErrorCode, NinuaError } from './errors.js';
 export type { Choice } from './formats/choice.js';
 export type { Resolver } from './formats/files/side-files.js';

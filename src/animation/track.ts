@@ -25,7 +25,7 @@ function keyAt(times: Float32Array, time: number): number {
 }
 
 /** The weights of two quaternions that go the short way round at an even speed. */
-function sphericalWeights(from: number[], to: number[], share: number): [number, number] {
+export function sphericalWeights(from: number[], to: number[], share: number): [number, number] {
   const cosine = from.reduce((sum, part, index) => sum + part * to[index], 0);
   const sine = Math.sqrt(Math.max(0, 1 - cosine * cosine));
   const sign = cosine < 0 ? -1 : 1;

@@ -33,6 +33,8 @@ export abstract class Node extends Owned {
   declare body: Body | undefined;
   /** @internal The nodes that it owns outside any slot, in the order that they came. */
   declare dependents: Map<Node, Edge> | undefined;
+  /** @internal Called when it is destroyed, to end its tweens. */
+  declare onEnd: (() => void) | undefined;
   /** Set only when it is destroyed: what to tell someone who still uses it. */
   declare private obituary: string | undefined;
 
@@ -266,6 +268,7 @@ export abstract class Node extends Owned {
     this.body = undefined;
     this.dependents = undefined;
     stopCounting(this.link);
+    this.onEnd?.();
   }
 }
 

@@ -1,0 +1,85 @@
+import { reject } from '../checks.js';
+import { NinuaError } from '../errors.js';
+import type { Node } from '../scene/node.js';
+
+const PART_NAMES = ['xyzw', 'rgba'];
+const COLOR_NAME = /^(?:color|emissive|.*Color)$/;
+/** Ways to set one and the same thing. */
+const ORIENTATION = ['rotation', 'quaternion'];
+
+function partNumber(name: string): number {
+  if (/^\d+$/.test(name)) return Number(name);
+  return name.length === 1 ? Math.max(...PART_NAMES.map((letters) => letters.indexOf(name))) : -1;
+}
+
+/** A node's number, vector or colour, as a list of numbers: `'position'`, `'position.y'`, `'fog.color'`, `'variables.time'`. */
+export class Property {
+  readonly attribute: string;
+  /** Set if the attribute is an object of values. */
+  private readonly member: string | undefined;
+  /** Set if the path names one number of a vector or colour. */
+  readonly part: number | undefined;
+  /** A colour reads as four numbers, with or without alpha. */
+  readonly isColor: boolean;
+
+  constructor(
+    private readonly node: Node,
+    readonly path: string,
+  ) {
+    const [attribute, ...rest] = path.split('.');
+    const whole: unknown = node.schema.attributes.has(attribute) ? Reflect.get(node, attribute) : null;
+    const refuse = (): never => reject(`what is tweened in ${node.label}`, 'a number, vector or colour of its', path);
+    if (whole === null || whole === undefined) refuse();
+    this.attribute = attribute;
+    this.member = Object.getPrototypeOf(whole) === Object.prototype ? rest.shift() : undefined;
+    this.isColor = attribute !== 'variables' && COLOR_NAME.test(this.member ?? attribute);
+    const values = this.read();
+    if (values.length === 0 || values.some((value) => typeof value !== 'number')) refuse();
+    if (rest.length === 0) return;
+    this.part = partNumber(rest[0]);
+    if (rest.length > 1 || !Array.isArray(this.value) || attribute === 'quaternion' || !(this.part in values)) refuse();
+  }
+
+  read(): number[] {
+    const { value } = this;
+    if (!Array.isArray(value)) return [value as number];
+    return this.isColor && value.length === 3 ? [...value, 1] : [...value];
+  }
+
+  write(values: number[]): void {
+    Reflect.set(this.node, this.attribute, this.wholeWith(values));
+  }
+
+  /** Throws what the node would, for a value out of its range. */
+  check(values: number[]): void {
+    const attribute = this.node.schema.attributes.get(this.attribute);
+    if (attribute?.column !== 'view') attribute?.accept?.(this.wholeWith(values), this.attribute, this.node);
+  }
+
+  allows(values: number[]): boolean {
+    try {
+      this.check(values);
+      return true;
+    } catch (error) {
+      if (error instanceof NinuaError) return false;
+      throw error;
+    }
+  }
+
+  /** How it bears on another property of the same node. */
+  relationTo(other: Property): 'same' | 'rival' | 'none' {
+    if (other.attribute === this.attribute) return other.member === this.member ? 'same' : 'none';
+    return ORIENTATION.includes(other.attribute) && ORIENTATION.includes(this.attribute) ? 'rival' : 'none';
+  }
+
+  private get value(): unknown {
+    const whole = Reflect.get(this.node, this.attribute);
+    return this.member === undefined ? whole : whole?.[this.member];
+  }
+
+  private wholeWith(values: number[]): unknown {
+    const list = this.isColor && values[3] === 1 ? values.slice(0, 3) : values;
+    const value = Array.isArray(this.value) ? list : list[0];
+    return this.member === undefined ? value : { ...Reflect.get(this.node, this.attribute), [this.member]: value };
+  }
+}

@@ -13,6 +13,8 @@ import {
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildForBrowsers } from './browser-build.mjs';
+import { noticesFor } from './notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -46,8 +48,9 @@ const grammarAsParser = {
   },
 };
 
+const plugins = [grammarAsParser, basisAsModule];
 const { metafile, outputFiles } = await build({
-  plugins: [grammarAsParser, basisAsModule],
+  plugins,
   absWorkingDir: root,
   entryPoints: ['src/index.ts', 'src/cli.ts', 'src/worker.ts'],
   outdir: dist,
@@ -69,17 +72,10 @@ for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 chmodSync(join(dist, 'cli.js'), 0o755);
 copyFileSync(`${basis}.wasm`, join(dist, 'basis_transcoder.wasm'));
 
-const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
-);
-const notices = [...bundled]
-  .filter((name) => name !== 'three')
-  .sort()
-  .map((name) => {
-    const folder = join(root, 'node_modules', name);
-    const licence = readdirSync(folder).find((file) => /^licen[sc]e/i.test(file));
-    return `# ${name}\n\n${readFileSync(join(folder, licence), 'utf8')}`;
-  });
-const apache = readFileSync(join(root, 'node_modules/typescript/LICENSE'), 'utf8');
-notices.push(`# Basis Universal transcoder\n\nCopyright Binomial LLC, as built for three.js.\n\n${apache}`);
-writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.md'), notices.join('\n'));
+const browser = await buildForBrowsers(root, plugins, { './basis_transcoder.wasm': `${basis}.wasm` });
+rmSync(join(dist, 'browser'), { recursive: true, force: true });
+mkdirSync(join(dist, 'browser'));
+for (const { path, contents } of browser.files) writeFileSync(path, contents);
+
+const inputs = Object.keys({ ...metafile.inputs, ...browser.inputs });
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.md'), noticesFor(root, inputs));

@@ -19,25 +19,47 @@ export const WEBGL_FLAGS = {
   llvmpipe: ['--use-angle=gl-egl', '--ignore-gpu-blocklist', '--enable-gpu'],
 };
 
-const TYPES = { '.js': 'text/javascript', '.wasm': 'application/wasm' };
-const IMPORTS = { three: '/three/build/three.module.js', 'three/addons/': '/three/examples/jsm/' };
+const NO_WEBGL = ['--disable-3d-apis', '--disable-gpu'];
 
-async function serve() {
-  const folders = { three: project('node_modules/three'), corpus: corpus(), pages: project('bench/pages') };
+const TYPES = { '.js': 'text/javascript', '.wasm': 'application/wasm', '.html': 'text/html', '.css': 'text/css' };
+const IMPORTS = {
+  three: '/three/build/three.module.js',
+  'three/addons/': '/three/examples/jsm/',
+  ninua: '/dist/browser/index.js',
+};
+export const ISOLATING = {
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-embedder-policy': 'require-corp',
+};
+
+/** Serves an empty page that can import three.js and ninua, and each of `more` folders under its name. */
+export async function servePages({ headers = {}, more = {} } = {}) {
+  const folders = {
+    three: project('node_modules/three'),
+    corpus: corpus(),
+    pages: project('bench/pages'),
+    dist: project('dist'),
+    ...more,
+  };
   const server = createServer(async (request, response) => {
     const [, folder, ...rest] = normalize(decodeURIComponent(request.url)).split('/');
     if (!folder) {
-      response.setHeader('content-type', 'text/html');
-      response.end(`<script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`);
+      response.writeHead(200, { ...headers, 'content-type': 'text/html' });
+      const importMap = `<script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
+      response.end(`<!doctype html><link rel="icon" href="data:,">${importMap}<body style="margin: 0">`);
       return;
     }
     const body = folders[folder] && (await readFile(join(folders[folder], ...rest)).catch(() => undefined));
-    response
-      .writeHead(body ? 200 : 404, { 'content-type': TYPES[extname(request.url)] ?? 'application/octet-stream' })
-      .end(body);
+    const type = TYPES[extname(request.url)] ?? 'application/octet-stream';
+    response.writeHead(body ? 200 : 404, { ...headers, 'content-type': type }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server;
+  return { address: `http://127.0.0.1:${server.address().port}/`, close: () => server.close() };
+}
+
+/** By default, it has no WebGL. */
+export function launchChromium(flags = NO_WEBGL, env = undefined) {
+  return chromium.launch({ executablePath: needProgram('chromium'), args: [...QUIET, ...flags], env });
 }
 
 /** Mesa needs an X display even without a window. */
@@ -54,17 +76,13 @@ async function startDisplay() {
  * an export of a module in bench/pages. The page can import three.js, and fetch the corpus from /corpus.
  */
 export async function withWebGl(backEnd, work) {
-  const server = await serve();
+  const server = await servePages();
   const display = backEnd === 'llvmpipe' ? await startDisplay() : undefined;
   let browser;
   try {
-    browser = await chromium.launch({
-      executablePath: needProgram('chromium'),
-      args: [...QUIET, ...WEBGL_FLAGS[backEnd]],
-      env: display?.env,
-    });
+    browser = await launchChromium(WEBGL_FLAGS[backEnd], display?.env);
     const page = await browser.newPage();
-    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    await page.goto(server.address);
     return await work((module, name, input) =>
       page.evaluate(`import('/pages/${module}').then((exports) => exports.${name}(${JSON.stringify(input)}))`),
     );

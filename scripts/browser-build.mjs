@@ -1,0 +1,111 @@
+// Bundles src/ for browsers. Workers and WebAssembly become plain modules that `import()` loads, because that is the
+// one thing that every bundler, development server and CDN handles with no configuration.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+const require = createRequire(import.meta.url);
+const matchesIn = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))];
+
+/** Takes `name.KIND.ts` in place of `name.ts`, for the first of `kinds` that exists. */
+const twins = (...kinds) => ({
+  name: 'twins',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) => {
+      const twin = kinds.map((kind) => join(resolveDir, path.replace(/js$/, `${kind}.ts`))).find(existsSync);
+      return twin && { path: twin };
+    });
+  },
+});
+
+/** Emscripten's output has branches for Node, and for finding its own .wasm file, which are never taken. */
+const withoutNode = {
+  name: 'without-node',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(?:node:|fs$|path$)/ }, ({ path, importer }) =>
+      importer.includes('node_modules') ? { path, namespace: 'empty' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
+
+/** The worker's text, and that of each library that it imports. */
+async function buildWorker(common) {
+  const librariesApart = {
+    name: 'libraries-apart',
+    setup({ onResolve }) {
+      onResolve({ filter: /^[^.]/ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined));
+    },
+  };
+  const contents = `import { importLibrary } from './runtime/platform.js'; import './worker.js'; self.importLibrary = importLibrary;`;
+  const plugins = [librariesApart, twins('worker', 'browser'), ...common.plugins];
+  const stdin = { contents, resolveDir: join(common.absWorkingDir, 'src') };
+  const worker = await build({ ...common, plugins, stdin, ignoreAnnotations: true });
+  const source = worker.outputFiles[0].text.replace(/\bimport\((?=")/g, 'importLibrary(');
+  const libraries = await Promise.all(
+    matchesIn(source, /importLibrary\("([^"]+)"\)/g).map(async (specifier) => {
+      const { outputFiles } = await build({ ...common, entryPoints: [specifier] });
+      return { specifier, text: outputFiles[0].text };
+    }),
+  );
+  return { source, libraries };
+}
+
+/** Makes the module that src/runtime/embedded.d.ts describes. */
+function embedded(worker, wasmPaths) {
+  const lazy = (kind, specifiers) =>
+    `{${specifiers.map((specifier) => `'${specifier}': () => import('ninua:${kind}/${specifier}')`)}}`;
+  const texts = new Map(worker.libraries.map(({ specifier, text }) => [specifier, text]));
+  const contents = `export const workerSource = ${JSON.stringify(worker.source)};
+    export const librarySources = ${lazy('text', [...texts.keys()])};
+    export const wasmFiles = ${lazy('wasm', [...wasmPaths.keys()])};`;
+  return {
+    name: 'embedded',
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter: /^ninua:/ }, ({ path }) => ({ path: path.slice('ninua:'.length), namespace: 'ninua' }));
+      onLoad({ filter: /./, namespace: 'ninua' }, ({ path }) => {
+        const [, kind, specifier] = /^(\w+)\/?(.*)/.exec(path);
+        if (kind === 'wasm') return { contents: readFileSync(wasmPaths.get(specifier)), loader: 'base64' };
+        return kind === 'text' ? { contents: texts.get(specifier), loader: 'text' } : { contents };
+      });
+    },
+  };
+}
+
+/** Returns the files of dist/browser, and the inputs that went into them. `ownWasm` has the paths of files in dist. */
+export async function buildForBrowsers(root, plugins, ownWasm) {
+  const common = {
+    plugins: [withoutNode, ...plugins],
+    absWorkingDir: root,
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    mainFields: ['module', 'main'],
+    minify: true,
+    define: { 'import.meta.url': '"file:///"', process: 'undefined' },
+    logOverride: { 'assign-to-define': 'silent' },
+    metafile: true,
+    write: false,
+  };
+  const sources = readdirSync(join(root, 'src'), { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const allText = sources.map((name) => readFileSync(join(root, 'src', name), 'utf8')).join('');
+  const wasmPaths = new Map(
+    matchesIn(allText, /'([^'\s]+\.wasm)'/g).map((name) => [name, ownWasm[name] ?? require.resolve(name)]),
+  );
+
+  // With each public module as an entry, the chunks fall so that a bundler can leave out whole those that are unused.
+  const index = readFileSync(join(root, 'src/index.ts'), 'utf8');
+  const parts = matchesIn(index, /^export \{[^}]*\} from '\.\/(.*)\.js'/gm);
+  const { outputFiles, metafile } = await build({
+    ...common,
+    plugins: [embedded(await buildWorker(common), wasmPaths), twins('browser'), ...common.plugins],
+    entryPoints: [
+      { in: 'src/index.ts', out: 'index' },
+      ...parts.map((part, number) => ({ in: `src/${part}.ts`, out: `unused-${number}` })),
+    ],
+    outdir: join(root, 'dist/browser'),
+    splitting: true,
+  });
+  return { files: outputFiles.filter(({ path }) => !basename(path).startsWith('unused-')), inputs: metafile.inputs };
+}

@@ -16,28 +16,21 @@ import { type QueueView, type SamplePattern, type Stage, TILE_SHIFT, TILE_SIDE, 
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 
-/** The mean of one to four samples is always a whole number of these parts of a pixel. */
-const PIXEL_PARTS = 24;
+/**
+ * A pixel's centre may lie outside a triangle that covers some of its samples. Values run on past the edge, so that
+ * neighbours agree, but by no more than this share of the triangle: a sliver would otherwise give wild ones.
+ */
+const OVERSHOOT = 0.5;
 /** The variance of the pixel filter, in pixels squared. */
 const PIXEL_VARIANCE = 1 / 12;
 
-/**
- * Where four fragments are shaded, in pixels from the tile's corner: at the middle of the samples that each covers.
- * That is always inside the triangle, so nothing is extrapolated at its edges.
- */
+/** The centres of four fragments' pixels, from the tile's corner. */
 export function fragmentPositions(pattern: SamplePattern, queue: QueueView, index: I32): Vec2 {
   const spots = queue.spots.at(index).place.load(I32x4);
-  const partsPerStep = (PIXEL_PARTS * pattern.cellPixels) >> pattern.cellShift;
   const along = (cell: I32x4, steps: readonly number[]): F32x4 => {
-    const middles = Array.from({ length: 16 }, (_, bits) => {
-      const covered = steps.filter((_, sample) => bits & (1 << sample));
-      return covered.reduce((sum, step) => sum + ((step + 0.5) * partsPerStep) / covered.length, 0);
-    });
-    const within = I32x4.ofBytes(middles)
-      .pickBytes(spots.and(15))
-      .toFloat()
-      .mul(1 / PIXEL_PARTS);
-    return cell.toFloat().mul(pattern.cellPixels).add(within);
+    if (pattern.multisample) return cell.toFloat().add(0.5);
+    const inSecondPixel = spots.and(steps.reduce((bits, step, sample) => bits | (step << sample), 0)).min(1);
+    return cell.shl(1).add(inSecondPixel).toFloat().add(0.5);
   };
   return new Vec2(along(spots.shr(4).and(TILE_SIDE - 1), pattern.x), along(spots.shr(4 + TILE_SHIFT), pattern.y));
 }
@@ -64,8 +57,12 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
   const [plane1, plane2, total] = gatherRows((setUp) => setUp.planes);
   const at = (plane: Vec4): F32x4 => plane.x.mul(pixel.x).add(plane.y.mul(pixel.y)).add(plane.z);
   const scale = at(total).reciprocal();
-  const b1 = at(plane1).mul(scale).saturate();
-  const b2 = at(plane2).mul(scale).clamp(0, b1.oneMinus());
+  const b1 = at(plane1)
+    .mul(scale)
+    .clamp(-OVERSHOOT, 1 + OVERSHOOT);
+  const b2 = at(plane2)
+    .mul(scale)
+    .clamp(-OVERSHOOT, b1.neg().add(1 + OVERSHOOT));
   const changeOf = (plane: Vec4, value: F32x4): Vec2 =>
     new Vec2(plane.x, plane.y).sub(new Vec2(total.x, total.y).mul(value)).mul(scale);
   const [change1, change2] = [changeOf(plane1, b1), changeOf(plane2, b2)];

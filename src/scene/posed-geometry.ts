@@ -48,10 +48,12 @@ function jointMatrices(mesh: Mesh): Matrix4[] {
   const worldOf = worldFinder();
   const toMesh = invert(worldOf(mesh)) ?? IDENTITY;
   const binds = inverseBindMatrices?.view();
+  // The vertices of a lost joint move with the one before it, which is usually its parent.
+  let matrix = IDENTITY;
   return joints.map((joint, index) => {
-    if (!joint) return IDENTITY;
     const bind = binds ? Array.from(binds.subarray(index * 16, index * 16 + 16)) : IDENTITY;
-    return multiply(multiply(toMesh, worldOf(joint)), bind);
+    if (joint) matrix = multiply(multiply(toMesh, worldOf(joint)), bind);
+    return matrix;
   });
 }
 

@@ -45,13 +45,15 @@ function reflectance(inner: F32x4, outer: F32x4 | number, cosine: F32x4): F32x4 
 }
 
 /** Gives the head-on reflectance with which Schlick's formula matches, at this angle, a base under the film. */
-export function filmOver({ amount, ior, thickness }: Film, cosView: F32x4): (f0: Vec3) => Vec3 {
+export function filmOver({ amount, ior, thickness }: Film, cosine: F32x4): (f0: Vec3) => Vec3 {
+  // Nearer to grazing everything reflects all light, which says nothing about the head-on value.
+  const cosView = cosine.max(0.1);
   const cosInside = cosView.square().oneMinus().div(ior.square()).oneMinus().max(0).sqrt();
   const path = ior.mul(thickness).mul(cosInside).mul(2);
   const [once, twice] = [interference(path), interference(path.mul(2))];
   const top = reflectance(ior, 1, cosView);
   const through = top.oneMinus();
-  const grazing = schlickWeight(cosView).min(0.9999);
+  const grazing = schlickWeight(cosView);
   // A film of no thickness is no film.
   const strength = amount.mul(smoothstep(0, 0.03, thickness));
   return (f0) =>

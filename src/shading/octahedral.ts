@@ -26,11 +26,18 @@ export function layOutOctahedral(address: number, cells: readonly number[]): voi
 
 /** From -1..1 on the square. A point a little outside it gives the direction that it folds to. */
 export function squareToDirection(point: Vec2): Vec3 {
-  const outside = point.x.abs().gt(1).xor(point.y.abs().gt(1));
-  const { x, y } = point.map((part) => part.clamp(-1, 1).mul(2).sub(part)).negateIf(outside);
+  const inside = point.map((part) => part.clamp(-1, 1).mul(2).sub(part));
+  // Each edge folds about its middle, so crossing one mirrors the other coordinate.
+  const [x, y] = [inside.x.negateIf(point.y.abs().gt(1)), inside.y.negateIf(point.x.abs().gt(1))];
   const up = x.abs().add(y.abs()).oneMinus();
   const fold = up.neg().max(0);
   return new Vec3(x.sub(fold.negateIf(x.lt(0))), up, y.sub(fold.negateIf(y.lt(0)))).normalize();
+}
+
+/** The solid angle that a unit of the square's area covers around a unit direction. It varies fivefold. */
+export function solidAngleAt({ x, y, z }: Vec3): F32x4 {
+  const reach = x.abs().add(y.abs()).add(z.abs());
+  return reach.square().mul(reach);
 }
 
 /** To 0..1 on the square, a hair short of 1. `direction` may have any length. */

@@ -19,6 +19,7 @@ import {
   octahedralBytes,
   sampleOctahedral,
   sampleOctahedralLevel,
+  solidAngleAt,
   squareToDirection,
 } from './octahedral.js';
 import { PanoramaRecord, samplePanorama } from './panorama.js';
@@ -51,14 +52,17 @@ function rowKernel(
 function resampleKernel(name: string, radiance: (direction: Vec3, source: I32, detail: I32) => Vec3): Slot {
   return rowKernel(name, (point, cell, source, detail, count) => {
     const steps = F32x4.of(count.toF32());
-    const sum = variable(new Vec3(0));
+    const [sum, weights] = [variable(new Vec3(0)), variable(F32x4.of(0))];
     forRange(0, count, 1, (y) => {
       forRange(0, count, 1, (x) => {
         const offset = new Vec2(x.toF32(), y.toF32()).add(0.5).div(steps).sub(0.5).mul(cell);
-        sum.update((total) => total.add(radiance(squareToDirection(point.add(offset)), source, detail)));
+        const direction = squareToDirection(point.add(offset));
+        const weight = solidAngleAt(direction);
+        sum.update((total) => total.add(radiance(direction, source, detail).mul(weight)));
+        weights.update((total) => total.add(weight));
       });
     });
-    return sum.get().div(steps.square());
+    return sum.get().div(weights.get());
   });
 }
 

@@ -30,10 +30,19 @@ export class SpecularLobe {
     this.cosView = normal.dot(view).abs().clamp(1e-4, 1);
     this.alpha = roughness.square().max(SMALLEST_ALPHA);
     this.alphaAlong = grain ? this.alpha.mix(1, grain.strength.square()) : this.alpha;
-    // A brushed lobe reflects about as much as a round one with the mean slope of its facets.
-    const asRough = grain ? this.alpha.square().add(this.alphaAlong.square()).mul(0.5).sqrt().sqrt() : roughness;
-    this.albedo = lookUpAlbedo(this.cosView, asRough);
+    this.albedo = lookUpAlbedo(this.cosView, grain ? this.roundEquivalent(grain) : roughness);
     this.lost = this.albedo.headOn.add(this.albedo.grazing).reciprocal().sub(1);
+  }
+
+  /**
+   * The roughness of a round lobe that reflects about as much: that of the facets' mean squared slope. Slopes at
+   * right angles to a slanted view lose the most light, so they count for more.
+   */
+  private roundEquivalent({ direction }: Grain): F32x4 {
+    const { view, alpha, alphaAlong } = this;
+    const across = this.normal.cross(direction).dot(view);
+    const shareAlong = across.square().sub(direction.dot(view).square()).mul(0.25).add(0.5);
+    return alpha.square().mix(alphaAlong.square(), shareAlong).sqrt().sqrt();
   }
 
   /** The lobe times the cosine of the light, for a Fresnel term of 1. */

@@ -16,21 +16,30 @@ import { type QueueView, type SamplePattern, type Stage, TILE_SHIFT, TILE_SIDE, 
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 
-/**
- * A pixel's centre may lie outside a triangle that covers some of its samples. Values run on past the edge, so that
- * neighbours agree, but by no more than this share of the triangle: a sliver would otherwise give wild ones.
- */
+/** The mean of one to four samples is always a whole number of these parts of a pixel. */
+const PIXEL_PARTS = 24;
+/** Texture coordinates run on past a triangle's edge by at most this share of it: a sliver would give wild ones. */
 const OVERSHOOT = 0.5;
 /** The variance of the pixel filter, in pixels squared. */
 const PIXEL_VARIANCE = 1 / 12;
 
-/** The centres of four fragments' pixels, from the tile's corner. */
+/**
+ * Where four fragments are, in pixels from the tile's corner: at the middle of the samples that each covers.
+ * That is always inside the triangle, which a pixel's centre need not be.
+ */
 export function fragmentPositions(pattern: SamplePattern, queue: QueueView, index: I32): Vec2 {
   const spots = queue.spots.at(index).place.load(I32x4);
+  const partsPerStep = (PIXEL_PARTS * pattern.cellPixels) >> pattern.cellShift;
   const along = (cell: I32x4, steps: readonly number[]): F32x4 => {
-    if (pattern.multisample) return cell.toFloat().add(0.5);
-    const inSecondPixel = spots.and(steps.reduce((bits, step, sample) => bits | (step << sample), 0)).min(1);
-    return cell.shl(1).add(inSecondPixel).toFloat().add(0.5);
+    const middles = Array.from({ length: 16 }, (_, bits) => {
+      const covered = steps.filter((_, sample) => bits & (1 << sample));
+      return covered.reduce((sum, step) => sum + ((step + 0.5) * partsPerStep) / covered.length, 0);
+    });
+    const within = I32x4.ofBytes(middles)
+      .pickBytes(spots.and(15))
+      .toFloat()
+      .mul(1 / PIXEL_PARTS);
+    return cell.toFloat().mul(pattern.cellPixels).add(within);
   };
   return new Vec2(along(spots.shr(4).and(TILE_SIDE - 1), pattern.x), along(spots.shr(4 + TILE_SHIFT), pattern.y));
 }
@@ -57,12 +66,8 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
   const [plane1, plane2, total] = gatherRows((setUp) => setUp.planes);
   const at = (plane: Vec4): F32x4 => plane.x.mul(pixel.x).add(plane.y.mul(pixel.y)).add(plane.z);
   const scale = at(total).reciprocal();
-  const b1 = at(plane1)
-    .mul(scale)
-    .clamp(-OVERSHOOT, 1 + OVERSHOOT);
-  const b2 = at(plane2)
-    .mul(scale)
-    .clamp(-OVERSHOOT, b1.neg().add(1 + OVERSHOOT));
+  const b1 = at(plane1).mul(scale).saturate();
+  const b2 = at(plane2).mul(scale).clamp(0, b1.oneMinus());
   const changeOf = (plane: Vec4, value: F32x4): Vec2 =>
     new Vec2(plane.x, plane.y).sub(new Vec2(total.x, total.y).mul(value)).mul(scale);
   const [change1, change2] = [changeOf(plane1, b1), changeOf(plane2, b2)];
@@ -76,11 +81,19 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
     return new Vec4(...transpose(mixed));
   };
 
+  // Textures are read at the pixel's centre, or the two sides of an inner edge would differ and show it as a seam.
+  const toCentre = pixel.map((part) => part.floor().add(0.5).sub(part));
+  const shift = new Vec2(change1.dot(toCentre), change2.dot(toCentre));
+  const centred = new Vec2(b1, b2).add(shift.where(shift.x.abs().max(shift.y.abs()).lt(OVERSHOOT), 0));
   const uvRows = gatherRows((setUp) => setUp.uvs);
   const footprints = [0, 2].map((lane) => {
     const [first, edge1, edge2] = uvRows.map(({ parts }) => new Vec2(parts[lane], parts[lane + 1]));
     const along = (amount1: F32x4, amount2: F32x4): Vec2 => edge1.mul(amount1).add(edge2.mul(amount2));
-    return { uv: first.add(along(b1, b2)), dx: along(change1.x, change2.x), dy: along(change1.y, change2.y) };
+    return {
+      uv: first.add(along(centred.x, centred.y)),
+      dx: along(change1.x, change2.x),
+      dy: along(change1.y, change2.y),
+    };
   });
 
   const normalChange = plane1.w

@@ -102,9 +102,13 @@ export async function buildForBrowsers(root, plugins, ownWasm) {
     plugins: [embedded(await buildWorker(common), wasmPaths), twins('browser'), ...common.plugins],
     entryPoints: [
       { in: 'src/index.ts', out: 'index' },
+      { in: 'src/view/viewer/main.ts', out: 'viewer' },
+      { in: 'src/view/viewer/viewer.css', out: 'viewer' },
+      { in: 'src/view/viewer/viewer.html', out: 'viewer' },
       ...parts.map((part, number) => ({ in: `src/${part}.ts`, out: `unused-${number}` })),
     ],
     outdir: join(root, 'dist/browser'),
+    loader: { '.html': 'copy' },
     splitting: true,
   });
   return { files: outputFiles.filter(({ path }) => !basename(path).startsWith('unused-')), inputs: metafile.inputs };

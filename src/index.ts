@@ -77,3 +77,8 @@ export {
 } from './trace/queries.js';
 export { type TraceResult, trace } from './trace/trace.js';
 export type { PathOptions, TraceOptions, TraceProgress } from './trace/trace-options.js';
+export type { ViewEvents, ViewPointerEvent } from './view/events.js';
+export type { OrbitControls } from './view/orbit-controls.js';
+export type { ViewStatistics } from './view/statistics.js';
+export { View } from './view/view.js';
+export type { Refine, ViewOptions } from './view/view-options.js';

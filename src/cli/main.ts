@@ -6,10 +6,12 @@ import { describeFlags, parseFlags } from './flags.js';
 import { infoCommand } from './info-command.js';
 import { renderCommand } from './render-command.js';
 import { clearProgress, complain, say } from './terminal.js';
+import { viewCommand } from './view-command.js';
 
 const COMMANDS = new Map<string, Command>([
   ['render', renderCommand],
   ['info', infoCommand],
+  ['view', viewCommand],
 ]);
 const HELP = { name: 'help', short: 'h', help: 'show this help' };
 

@@ -3,9 +3,8 @@ import { nameOf, type Source } from '../formats/files/source.js';
 import { type LoadOptions, loadModel } from '../formats/load-model.js';
 import type { Model } from '../formats/model.js';
 import type { Bounds } from '../math/bounds.js';
-import { Outline } from '../prepare/outline.js';
+import { countGeometry } from '../prepare/geometry-counts.js';
 import { BaseMaterial } from '../scene/base-material.js';
-import { CORNERS, geometryOf } from '../scene/geometry.js';
 import { Image } from '../scene/image.js';
 import { Light } from '../scene/lights.js';
 import { Scene } from '../scene/scene.js';
@@ -33,22 +32,13 @@ export interface ModelInfo {
 }
 
 function describeModel(model: Model): ModelInfo {
-  const { shapes, shapeOf } = new Outline(model);
-  const counts = { triangles: 0, lines: 0, points: 0, vertices: 0, meshes: 0 };
-  for (const shape of shapeOf) {
-    const geometry = shape >= 0 && geometryOf(shapes[shape]);
-    if (!geometry) continue;
-    counts.meshes++;
-    counts.vertices += geometry.vertexCount;
-    for (const { length } of geometry.ranges) counts[geometry.mode] += length / CORNERS[geometry.mode];
-  }
   const nodes = model.findAll(() => true);
   const [materials, images, lights] = [BaseMaterial, Image, Light].map(
     (type) => nodes.filter((node) => node instanceof type).length,
   );
   return {
     format: model.format,
-    ...counts,
+    ...countGeometry(model),
     materials,
     images,
     lights,

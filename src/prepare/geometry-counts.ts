@@ -1,0 +1,20 @@
+import { CORNERS, geometryOf } from '../scene/geometry.js';
+import type { Object3D } from '../scene/object-3d.js';
+import { Outline } from './outline.js';
+
+export type GeometryCounts = Record<'triangles' | 'lines' | 'points' | 'vertices' | 'meshes', number>;
+
+/** Of all that is visible at or below `root`, counting every instance. */
+export function countGeometry(root: Object3D): GeometryCounts {
+  const { shapes, shapeOf } = new Outline(root);
+  const geometries = shapes.map((shape) => geometryOf(shape));
+  const counts = { triangles: 0, lines: 0, points: 0, vertices: 0, meshes: 0 };
+  for (const shape of shapeOf) {
+    const geometry = shape >= 0 && geometries[shape];
+    if (!geometry) continue;
+    counts.meshes++;
+    counts.vertices += geometry.vertexCount;
+    for (const { length } of geometry.ranges) counts[geometry.mode] += length / CORNERS[geometry.mode];
+  }
+  return counts;
+}

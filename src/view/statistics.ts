@@ -1,0 +1,48 @@
+export interface ViewStatistics {
+  /** In the scene, counting every instance. */
+  readonly triangles: number;
+  /** How long the last picture took, and its size. */
+  readonly milliseconds: number;
+  readonly width: number;
+  readonly height: number;
+  /** What all scenes hold on the heap, as in `memoryUsage`. */
+  readonly bytes: number;
+  readonly threads: number;
+}
+
+const REFRESH_MILLISECONDS = 250;
+const STYLE = `position: absolute; margin: 8px; padding: 6px 9px; border-radius: 6px; pointer-events: none;
+  font: 11px/1.5 ui-monospace, monospace; white-space: pre; color: #e8eaee; background: #000a`;
+
+/** @internal A panel over the canvas's top left corner. It is an element of its own, so it stays sharp and out of the picture. */
+export class StatisticsOverlay {
+  private readonly element = document.createElement('div');
+  private shownAt = -Infinity;
+  private shown: unknown;
+
+  constructor(private readonly canvas: HTMLCanvasElement) {
+    this.element.className = 'ninua-statistics';
+    this.element.style.cssText = STYLE;
+  }
+
+  /** Counting takes time, so `read` is called only a few times a second, and only once for each `picture`. */
+  refresh(picture: unknown, read: () => ViewStatistics): void {
+    const { canvas, element } = this;
+    if (performance.now() < this.shownAt + REFRESH_MILLISECONDS) return;
+    this.shownAt = performance.now();
+    if (element.parentNode !== canvas.parentNode) canvas.after(element);
+    Object.assign(element.style, { left: `${canvas.offsetLeft}px`, top: `${canvas.offsetTop}px` });
+    if (picture === this.shown) return;
+    this.shown = picture;
+    const { triangles, milliseconds, width, height, bytes, threads } = read();
+    element.textContent = [
+      `${triangles.toLocaleString('en')} triangles`,
+      `${milliseconds.toFixed(1)} ms at ${width}×${height}`,
+      `${(bytes / 1e6).toFixed(1)} MB, ${threads} thread${threads > 1 ? 's' : ''}`,
+    ].join('\n');
+  }
+
+  remove(): void {
+    this.element.remove();
+  }
+}

@@ -1,0 +1,153 @@
+import { timelinesUnder } from '../animation/timeline.js';
+import { reject } from '../checks.js';
+import { countGeometry } from '../prepare/geometry-counts.js';
+import { threadCount } from '../runtime/pool.js';
+import { nodeOf } from '../scene/attributes.js';
+import { Camera } from '../scene/camera.js';
+import { memoryUsage, Scene } from '../scene/scene.js';
+import type { Hit } from '../trace/hit.js';
+import { pick } from '../trace/queries.js';
+import type { Canvas } from './dom-types.js';
+import { Listeners, type ViewEvents } from './events.js';
+import { bindGestures } from './gestures.js';
+import { OrbitControls } from './orbit-controls.js';
+import { Painter } from './painter.js';
+import { bindPointing } from './pointing.js';
+import { Screen } from './screen.js';
+import { StatisticsOverlay, type ViewStatistics } from './statistics.js';
+import { mergeOptions, type ViewOptions } from './view-options.js';
+
+/** After a longer gap, as when the tab was hidden, animation goes on from where it was. */
+const LONGEST_STEP_SECONDS = 0.5;
+
+const nextFrame = (): Promise<number> => new Promise((resolve) => requestAnimationFrame(resolve));
+
+/**
+ * Keeps a canvas showing a scene, and runs the scene's tweens. It draws only when something has changed.
+ *
+ * @example
+ * const view = new View(document.querySelector('canvas'), scene, camera, { background: 'white' });
+ * view.on('frame', ({ delta }) => cube.turn([0, 45 * delta, 0]));
+ * view.on('click', ({ mesh }) => mesh?.destroy());
+ */
+export class View {
+  readonly controls: OrbitControls;
+  /** Stops time: tweens and `frame` events. Changes, the controls' too, are still drawn. */
+  paused = false;
+  private current: ViewOptions;
+  private time = 0;
+  private readonly life = new AbortController();
+  private readonly listeners = new Listeners();
+  private readonly screen: Screen;
+  private readonly painter: Painter;
+  private overlay: StatisticsOverlay | undefined;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    readonly canvas: Canvas,
+    readonly scene: Scene,
+    readonly camera: Camera,
+    options: ViewOptions = {},
+  ) {
+    if (canvas?.localName !== 'canvas') reject('canvas', 'a canvas element', canvas);
+    nodeOf('a Scene', Scene)(scene, 'scene');
+    nodeOf('a Camera', Camera)(camera, 'camera');
+    this.current = mergeOptions({}, options);
+    const { signal } = this.life;
+    this.screen = new Screen(canvas, signal);
+    this.painter = new Painter(scene, camera, this.screen, this.listeners, signal);
+    this.controls = new OrbitControls(scene, camera);
+    // Pointing comes first, so that a listener can turn the controls off to drag something itself.
+    bindPointing(canvas, this.screen, this.listeners, (x, y) => this.pick(x, y), signal);
+    bindGestures(canvas, this.controls, signal);
+    void this.run();
+  }
+
+  get options(): Readonly<ViewOptions> {
+    return this.current;
+  }
+
+  /** Changes some options and keeps the rest. One given as undefined goes back to its default. */
+  configure(changes: ViewOptions): this {
+    this.current = mergeOptions(this.current, changes);
+    return this.redraw();
+  }
+
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof ViewEvents>(name: Name, listener: (event: ViewEvents[Name]) => void): () => void {
+    return this.listeners.add(name, listener);
+  }
+
+  /** Draws again though the scene is the same, as a `draw` function of your own may need. */
+  redraw(): this {
+    this.painter.stale = true;
+    return this;
+  }
+
+  /** Resolves when the canvas shows the scene as it is, at full resolution, or the view is destroyed. */
+  settled(): Promise<void> {
+    // A change of the canvas's size is known only after the next frame's layout.
+    return nextFrame().then(() => (this.destroyed ? undefined : new Promise((resolve) => this.waiting.push(resolve))));
+  }
+
+  /** What is at a place on the canvas, in CSS pixels from its top left. */
+  pick(x: number, y: number): Hit | null {
+    if (!this.screen.isShown) return null;
+    const [{ width, height }, size] = [this.screen.size, this.screen.pixelsAt(1)];
+    return pick(this.scene, this.camera, (x * size.width) / width, (y * size.height) / height, size);
+  }
+
+  get statistics(): ViewStatistics {
+    const { triangles } = countGeometry(this.scene);
+    return { triangles, ...this.painter.drawn, bytes: memoryUsage().bytes, threads: threadCount(this.current.threads) };
+  }
+
+  get destroyed(): boolean {
+    return this.life.signal.aborted;
+  }
+
+  /** Lets go of the canvas, and leaves the scene as it is. Destroying the scene or the camera does this too. */
+  destroy(): void {
+    this.life.abort();
+    this.overlay?.remove();
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
+  private async run(): Promise<void> {
+    await nextFrame();
+    for (let last = performance.now() / 1000; this.isAlive(); ) {
+      // Asked for first, so that a picture that takes longer than a refresh is followed at once by the next.
+      const [now, refreshed] = [performance.now() / 1000, nextFrame()];
+      if (!this.paused) this.advance(now, Math.min(now - last, LONGEST_STEP_SECONDS));
+      last = now;
+      if (this.isAlive()) await this.paint().catch((error) => this.listeners.emit('error', error));
+      await refreshed;
+    }
+  }
+
+  private isAlive(): boolean {
+    if (this.scene.destroyed || this.camera.destroyed) this.destroy();
+    return !this.destroyed;
+  }
+
+  private advance(now: number, delta: number): void {
+    for (const timeline of timelinesUnder([this.scene, this.camera])) {
+      // Another view of the same node may have covered part of this time.
+      this.listeners.guard(() => timeline.advance(Math.min(delta, now - timeline.shownAt)));
+      timeline.shownAt = now;
+    }
+    this.time += delta;
+    this.listeners.emit('frame', { time: this.time, delta });
+  }
+
+  private async paint(): Promise<void> {
+    if (this.screen.isShown && (await this.painter.tick(this.current)))
+      for (const resolve of this.waiting.splice(0)) resolve();
+    if (this.isAlive() && this.current.statistics && this.screen.isShown) {
+      this.overlay ??= new StatisticsOverlay(this.canvas);
+      this.overlay.refresh(this.painter.drawn, () => this.statistics);
+    } else {
+      this.overlay?.remove();
+    }
+  }
+}

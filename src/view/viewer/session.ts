@@ -1,0 +1,22 @@
+/** What the server of `ninua view` tells its page. */
+import type { ErrorCode } from '../../errors.js';
+import type { ModelOptions } from '../../formats/load-model.js';
+
+export interface ServedFile {
+  /** As it was given on the command line. */
+  readonly path: string;
+  readonly name: string;
+}
+
+export interface Session {
+  readonly model: ServedFile;
+  readonly environment?: ServedFile | undefined;
+  readonly options: ModelOptions;
+  readonly shell: 'posix' | 'powershell';
+}
+
+/** One file that the model refers to. It is served under its place in the list, unless it has a problem. */
+export interface SideFile {
+  readonly reference: string;
+  readonly problem?: { readonly code: ErrorCode; readonly message: string };
+}

@@ -52,7 +52,7 @@ const plugins = [grammarAsParser, basisAsModule];
 const { metafile, outputFiles } = await build({
   plugins,
   absWorkingDir: root,
-  entryPoints: ['src/index.ts', 'src/cli.ts', 'src/worker.ts'],
+  entryPoints: ['src/index.ts', 'src/cli.ts', 'src/worker.ts', 'src/job-worker.ts'],
   outdir: dist,
   bundle: true,
   splitting: true,

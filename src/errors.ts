@@ -16,6 +16,7 @@ export type ErrorCode =
   | 'OUT_OF_MEMORY'
   | 'NOTHING_VISIBLE'
   | 'STRICT_WARNING'
+  | 'TIMEOUT'
   | 'WORKER_FAILED';
 
 /**

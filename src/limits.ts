@@ -1,13 +1,28 @@
 import { NinuaError } from './errors.js';
 
-/** The largest inputs that are accepted, each set well above what real models need. */
+/**
+ * The largest inputs that are accepted, each set well above what real models need. They hold for the whole process.
+ *
+ * @example
+ * limits.triangles = 5_000_000;
+ */
 export const limits = {
   /** Pixels along either side of a picture. */
   pictureSide: 16_384,
+  /** Pixels in one picture. */
+  picturePixels: 268_435_456,
+  /** Pixels in all frames of one job. */
+  outputPixels: 20_000_000_000,
   /** Pixels along either side of a texture or environment. */
   imageSide: 16_384,
-  /** Bytes in one file, and in all that one archive or compressed stream unpacks to. */
+  /** Pixels in all textures of one model, or in one environment. */
+  imagePixels: 700_000_000,
+  /** Bytes in one file, and in all image files of one model. */
   fileBytes: 2_000_000_000,
+  /** Bytes that one model's archive, compressed geometry, sparse arrays and morph targets unpack to. */
+  unpackedBytes: 2_000_000_000,
+  /** How deep a file's nodes or XML elements nest. */
+  nesting: 100_000,
   /** Spatial nodes in a scene, counting a shared one once for each path to it. */
   instances: 10_000_000,
   /** Triangles, lines and points in a frame, counting every instance. */
@@ -32,9 +47,28 @@ export const limits = {
   shaderSteps: 500_000_000,
   /** Threads that draw one frame. */
   threads: 64,
+  /** Calls of `renderModel` that work at one time. The others wait their turn. */
+  concurrentJobs: 4,
+  /** Heap bytes past which only the oldest call of `renderModel` goes on. The others wait their turn. */
+  heapBudget: 1_000_000_000,
 };
+// A misspelt limit would otherwise protect nothing, in silence.
+Object.seal(limits);
 
-export function checkLimit(name: keyof typeof limits, value: number, what: string): void {
+export type LimitName = keyof typeof limits;
+
+export function checkLimit(name: LimitName, value: number, what: string): void {
   if (value <= limits[name]) return;
   throw new NinuaError('LIMIT_EXCEEDED', `${what} is ${value}, over the "${name}" limit of ${limits[name]}`);
+}
+
+/** Adds up amounts that share one limit. Call it before allocating each. */
+export type Tally = (amount: number, what: string) => void;
+
+export function tally(name: LimitName, total: string): Tally {
+  let sum = 0;
+  return (amount, what) => {
+    sum += amount;
+    checkLimit(name, sum, `with ${what}, ${total}`);
+  };
 }

@@ -9,6 +9,8 @@ export interface Flag {
   /** What its value looks like in the help. A flag without one is a switch. */
   readonly value?: string;
   readonly help: string;
+  /** Its option is the list of all values given, not the last. */
+  readonly repeats?: boolean;
   /** Only turns text into the option's type. The library checks the value. */
   readonly parse?: (text: string, flag: string) => unknown;
 }
@@ -59,7 +61,8 @@ export function parseFlags(
       throw usageError(`${rawName} needs a value: ${flag.value}`);
     } else {
       const text = rawName.startsWith('--') ? value : value.replace(/^=/, '');
-      options[key] = flag.parse ? flag.parse(text, rawName) : text;
+      const parsed = flag.parse ? flag.parse(text, rawName) : text;
+      options[key] = flag.repeats ? [...((options[key] as unknown[]) ?? []), parsed] : parsed;
     }
   }
   return { options, operands: positionals };

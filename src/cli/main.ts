@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { describe } from '../checks.js';
+import { describe, nonNegative, oneOf } from '../checks.js';
 import { messageOf, NinuaError } from '../errors.js';
+import { limits } from '../limits.js';
 import type { Command } from './command.js';
-import { describeFlags, parseFlags } from './flags.js';
+import { describeFlags, type Flag, number, parseFlags } from './flags.js';
 import { infoCommand } from './info-command.js';
 import { renderCommand } from './render-command.js';
 import { clearProgress, complain, say } from './terminal.js';
@@ -13,11 +14,30 @@ const COMMANDS = new Map<string, Command>([
   ['info', infoCommand],
   ['view', viewCommand],
 ]);
-const HELP = { name: 'help', short: 'h', help: 'show this help' };
+
+function parseLimit(text: string, flag: string): Partial<typeof limits> {
+  const [given, value = ''] = text.split(/=(.*)/s).map((part) => part.trim());
+  const known = Object.keys(limits);
+  const loose = given.replace(/[-_]/g, '').toLowerCase();
+  const name = known.find((key) => key.toLowerCase() === loose) ?? oneOf(...known)(given, `the name in ${flag}`);
+  return { [name]: nonNegative(number(value, `${flag} ${name}`), `${flag} ${name}`) };
+}
+
+/** The flags of every command. */
+const COMMON: readonly Flag[] = [
+  {
+    name: 'limit',
+    value: 'NAME=N',
+    help: 'change a limit, as in triangles=5e6; may be repeated',
+    parse: parseLimit,
+    repeats: true,
+  },
+  { name: 'help', short: 'h', help: 'show this help' },
+];
 
 function helpFor({ usage, summary, flags, examples }: Command): string {
   const lines = examples.map((example) => `  ${example}`).join('\n');
-  return `Usage: ${usage}\n${summary}\n\nFlags (defaults in brackets):\n${describeFlags([...flags, HELP])}\n\nExamples:\n${lines}\n`;
+  return `Usage: ${usage}\n${summary}\n\nFlags (defaults in brackets):\n${describeFlags([...flags, ...COMMON])}\n\nExamples:\n${lines}\n`;
 }
 
 function overallHelp(): string {
@@ -40,14 +60,15 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
       `unknown command ${describe(name)}; the commands are ${[...COMMANDS.keys()].join(', ')}`,
     );
   const {
-    options: { help, ...options },
+    options: { help, limit = [], ...options },
     operands,
-  } = parseFlags(args, [...command.flags, HELP]);
+  } = parseFlags(args, [...command.flags, ...COMMON]);
   if (help) {
     process.stdout.write(helpFor(command));
     return 0;
   }
   if (operands.length === 0) throw new NinuaError('INVALID_ARGUMENT', `no model was given; usage: ${command.usage}`);
+  Object.assign(limits, ...(limit as object[]));
   return command.run(operands, options);
 }
 

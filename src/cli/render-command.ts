@@ -1,11 +1,13 @@
 import { NinuaError } from '../errors.js';
+import type { Progress } from '../formats/load-context.js';
 import type { Hooks } from '../formats/loading.js';
 import { kindOf } from '../runtime/file-system.js';
 import { type BatchEntry, renderModels } from '../studio/batch.js';
 import type { RenderModelOptions } from '../studio/job-options.js';
-import { renderModel } from '../studio/render-model.js';
+import { lendThisThread, renderModel } from '../studio/render-model.js';
 import { type Command, MODEL_FLAGS } from './command.js';
 import { type Flag, number, numberList, word, words } from './flags.js';
+import { withInterrupts } from './interrupts.js';
 import { complain, say, showProgress } from './terminal.js';
 
 const FLAGS: readonly Flag[] = [
@@ -77,6 +79,7 @@ const FLAGS: readonly Flag[] = [
   { name: 'aperture', value: 'METRES', help: "the lens's diameter, for traced depth of field (0)", parse: number },
   { name: 'focus', value: 'METRES', help: 'the depth that is sharp (the middle of the picture)', parse: number },
   { name: 'threads', value: 'N', help: 'threads (the cores available, up to 16)', parse: number },
+  { name: 'timeout', value: 'SECONDS', help: 'give up on a model after this long', parse: number },
   ...MODEL_FLAGS,
 ];
 
@@ -98,6 +101,29 @@ async function toStandardOutput(models: string[], options: RenderModelOptions, h
   process.stdout.write(bytes);
 }
 
+async function renderAll(models: string[], options: RenderModelOptions, hooks: Hooks): Promise<number> {
+  const { output } = options;
+  if (output === '-') {
+    await toStandardOutput(models, options, hooks);
+    return 0;
+  }
+  if (models.length === 1 && output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
+    const { outputs, warnings } = await renderModel(models[0], options, hooks);
+    report({ model: models[0], files: outputs.map(({ name }) => name), warnings });
+    return 0;
+  }
+  let done = 0;
+  const advance = (): void => {
+    if (models.length > 1 && done < models.length) showProgress(done, models.length, models[done++]);
+  };
+  advance();
+  const onModel = (entry: BatchEntry): void => {
+    report(entry);
+    advance();
+  };
+  return (await renderModels(models, options, { ...hooks, onModel })).some(({ error }) => error) ? 1 : 0;
+}
+
 export const renderCommand: Command = {
   usage: 'ninua render MODEL... [flags]',
   summary: 'Draw a picture of each model. Without -o, it is NAME.render.png in the current folder.',
@@ -113,31 +139,11 @@ export const renderCommand: Command = {
   ],
   async run(models, { noDenoise, ...given }: RenderModelOptions & { noDenoise?: boolean }) {
     const options: RenderModelOptions = noDenoise ? { ...given, denoise: false } : given;
-    const { output } = options;
-    const hooks: Hooks = {
-      onProgress({ stage, done, total }) {
-        if (models.length === 1 && stage === (options.trace ? 'trace' : 'render') && total > 1)
-          showProgress(done, total, models[0]);
-      },
+    const onProgress = ({ stage, done, total }: Progress): void => {
+      if (models.length === 1 && stage === (options.trace ? 'trace' : 'render') && total > 1)
+        showProgress(done, total, models[0]);
     };
-    if (output === '-') {
-      await toStandardOutput(models, options, hooks);
-      return 0;
-    }
-    if (models.length === 1 && output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
-      const { outputs, warnings } = await renderModel(models[0], options, hooks);
-      report({ model: models[0], files: outputs.map(({ name }) => name), warnings });
-      return 0;
-    }
-    let done = 0;
-    const advance = (): void => {
-      if (models.length > 1 && done < models.length) showProgress(done, models.length, models[done++]);
-    };
-    advance();
-    const onModel = (entry: BatchEntry): void => {
-      report(entry);
-      advance();
-    };
-    return (await renderModels(models, options, { ...hooks, onModel })).some(({ error }) => error) ? 1 : 0;
+    lendThisThread();
+    return withInterrupts(onProgress, (hooks) => renderAll(models, options, hooks));
   },
 };

@@ -1,8 +1,9 @@
-import { NinuaError } from '../errors.js';
+import { located, NinuaError } from '../errors.js';
 import { imageSizeOf } from '../image/codecs/image-formats.js';
 import { type DecodeJob, decodeTask } from '../image/decode-task.js';
-import { checkImageSize } from '../image/size.js';
-import { allocateTexels, type Texels } from '../image/texels.js';
+import { checkImageSize, type Size } from '../image/size.js';
+import { allocateTexels } from '../image/texels.js';
+import { tally } from '../limits.js';
 import { Block, withHoldings } from '../runtime/block.js';
 import { runTask } from '../runtime/pool.js';
 import { imageOf } from '../scene/image.js';
@@ -17,60 +18,74 @@ export interface ImageRequest {
   read(): Promise<Uint8Array>;
 }
 
-/** Enough to keep all threads busy, while few files are open or in memory at once. */
+interface ImageFile extends Size {
+  readonly request: ImageRequest;
+  readonly bytes: Uint8Array;
+}
+
+/** Enough to keep all threads busy, while few files are open or in the heap at once. */
 const IMAGES_PER_THREAD = 16;
+/** RGBA, and a third as much again for the smaller levels. */
+const BYTES_PER_PIXEL = 16 / 3;
+
+const labelOf = ({ name }: ImageRequest): string => `texture ${quoted(name)}`;
 
 /** Decodes images on all threads, and gives each to its textures. One that is missing or broken is a warning. */
 export async function loadImages(requests: readonly ImageRequest[], context: LoadContext): Promise<void> {
-  const step = IMAGES_PER_THREAD * context.threads;
-  for (let done = 0; done < requests.length; done += step) {
-    await context.checkpoint({ stage: 'textures', done, total: requests.length });
-    await loadSome(requests.slice(done, done + step), context);
+  if (requests.length === 0) return;
+  const [step, total] = [IMAGES_PER_THREAD * context.threads, requests.length];
+  const files = await readAll(requests, step, context);
+  // The slowest first, so that no thread is left with a long one at the end.
+  files.sort((a, b) => b.bytes.length - a.bytes.length);
+  while (files.length > 0) {
+    const [done, some] = [total - files.length, files.splice(0, step)];
+    const pixels = some.reduce((sum, { width, height }) => sum + width * height, 0);
+    await context.checkpoint({ stage: 'textures', done, total }, pixels * BYTES_PER_PIXEL);
+    await decode(some, context);
   }
-  if (requests.length > 0)
-    await context.checkpoint({ stage: 'textures', done: requests.length, total: requests.length });
+  await context.checkpoint({ stage: 'textures', done: total, total });
 }
 
-function loadSome(requests: readonly ImageRequest[], context: LoadContext): Promise<void> {
-  return withHoldings(async (holdings) => {
-    const warn = ({ name }: ImageRequest, problem: string): void => context.warn(`texture ${quoted(name)}: ${problem}`);
-    const files = await Promise.allSettled(requests.map((request) => request.read()));
-    const pending: { request: ImageRequest; texels: Texels; job: DecodeJob }[] = [];
-    files.forEach((file, index) => {
-      const request = requests[index];
+/** Every header is checked against the limits before any image is decoded. */
+async function readAll(requests: readonly ImageRequest[], step: number, context: LoadContext): Promise<ImageFile[]> {
+  const addPixels = tally('imagePixels', "the number of pixels in the model's textures");
+  const addBytes = tally('fileBytes', "the size of the model's image files");
+  const files: ImageFile[] = [];
+  for (let first = 0; first < requests.length; first += step) {
+    const some = requests.slice(first, first + step);
+    const outcomes = await Promise.allSettled(some.map((request) => request.read()));
+    context.signal?.throwIfAborted();
+    outcomes.forEach((outcome, index) => {
+      const request = some[index];
       try {
-        if (file.status === 'rejected') throw file.reason;
-        const size = imageSizeOf(file.value);
-        checkImageSize(size.width, size.height);
-        const texels = allocateTexels(size);
-        holdings.own(texels.block);
-        const source = holdings.own(Block.from(file.value)).address;
-        pending.push({
-          request,
-          texels,
-          job: { ...size, source, length: file.value.length, texels: texels.block.address },
-        });
+        if (outcome.status === 'rejected') throw outcome.reason;
+        const { width, height } = imageSizeOf(outcome.value);
+        checkImageSize(width, height);
+        addPixels(width * height, 'this one');
+        addBytes(outcome.value.length, 'this one');
+        files.push({ request, bytes: outcome.value, width, height });
       } catch (error) {
-        if (!(error instanceof NinuaError) || error.code === 'OUT_OF_MEMORY') throw error;
-        if (error.code === 'LIMIT_EXCEEDED')
-          throw new NinuaError(error.code, `texture ${quoted(request.name)}: ${error.message}`);
-        warn(request, error.message);
+        if (!(error instanceof NinuaError) || error.code === 'LIMIT_EXCEEDED') throw located(error, labelOf(request));
+        context.warn(`${labelOf(request)}: ${error.message}`);
       }
     });
+  }
+  return files;
+}
 
-    // The slowest first, so that no thread is left with a long one at the end.
-    pending.sort((a, b) => b.job.length - a.job.length);
-    const outcomes = await runTask(
-      decodeTask,
-      pending.map(({ job }) => job),
-      pending.length,
-      context.threads,
-    );
-    pending.forEach(({ request, texels }, index) => {
+function decode(files: readonly ImageFile[], context: LoadContext): Promise<void> {
+  return withHoldings(async (holdings) => {
+    const blocks = files.map((file) => holdings.own(allocateTexels(file).block));
+    const jobs = files.map(({ bytes, width, height }, index): DecodeJob => {
+      const source = holdings.own(Block.from(bytes)).address;
+      return { width, height, source, length: bytes.length, texels: blocks[index].address };
+    });
+    const outcomes = await runTask(decodeTask, jobs, jobs.length, context.threads, context.signal);
+    files.forEach(({ request, width, height }, index) => {
       const { decoded, problem } = outcomes[index];
-      if (problem) warn(request, problem);
+      if (problem) context.warn(`${labelOf(request)}: ${problem}`);
       if (!decoded) return;
-      const image = imageOf(context.staging, { ...texels, block: texels.block.share() }, request.name);
+      const image = imageOf(context.staging, { width, height, block: blocks[index].share() }, request.name);
       for (const texture of request.textures) texture.image = image;
     });
   });

@@ -5,10 +5,16 @@ import type { SideFiles } from './files/side-files.js';
 
 /** How far a job has got within one of its stages. */
 export interface Progress {
-  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render' | 'trace';
+  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render' | 'trace' | 'write';
   readonly done: number;
   readonly total: number;
 }
+
+/**
+ * Reports progress, lets the event loop run if it is due, and throws if the job was aborted. A job that takes turns
+ * waits here until the heap has room for the `bytes` that it is about to allocate.
+ */
+export type Checkpoint = (progress: Progress, bytes?: number) => Promise<void>;
 
 /** What a format's reader works with. */
 export interface LoadContext {
@@ -19,8 +25,8 @@ export interface LoadContext {
   readonly choices?: { readonly scene?: Choice | undefined; readonly variant?: Choice | undefined };
   /** Notes a problem that the model can be shown in spite of. */
   warn(message: string): void;
-  /** Reports progress, lets the event loop run if it is due, and throws if the load was aborted. */
-  checkpoint(progress: Progress): Promise<void>;
+  readonly signal?: AbortSignal | undefined;
+  readonly checkpoint: Checkpoint;
 }
 
 /** Bytes of text that take a few milliseconds to read. */

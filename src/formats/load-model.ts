@@ -9,8 +9,9 @@ import type { Node } from '../scene/node.js';
 import { type Choice, checkChoice, choose } from './choice.js';
 import { type Access, fileNameOf, readSource, type Source, sideFilesOf } from './files/source.js';
 import { type FileSpace, formatOf, type UpAxis } from './formats.js';
-import { checkpointFor, HOOK_CHECKS, type Hooks, loadInto } from './loading.js';
+import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
 import { Model } from './model.js';
+import { checkPrimitives } from './primitive-count.js';
 
 /** How a file is read. These are options of both `loadModel` and `renderModel`. */
 export interface ModelOptions {
@@ -61,14 +62,15 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
 export function readModel(
   parent: Node,
   source: Source,
-  options: LoadOptions & Pick<Access, 'sideFiles'>,
+  options: ModelOptions & JobHooks & Pick<Access, 'sideFiles'>,
   filesRead: Access['filesRead'],
 ): Promise<Model> {
   return loadInto(parent, source, async (staging) => {
     const checkpoint = checkpointFor(options);
     const access = { ...options, filesRead };
     await checkpoint({ stage: 'read', done: 0, total: 1 });
-    const bytes = await readSource(source, access);
+    const outside = <T>(pending: Promise<T>): Promise<T> => options.turn?.outside(pending) ?? pending;
+    const bytes = await outside(readSource(source, access));
     await checkpoint({ stage: 'read', done: 1, total: 1 });
     const fileName = fileNameOf(source);
     const format = formatOf(bytes, fileName);
@@ -81,14 +83,16 @@ export function readModel(
     const model = new Model(staging, { name: fileName });
     const contents = new Group(model);
     const space = await read(bytes, contents, {
-      files,
+      files: { read: (reference) => outside(files.read(reference)) },
       staging,
       threads: threadCount(options.threads),
       choices: options,
       warn,
+      signal: options.signal,
       checkpoint,
     });
     options.signal?.throwIfAborted();
+    checkPrimitives(contents);
     place(contents, space, options);
     for (const node of [...(contents.dependents?.keys() ?? [])])
       if (node instanceof Clip) node.reparent(contents, model);

@@ -2,12 +2,13 @@
 import { abortSignal, callback } from '../checks.js';
 import { located } from '../errors.js';
 import { nextTurn } from '../runtime/platform.js';
+import type { Turn } from '../runtime/turns.js';
 import { nodeOf } from '../scene/attributes.js';
 import { Node } from '../scene/node.js';
 import { Scene } from '../scene/scene.js';
 import type { Resolver } from './files/side-files.js';
 import { checkSource, nameOf, type Source } from './files/source.js';
-import type { Progress } from './load-context.js';
+import type { Checkpoint, Progress } from './load-context.js';
 
 /** The options of a load or job that are not plain data. */
 export interface Hooks {
@@ -18,6 +19,11 @@ export interface Hooks {
   resolve?: Resolver | undefined;
 }
 
+/** Those of a job that shares the heap with others. */
+export interface JobHooks extends Hooks {
+  turn?: Turn | undefined;
+}
+
 export const HOOK_CHECKS = {
   signal: abortSignal,
   onProgress: callback<(progress: Progress) => void>,
@@ -26,14 +32,15 @@ export const HOOK_CHECKS = {
 
 const TURN_MILLISECONDS = 25;
 
-export function checkpointFor({ signal, onProgress }: Hooks): (progress: Progress) => Promise<void> {
+export function checkpointFor({ signal, onProgress, turn }: JobHooks): Checkpoint {
   let lastTurn = performance.now();
-  return async (progress) => {
+  return async (progress, bytes) => {
     onProgress?.(progress);
     if (performance.now() - lastTurn > TURN_MILLISECONDS) {
       await nextTurn();
       lastTurn = performance.now();
     }
+    await turn?.wait(bytes);
     signal?.throwIfAborted();
   };
 }

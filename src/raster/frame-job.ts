@@ -65,6 +65,7 @@ export class FrameJob {
     readonly holdings: Holdings,
     readonly threads: number,
     readonly camera: Viewpoint,
+    private readonly signal?: AbortSignal,
   ) {
     const { parts, instances } = tables;
     this.finishesAddress = holdings.pin(parts.block);
@@ -113,7 +114,7 @@ export class FrameJob {
         Math.ceil(clamp(guess, 0, MOST_GUESSED_BYTES) / PAGE_BYTES) + batchCount,
         holdings,
       );
-      await runKernel(drawTile, [address], across * down, this.threads);
+      await runKernel(drawTile, [address], across * down, this.threads, this.signal);
       shaders?.check();
 
       const flag = (name: 'tooManyLayers' | 'sawSubject'): boolean =>
@@ -130,7 +131,7 @@ export class FrameJob {
     const arena = holdings.own(Block.allocate(pages * PAGE_BYTES + CHUNK_BYTES));
     const aligned = Math.ceil(arena.address / CHUNK_BYTES) * CHUNK_BYTES;
     PassRecord.write(heapView(), pass, { arena: aligned, arenaPages: pages, pagesUsed: 0 });
-    await runKernel(geometryKernel(), [pass], batches, this.threads);
+    await runKernel(geometryKernel(), [pass], batches, this.threads, this.signal);
     const needed = heapView().getUint32(pass + PassRecord.offsets.pagesUsed, true);
     if (needed <= pages) return;
     arena.release();

@@ -1,4 +1,4 @@
-import { between, type Check, checkOptions, flag, nonNegative, oneOf, reject } from '../checks.js';
+import { abortSignal, between, type Check, checkOptions, flag, nonNegative, oneOf, reject } from '../checks.js';
 import { type Color, type ColorInput, linearColor } from '../math/color.js';
 import { checkThreads } from '../runtime/pool.js';
 import { STYLES, type Style } from '../scene/mesh.js';
@@ -35,6 +35,8 @@ export interface RenderOptions extends PictureOptions {
   clear?: boolean;
   /** Data to return beside the picture. */
   passes?: readonly PassName[];
+  /** Aborting it rejects the call with the signal's reason, and leaves the frame as it was. */
+  signal?: AbortSignal | undefined;
 }
 
 export const passNames: Check<PassName[]> = (value, name) =>
@@ -55,7 +57,8 @@ export const PICTURE_CHECKS = {
   threads: checkThreads,
 };
 
-export type RenderSettings = Required<Omit<RenderOptions, 'threads' | 'background' | 'lineColor'>> & {
+export type RenderSettings = Required<Omit<RenderOptions, 'threads' | 'background' | 'lineColor' | 'signal'>> & {
+  signal?: AbortSignal;
   threads?: number;
   background: Color;
   lineColor: Color;
@@ -76,7 +79,7 @@ const DEFAULTS: RenderSettings = {
 };
 
 export function renderSettings(options: RenderOptions): RenderSettings {
-  const given = checkOptions(options, { ...PICTURE_CHECKS, clear: flag, passes: passNames });
+  const given = checkOptions(options, { ...PICTURE_CHECKS, clear: flag, passes: passNames, signal: abortSignal });
   const { background, style } = { ...DEFAULTS, ...given };
   // These styles have nothing but the background behind their lines.
   const onDark =

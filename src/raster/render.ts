@@ -60,11 +60,12 @@ export function render(
     const lens = nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera');
     if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
     const settings = renderSettings(options);
+    settings.signal?.throwIfAborted();
     const { pixels, width } = frame;
     const view = lens.viewpoint(frame, path);
     const threads = threadCount(settings.threads);
     const tables = PreparedScene.of(scene).update(scene, settings, threads);
-    const job = new FrameJob(tables, lens.meshes, holdings, threads, view);
+    const job = new FrameJob(tables, lens.meshes, holdings, threads, view, settings.signal);
     const lighting = new FrameLighting(scene, job, view);
 
     // From here on the scene is not read again.

@@ -40,6 +40,12 @@ export class Derived implements Releasable {
 }
 
 /** Runs a kernel for `items` items. Its parameters are the item, the thread, then `values`. */
-export async function runKernel(slot: Slot, values: number[], items: number, threads: number): Promise<void> {
-  await runTask(kernelTask, { slot, values }, items, threads);
+export async function runKernel(
+  slot: Slot,
+  values: number[],
+  items: number,
+  threads: number,
+  signal?: AbortSignal,
+): Promise<void> {
+  await runTask(kernelTask, { slot, values }, items, threads, signal);
 }

@@ -68,10 +68,11 @@ export async function readLocalFile(path: string, filesRead: Set<FileIdentity>):
 
 let drafts = 0;
 
-/** Writes every file under a draft name first, so that a failure leaves nothing new and destroys nothing old. */
+/** Writes every file under a draft name first, so that a failure or an abort leaves nothing new and destroys nothing old. */
 export async function writeLocalFiles(
   files: readonly { name: string; bytes: Uint8Array }[],
   filesRead: ReadonlySet<FileIdentity>,
+  signal?: AbortSignal,
 ): Promise<void> {
   const moves: { name: string; draft: string; target: string }[] = [];
   let current = '';
@@ -82,7 +83,7 @@ export async function writeLocalFiles(
       if (existing && filesRead.has(identityOf(existing))) throw new Error('this job reads that file');
       // Renaming over a device or a pipe would replace it.
       if (existing && !existing.isFile()) {
-        await writeFile(name, bytes);
+        await writeFile(name, bytes, { signal });
         continue;
       }
       const target = (await realPathOf(name)) ?? name;
@@ -92,14 +93,16 @@ export async function writeLocalFiles(
       );
       await mkdir(dirname(target), { recursive: true });
       moves.push({ name, draft, target });
-      await writeFile(draft, bytes, { flag: 'wx', mode: existing?.mode });
+      await writeFile(draft, bytes, { flag: 'wx', mode: existing?.mode, signal });
     }
+    signal?.throwIfAborted();
     for (const { name, draft, target } of moves) {
       current = name;
       await rename(draft, target);
     }
   } catch (cause) {
     await Promise.allSettled(moves.map(({ draft }) => rm(draft, { force: true })));
+    signal?.throwIfAborted();
     throw new NinuaError('FILE_UNWRITABLE', `cannot write ${current}: ${reasonOf(cause)}`, { cause });
   }
 }

@@ -1,6 +1,7 @@
 import { type Check, positiveCount } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
+import { onAbort } from './abort.js';
 import { heapIsShared, heapMemory } from './heap.js';
 import { kernelChanges } from './kernels.js';
 import { availableCores, nextTurn, startWorker, type WorkerHandle } from './platform.js';
@@ -99,13 +100,16 @@ function account(report: Report): void {
 /**
  * Runs `items` items of a task on the main thread and up to `threads - 1` workers, and returns their results in order.
  * It never waits for a worker that has not taken an item, so one that is still starting costs nothing.
+ * After an abort no item is started, and it rejects once those under way have ended.
  */
 export async function runTask<Input, Result>(
   task: Task<Input, Result>,
   input: Input,
   items: number,
   threads: number,
+  signal?: AbortSignal,
 ): Promise<Result[]> {
+  signal?.throwIfAborted();
   if (items === 0) return [];
   const helpers = workersFor(Math.min(threads, items));
   const counter = new Int32Array(helpers.length > 0 ? new SharedArrayBuffer(4) : new ArrayBuffer(4));
@@ -124,6 +128,7 @@ export async function runTask<Input, Result>(
     worker.handle.keepAlive(1);
   });
 
+  const stopListening = onAbort(signal, () => account({ job: job.id, settled: cancelRemaining(job), results: [] }));
   while (Atomics.load(counter, 0) < items) {
     const deadline = performance.now() + SLICE_MILLISECONDS;
     account(await takeItems(task, job, 0, () => performance.now() > deadline));
@@ -131,7 +136,9 @@ export async function runTask<Input, Result>(
   }
   await finished;
   running.delete(job.id);
+  stopListening();
   for (const worker of helpers) worker.handle.keepAlive(-1);
+  signal?.throwIfAborted();
   if (progress.failure) throw new NinuaError(progress.failure.code, progress.failure.message);
   return progress.results as Result[];
 }

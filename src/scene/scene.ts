@@ -69,10 +69,13 @@ declareAttributes(Scene, 'Scene', {
   fog: setting(null, orNull(checkFog)),
 });
 
+/** @internal What the job thread held when it last ended a job. */
+export const jobThreadUsage = { nodes: 0, bytes: 0 };
+
 /**
  * What is alive in all scenes: the number of nodes, and the heap bytes that they, their prepared tables
  * and frames being drawn hold.
  */
 export function memoryUsage(): { nodes: number; bytes: number } {
-  return { nodes: liveNodeCount(), bytes: heapUsage().bytes };
+  return { nodes: liveNodeCount() + jobThreadUsage.nodes, bytes: heapUsage().bytes + jobThreadUsage.bytes };
 }

@@ -5,7 +5,8 @@ import { checkSource, nameOf, type Source } from '../formats/files/source.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
 import { basename, extname, join, kindOf } from '../runtime/file-system.js';
 import { formatNamedBy, jobSettings, type RenderModelOptions } from './job-options.js';
-import { extensionOf, runJob, withSession } from './render-model.js';
+import { runJob } from './render-model.js';
+import { extensionOf, withSession } from './shoot.js';
 
 /** How one model of a batch went. */
 export interface BatchEntry {
@@ -63,7 +64,11 @@ export async function renderModels(
     for (const [index, model] of models.entries()) {
       const output = join(folder, `${names[index]}.render${extensionOf(settings)}`);
       try {
-        const { outputs, warnings } = await runJob(model, { ...settings, output }, jobHooks, session);
+        const { outputs, warnings } = await runJob(
+          { source: model, settings: { ...settings, output } },
+          jobHooks,
+          session,
+        );
         entries.push({ model, files: outputs.map(({ name }) => name), warnings });
       } catch (error) {
         if (!(error instanceof NinuaError)) throw error;

@@ -32,7 +32,12 @@ function subjectDepth(scene: Scene, stage: Stage, camera: Camera, frame: Framebu
 export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
   const exposure = (settings.exposure ?? 1) * stage.exposure;
   const rasterize: Draw = (camera, frame) =>
-    render(scene, camera, frame, { ...subset(settings, PICTURE_CHECKS), exposure, passes: settings.pass });
+    render(scene, camera, frame, {
+      ...subset(settings, PICTURE_CHECKS),
+      exposure,
+      passes: settings.pass,
+      signal: hooks.signal,
+    });
   const { trace: samples, aperture } = settings;
   if (samples === undefined) return rasterize;
 

@@ -18,8 +18,7 @@ import { type Choice, checkChoice } from '../formats/choice.js';
 import { checkSource, type Source } from '../formats/files/source.js';
 import { MODEL_CHECKS, type ModelOptions } from '../formats/load-model.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
-import { checkPictureSize } from '../image/size.js';
-import { checkLimit } from '../limits.js';
+import { checkFrames, checkPictureSize } from '../image/size.js';
 import type { Vector3 } from '../math/vector.js';
 import type { PassName } from '../raster/data-passes.js';
 import { PICTURE_CHECKS, type PictureOptions, passNames } from '../raster/render-options.js';
@@ -84,6 +83,8 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   focus?: number;
   /** Makes any warning an error. */
   strict?: boolean;
+  /** Seconds after which the job fails with `TIMEOUT`. Waiting for its first turn does not count. */
+  timeout?: number;
 }
 
 const size: Check<[number, number]> = (value, name) => {
@@ -134,6 +135,8 @@ const CHECKS = {
   aperture: nonNegative,
   focus: positive,
   strict: flag,
+  // Timers take no delay longer than 2^31 milliseconds.
+  timeout: between(0.001, 2_000_000),
 };
 
 const EXTENSIONS: Record<string, OutputFormat> = {
@@ -194,7 +197,7 @@ export function jobSettings(options: RenderModelOptions) {
   if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
   const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
   checkPictureSize(width, height);
-  checkLimit('frames', given.turntable ?? 1, 'the number of frames');
+  checkFrames({ width, height }, given.turntable ?? 1);
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
   const [format, fps] = [formatOf(given.output, given.format), given.fps ?? 25];
   checkTracing(given, format);

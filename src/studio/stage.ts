@@ -1,8 +1,7 @@
 import type { Clip } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
 import type { Model } from '../formats/model.js';
-import type { Size } from '../image/size.js';
-import { checkLimit } from '../limits.js';
+import { checkFrames, type Size } from '../image/size.js';
 import { type Bounds, centerOf } from '../math/bounds.js';
 import { IDENTITY, type Matrix4 } from '../math/matrix.js';
 import { length, scale, subtract } from '../math/vector.js';
@@ -44,7 +43,7 @@ export class Stage implements Subject {
     clip?.apply(time ?? 0);
     this.playing = time === undefined ? clip : undefined;
     this.frameCount = turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
-    checkLimit('frames', this.frameCount, 'the number of frames');
+    checkFrames(settings, this.frameCount);
     const still = model.worldBounds();
     if (!still)
       throw new NinuaError('NOTHING_VISIBLE', 'there is nothing to draw: the model has no triangles, lines or points');

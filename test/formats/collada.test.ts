@@ -288,9 +288,9 @@ describe('.zae', () => {
   });
 
   test('is refused by the size that it would unpack to', async () => {
-    const { fileBytes } = limits;
-    onTestFinished(() => void Object.assign(limits, { fileBytes }));
-    limits.fileBytes = 100_000;
+    const { unpackedBytes } = limits;
+    onTestFinished(() => void Object.assign(limits, { unpackedBytes }));
+    limits.unpackedBytes = 100_000;
     const archive = zipSync({ 'model.dae': document, a: new Uint8Array(60_000), b: new Uint8Array(60_000) });
     await expect(load(archive)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
   });

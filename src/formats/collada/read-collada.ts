@@ -1,3 +1,4 @@
+import { checkLimit } from '../../limits.js';
 import { IDENTITY } from '../../math/matrix.js';
 import { checkAppearances } from '../../scene/appearances.js';
 import { Group } from '../../scene/group.js';
@@ -49,6 +50,7 @@ function reachedNodes(scene: XmlElement, document: XmlDocument, context: LoadCon
     } else if (!finished.has(child)) {
       if (entered.has(child)) throw child.error('is its own ancestor');
       entered.add(child);
+      checkLimit('nesting', path.length, 'the depth of its nodes');
       path.push({ node: child, children: childrenOf(child), next: 0 });
     }
   }

@@ -18,7 +18,7 @@ function unpack(bytes: Uint8Array): Map<string, Uint8Array> {
       filter({ size, originalSize }) {
         unpacked += originalSize;
         packed += size + DIRECTORY_ENTRY_BYTES;
-        checkLimit('fileBytes', unpacked, "the size of the archive's contents");
+        checkLimit('unpackedBytes', unpacked, "the size of the archive's contents");
         if (packed > bytes.length) throw new Error('its files overlap');
         return false;
       },

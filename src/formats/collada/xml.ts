@@ -1,5 +1,6 @@
 import { SaxesParser } from 'saxes';
 import { NinuaError } from '../../errors.js';
+import { checkLimit } from '../../limits.js';
 import { decodeUri, inSlices, invalidFile, type LoadContext, quoted, TEXT_SLICE } from '../load-context.js';
 import { valueList } from '../number-list.js';
 import { checkIsText, TextScanner } from '../text-scanner.js';
@@ -100,13 +101,15 @@ export async function parseXml(bytes: Uint8Array, context: LoadContext): Promise
   checkIsText(bytes);
   const parser = new SaxesParser();
   const top = new XmlElement('', {}, undefined, 1);
-  let current = top;
+  let [current, depth] = [top, 0];
   parser.on('opentag', ({ name, attributes }) => {
+    checkLimit('nesting', ++depth, 'the depth of its XML elements');
     const element = new XmlElement(name.slice(name.indexOf(':') + 1), attributes, current, parser.line);
     current.children.push(element);
     current = element;
   });
   parser.on('closetag', () => {
+    depth--;
     current = current.parent ?? top;
   });
   parser.on('text', (text) => {

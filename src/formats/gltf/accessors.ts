@@ -1,4 +1,3 @@
-import { checkLimit } from '../../limits.js';
 import type { Buffers } from './buffers.js';
 import type { Json } from './json.js';
 
@@ -65,7 +64,7 @@ async function readStored(accessor: Json, buffers: Buffers, type: ComponentType)
     values = await readElements(accessor, buffers, type, count, components);
     if (sparse.exists) values = values.slice();
   } else {
-    checkLimit('fileBytes', count * components * 4, `the size of ${accessor.path}`);
+    buffers.unpack(count * components * 4, accessor.path);
     values = new type.array(new ArrayBuffer(count * components * type.array.BYTES_PER_ELEMENT), 0, count * components);
   }
   if (!sparse.exists) return values;

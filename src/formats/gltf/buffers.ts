@@ -1,4 +1,5 @@
 import { located } from '../../errors.js';
+import { tally } from '../../limits.js';
 import { decodeBase64 } from '../../runtime/platform.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
 import { decodeMeshopt, MESHOPT } from './compression.js';
@@ -29,6 +30,9 @@ export function onceEach<T>(compute: (item: Json) => T): (item: Json) => T {
 
 /** A file's binary data. A buffer is read only if something that is shown needs it. */
 export class Buffers {
+  /** Counts the bytes that the file describes but does not hold. */
+  readonly unpack = tally('unpackedBytes', "the model's unpacked size");
+
   constructor(
     private readonly container: Container,
     private readonly context: LoadContext,
@@ -60,7 +64,7 @@ export class Buffers {
 
   private readonly viewBytes = onceEach(async (view) => {
     const packed = MESHOPT.map((name) => view.extension(name)).find(({ exists }) => exists);
-    return packed ? decodeMeshopt(packed, await this.range(packed)) : this.range(view);
+    return packed ? decodeMeshopt(packed, await this.range(packed), this.unpack) : this.range(view);
   });
 
   /** `reference` is the index of a buffer view. A stride of 0 means that elements are packed. */

@@ -1,15 +1,15 @@
 /** The geometry compression extensions. Each decoder is its makers' own, and is imported at first use. */
 import { messageOf, NinuaError } from '../../errors.js';
-import { checkLimit } from '../../limits.js';
+import type { Tally } from '../../limits.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Json } from './json.js';
 
 export const DRACO = 'KHR_draco_mesh_compression';
 export const MESHOPT = ['KHR_meshopt_compression', 'EXT_meshopt_compression'];
 
-export async function decodeMeshopt(extension: Json, compressed: Uint8Array): Promise<Uint8Array> {
+export async function decodeMeshopt(extension: Json, compressed: Uint8Array, unpack: Tally): Promise<Uint8Array> {
   const [count, stride] = [extension.get('count').count(), extension.get('byteStride').count()];
-  checkLimit('fileBytes', count * stride, `the unpacked size of ${extension.path}`);
+  unpack(count * stride, extension.path);
   const mode = extension.get('mode').choice({ ATTRIBUTES: 'ATTRIBUTES', TRIANGLES: 'TRIANGLES', INDICES: 'INDICES' });
   const filterStrides = { NONE: [stride], OCTAHEDRAL: [4, 8], QUATERNION: [8], EXPONENTIAL: [stride], COLOR: [4, 8] };
   // The decoder trusts these.
@@ -40,13 +40,15 @@ export interface DracoPrimitive {
 }
 
 /** An instance's memory never shrinks, so each file gets its own. */
-export async function createDracoDecoder(): Promise<(extension: Json, compressed: Uint8Array) => DracoPrimitive> {
+export async function createDracoDecoder(
+  unpack: Tally,
+): Promise<(extension: Json, compressed: Uint8Array) => DracoPrimitive> {
   const wasm = compiledOnce('draco3dgltf/draco_decoder_gltf.wasm');
   const [{ default: create }, module] = await Promise.all([import('draco3dgltf/draco_decoder_gltf_nodejs.js'), wasm]);
   const draco = await create(emscriptenSettings(module));
 
   const copyOut = (bytes: number, fill: (address: number) => boolean): ArrayBuffer => {
-    checkLimit('fileBytes', bytes, 'the unpacked size of a Draco array');
+    unpack(bytes, 'a Draco array');
     const address = draco._malloc(bytes);
     if (!address || !fill(address)) throw new Error('an array cannot be read');
     const { buffer } = draco.HEAPU8.slice(address, address + bytes);

@@ -1,5 +1,4 @@
 /** A primitive's joint influences and morph targets, joined into the single arrays that a `Mesh` takes. */
-import { checkLimit } from '../../limits.js';
 import type { MeshOptions } from '../../scene/mesh.js';
 import type { Json } from './json.js';
 import type { PrimitiveData } from './primitive-data.js';
@@ -34,7 +33,7 @@ export async function morphOptions(primitive: Json, data: PrimitiveData): Promis
   const options: MeshOptions = {};
   for (const [semantic, option] of Object.entries(MORPHED)) {
     if (!targets.some((target) => target.get(semantic).exists)) continue;
-    checkLimit('fileBytes', targets.length * data.vertexCount * 12, `the size of ${primitive.path}.targets`);
+    data.unpack(targets.length * data.vertexCount * 12, `${primitive.path}.targets`);
     const changes = new Float32Array(targets.length * data.vertexCount * 3);
     for (const [index, target] of targets.entries()) {
       const reference = target.get(semantic);

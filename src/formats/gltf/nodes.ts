@@ -83,9 +83,10 @@ export class Nodes {
   }
 
   private async addBranches(roots: number[], root: Group): Promise<void> {
-    const pending = roots.reverse().map((index) => ({ index, parent: root }));
+    const pending = roots.reverse().map((index) => ({ index, parent: root, depth: 1 }));
     for (let next = pending.pop(); next; next = pending.pop()) {
-      const { index, parent } = next;
+      const { index, parent, depth } = next;
+      checkLimit('nesting', depth, 'the depth of its nodes');
       const node = this.list.at(index);
       const known = this.groups.get(index);
       if (known) {
@@ -106,7 +107,8 @@ export class Nodes {
       this.groups.set(index, group);
       if (node.get('mesh').exists) this.meshes.set(index, await this.addMeshes(node, group));
       this.addFixtures(node, group);
-      for (const child of this.indices(node.get('children')).reverse()) pending.push({ index: child, parent: group });
+      for (const child of this.indices(node.get('children')).reverse())
+        pending.push({ index: child, parent: group, depth: depth + 1 });
       await this.context.checkpoint({ stage: 'parse', done: this.groups.size, total: this.list.length });
     }
   }

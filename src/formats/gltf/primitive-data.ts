@@ -1,3 +1,4 @@
+import { checkLimit, type Tally } from '../../limits.js';
 import { DataArray } from '../../scene/data-array.js';
 import type { Node } from '../../scene/node.js';
 import { COMPONENTS, checkType, normalized, readFloats, readIndices } from './accessors.js';
@@ -8,6 +9,7 @@ import type { Json } from './json.js';
 /** One primitive's arrays, whether they lie in accessors or in a Draco stream. */
 export interface PrimitiveData {
   readonly vertexCount: number;
+  readonly unpack: Tally;
   indices(): Promise<DataArray | undefined>;
   /** `types` are those that the attribute may have. */
   attribute(semantic: string, types: readonly string[]): Promise<DataArray | undefined>;
@@ -56,7 +58,13 @@ export class ArrayReader {
       primitive.extension(DRACO),
       primitive.get('indices'),
     ];
-    if (extension.exists) this.draco ??= createDracoDecoder();
+    const corners = (indices.exists ? indices : attributes.get('POSITION')).itemOf(this.json.get('accessors'));
+    checkLimit(
+      'triangles',
+      Math.floor(corners.get('count').count(0) / 3),
+      `the number of triangles in ${primitive.path}`,
+    );
+    if (extension.exists) this.draco ??= createDracoDecoder(this.buffers.unpack);
     const decoded = extension.exists
       ? (await this.draco)?.(extension, (await this.buffers.view(extension.get('bufferView'))).bytes)
       : undefined;
@@ -70,6 +78,7 @@ export class ArrayReader {
     };
     return {
       vertexCount,
+      unpack: this.buffers.unpack,
       perVertex,
       indices: async () => {
         if (decoded) return new DataArray(this.staging, decoded.indices);

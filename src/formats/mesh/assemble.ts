@@ -1,4 +1,6 @@
+import { checkLimit } from '../../limits.js';
 import type { Coordinates } from '../../math/weld.js';
+import { CORNERS } from '../../scene/geometry.js';
 import { generateNormals } from './normals.js';
 import { CHANNELS, gather, type RawMesh } from './raw-mesh.js';
 import { triangulate } from './triangulate.js';
@@ -75,9 +77,12 @@ function settleNormals(vertices: Vertices, { mode, smoothing }: RawMesh): void {
 
 /** Triangulates, gives corners that differ their own vertices, and sees to the normals. */
 export async function assemble(raw: RawMesh): Promise<Vertices> {
-  const order = raw.polygons && (await triangulate(raw.positions, raw.corners, raw.polygons));
+  const { corners, polygons } = raw;
+  const count = polygons ? corners.length - 2 * polygons.sizes.length : corners.length / CORNERS[raw.mode];
+  checkLimit('triangles', count, `the number of ${raw.mode}`);
+  const order = polygons && (await triangulate(raw.positions, corners, polygons));
   const inOrder = (indices: Uint32Array): Uint32Array => (order ? gather(indices, 1, order, Uint32Array) : indices);
-  const vertices = new Vertices(raw.positions, inOrder(raw.corners));
+  const vertices = new Vertices(raw.positions, inOrder(corners));
   for (const name of CHANNELS) {
     const channel = raw[name];
     if (!channel) continue;

@@ -1,3 +1,4 @@
+import { checkLimit } from '../../limits.js';
 import type { Reader } from '../formats.js';
 import { defaultMaterial } from '../materials.js';
 import { assemble } from '../mesh/assemble.js';
@@ -19,6 +20,7 @@ export const readPly: Reader = async (bytes, root, context) => {
   const body = new Body(header, text);
   const [vertexTable, faceTable] = [body.table('vertex', 'vertices'), body.table('face', 'faces')];
   const count = vertexTable?.element.count ?? 0;
+  checkLimit('triangles', faceTable?.element.count ?? 0, 'the number of faces');
   const positions = vertexTable?.scalars(['x y z'])?.values;
   if (vertexTable && !positions) throw text.error('the header gives its vertices no x, y and z', text.at - 1);
   const normals = vertexTable?.scalars(['nx ny nz', 'normal_x normal_y normal_z']);

@@ -1,4 +1,5 @@
 import { dataViewOf } from '../../image/codecs/image-formats.js';
+import { checkLimit } from '../../limits.js';
 import { linearToSrgb } from '../../math/color.js';
 import { Block, type Holdings } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
@@ -68,6 +69,7 @@ function facetColors(bytes: Uint8Array, count: number, attributes: number): Chan
 /** The positions go straight into the heap, where a dense mesh can use them as they are. */
 export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, context: LoadContext): Promise<Facets> {
   const count = facetCount(bytes, context);
+  checkLimit('triangles', count, 'the number of triangles');
   const [view, positions] = [dataViewOf(bytes), holdings.own(Block.allocate(count * 36))];
   let attributes = 0;
   await inSlices(context, count, 1 << 13, (from, to) => {

@@ -19,57 +19,80 @@ export interface Signature {
 }
 
 /**
- * Finds the last step that needs each value, leaving out the values that nothing needs.
+ * Finds the last step that needs each value, or 0 for a value that nothing needs.
  * A value read inside a loop that it was computed before is needed until that loop ends.
  */
-function lastUses(instructions: readonly Instruction[]): Map<Instruction, number> {
-  const last = new Map<Instruction, number>();
+function lastUses(instructions: readonly Instruction[]): Int32Array {
+  const last = new Int32Array(instructions.length);
   for (let index = instructions.length - 1; index >= 0; index--) {
     const user = instructions[index];
-    if (!user.hasEffect && !last.has(user)) continue;
-    for (const input of user.inputs) {
+    if (!user.hasEffect && last[index] === 0) continue;
+    for (let place = 0; place < user.inputs.length; place++) {
+      const input = user.inputs[place];
       if (!input.scope) continue;
       let until = index;
       for (let scope: Scope | undefined = user.scope; scope && scope !== input.scope; scope = scope.parent) {
         if (scope.kind === 'loop') until = scope.end ?? until;
       }
-      if (until > (last.get(input) ?? -1)) last.set(input, until);
+      if (until > last[input.index]) last[input.index] = until;
     }
   }
   return last;
 }
 
+function append(code: number[], bytes: readonly number[]): void {
+  for (let index = 0; index < bytes.length; index++) code.push(bytes[index]);
+}
+
+function appendAccess(code: number[], opcode: number, local: number): void {
+  code.push(opcode);
+  if (local < 0x80) code.push(local);
+  else append(code, unsigned(local));
+}
+
 /** Gives each value a local, reusing those of dead values: the baseline compiler's time grows with their number. */
-function functionBody({ instructions, locals }: Recorder, parameterCount: number): number[] {
+function functionBody(
+  { instructions, locals }: Recorder,
+  parameterCount: number,
+): Record<'declarations' | 'code', number[]> {
   const last = lastUses(instructions);
   const types = locals.map((local) => local.type);
-  const localOf = new Map<Instruction, number>();
-  const expiring: number[][] = [];
-  const unused = new Map<WasmType, number[]>(Object.values(WasmType).map((type) => [type, []]));
+  const localOf = new Int32Array(instructions.length);
+  // For each step, a linked list of the values whose last use it is. Links are indices plus one.
+  const [expiring, nextExpiring] = [new Int32Array(instructions.length + 1), new Int32Array(instructions.length)];
+  const unused: Record<WasmType, number[]> = {
+    [WasmType.i32]: [],
+    [WasmType.f32]: [],
+    [WasmType.f64]: [],
+    [WasmType.v128]: [],
+  };
   const code: number[] = [];
 
-  instructions.forEach((instruction, index) => {
-    for (const local of expiring[index] ?? []) unused.get(types[local])?.push(local);
-    const until = last.get(instruction);
-    if (until === undefined && !instruction.hasEffect) return;
-    for (const input of instruction.inputs) {
-      const local = localOf.get(input);
-      if (local === undefined) code.push(...input.code);
-      else code.push(LOCAL_GET, ...unsigned(local));
+  for (let index = 0; index < instructions.length; index++) {
+    for (let link = expiring[index]; link > 0; link = nextExpiring[link - 1]) {
+      unused[types[localOf[link - 1]]].push(localOf[link - 1]);
     }
-    code.push(...instruction.code);
-    if (!instruction.type) return;
-    if (until === undefined) {
+    const { inputs, type, hasEffect, code: own } = instructions[index];
+    const until = last[index];
+    if (until === 0 && !hasEffect) continue;
+    for (let place = 0; place < inputs.length; place++) {
+      if (inputs[place].scope) appendAccess(code, LOCAL_GET, localOf[inputs[place].index]);
+      else append(code, inputs[place].code);
+    }
+    append(code, own);
+    if (!type) continue;
+    if (until === 0) {
       code.push(DROP);
-      return;
+      continue;
     }
-    const local = unused.get(instruction.type)?.pop() ?? types.push(instruction.type) - 1;
-    localOf.set(instruction, local);
-    expiring[until] ??= [];
-    expiring[until].push(local);
-    code.push(LOCAL_SET, ...unsigned(local));
-  });
-  return list(types.slice(parameterCount).map((type) => [1, type])).concat(code, END);
+    localOf[index] = unused[type].pop() ?? types.push(type) - 1;
+    nextExpiring[index] = expiring[until];
+    expiring[until] = index + 1;
+    appendAccess(code, LOCAL_SET, localOf[index]);
+  }
+  code.push(END);
+  const declared = types.slice(parameterCount);
+  return { declarations: unsigned(declared.length).concat(declared.flatMap((type) => [1, type])), code };
 }
 
 function list(items: readonly (readonly number[])[]): number[] {
@@ -92,20 +115,31 @@ function functionType(parameters: readonly WasmType[], result?: WasmType): numbe
   return [0x60, ...sized(parameters), ...sized(result ? [result] : [])];
 }
 
-/** Builds a module that imports `env.memory` and `env.kernels`, and exports the recorded function as `run`. */
+/**
+ * Builds a module that imports `env.memory` and exports the recorded function as `run`. It imports the table
+ * `env.kernels` only if it calls others, because V8 never frees an instance that imports a living table.
+ */
 export function assemble(recorded: Recorder, signature: Signature, sharedMemory: boolean): Uint8Array<ArrayBuffer> {
   const calleeType = functionType(new Array<WasmType>(CALLEE_PARAMETERS).fill(WasmType.i32));
   const memoryImport = [...text('env'), ...text('memory'), 0x02, sharedMemory ? 0x03 : 0x01, 1, ...unsigned(MAX_PAGES)];
   const tableImport = [...text('env'), ...text('kernels'), 0x01, 0x70, 0x00, 0];
   const functionNames = section(1, list([[0, ...text(signature.name)]]));
-  return Uint8Array.from(
-    [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
-      section(1, list([calleeType, functionType(signature.parameters, signature.result)])),
-      section(2, list([memoryImport, tableImport])),
-      section(3, list([[1]])),
-      section(7, list([[...text('run'), 0x00, 0]])),
-      section(10, list([sized(functionBody(recorded, signature.parameters.length))])),
-      section(0, [...text('name'), ...functionNames]),
-    ),
+  const { declarations, code } = functionBody(recorded, signature.parameters.length);
+  // The code is nearly all of the module, so it is copied only once.
+  const bodySize = declarations.length + code.length;
+  const bodies = [1, ...unsigned(bodySize)];
+  const before = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
+    section(1, list([calleeType, functionType(signature.parameters, signature.result)])),
+    section(2, list(recorded.callsKernels ? [memoryImport, tableImport] : [memoryImport])),
+    section(3, list([[1]])),
+    section(7, list([[...text('run'), 0x00, 0]])),
+    [10, ...unsigned(bodies.length + bodySize), ...bodies],
+    declarations,
   );
+  const after = section(0, [...text('name'), ...functionNames]);
+  const module = new Uint8Array(before.length + code.length + after.length);
+  module.set(before);
+  module.set(code, before.length);
+  module.set(after, before.length + code.length);
+  return module;
 }

@@ -150,5 +150,6 @@ export function forRange(
 /** Calls the kernel in `slot` of the runtime's table. It must have been declared with `callee`. */
 export function callKernel(slot: I32 | number, ...values: (I32 | number)[]): void {
   const parameters = Array.from({ length: CALLEE_PARAMETERS }, (_, index) => I32.of(values[index] ?? 0));
+  recorder().callsKernels = true;
   effect([0x11, 0, 0], ...parameters, I32.of(slot));
 }

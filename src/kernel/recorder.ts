@@ -26,12 +26,15 @@ export interface Instruction {
   readonly scope: Scope | undefined;
   /** Keeps a step whose result nobody reads. */
   readonly hasEffect: boolean;
+  /** Its place among the kernel's steps, or -1 for a constant. */
+  readonly index: number;
 }
 
 /** Collects the steps of the kernel that is being written. */
 export class Recorder {
   readonly instructions: Instruction[] = [];
   readonly locals: Local[] = [];
+  callsKernels = false;
   scope: Scope = { kind: 'function', parent: undefined, start: 0, end: undefined };
 
   local(type: WasmType): Local {
@@ -41,10 +44,11 @@ export class Recorder {
   }
 
   add(code: readonly number[], inputs: readonly Instruction[], type?: WasmType, hasEffect = !type): Instruction {
-    if (inputs.some((input) => input.scope?.end !== undefined)) {
+    for (let index = 0; index < inputs.length; index++) {
+      if (inputs[index].scope?.end === undefined) continue;
       throw new Error('A kernel value was used after its branch or loop ended; keep it in a variable.');
     }
-    const instruction = { code, inputs, type, scope: this.scope, hasEffect };
+    const instruction = { code, inputs, type, scope: this.scope, hasEffect, index: this.instructions.length };
     this.instructions.push(instruction);
     return instruction;
   }
@@ -91,12 +95,17 @@ export function recorder(): Recorder {
 }
 
 export function constant(type: WasmType, code: readonly number[]): Instruction {
-  return { code, inputs: [], type, scope: undefined, hasEffect: false };
+  return { code, inputs: [], type, scope: undefined, hasEffect: false, index: -1 };
 }
 
 /** Anything that the kernel language computes: one WebAssembly value with a static type. */
 export abstract class Value {
-  constructor(readonly source: Instruction) {}
+  // A class field would be defined by a call of its own, for every value that a kernel computes.
+  declare readonly source: Instruction;
+
+  constructor(source: Instruction) {
+    this.source = source;
+  }
 }
 
 /** The class of a value, used to declare parameters, fields and variables. */
@@ -106,8 +115,14 @@ export interface ValueType<T extends Value = Value> {
 }
 
 /** Records one operation and wraps its result. */
-export function operation<T extends Value>(type: ValueType<T>, code: readonly number[], ...inputs: Value[]): T {
-  const sources = inputs.map((input) => input.source);
+export function operation<T extends Value>(
+  type: ValueType<T>,
+  code: readonly number[],
+  a?: Value,
+  b?: Value,
+  c?: Value,
+): T {
+  const sources = a ? (b ? (c ? [a.source, b.source, c.source] : [a.source, b.source]) : [a.source]) : [];
   return new type(recorder().add(code, sources, type.wasmType));
 }
 

@@ -59,7 +59,7 @@ const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(
 
 /**
  * Like `callee`, for kernels of which there can be no end. The slot is good only until `holdings` are released, so
- * other kernels must read it from memory.
+ * other kernels must read it from memory. It must call no kernel itself, or it could not be freed.
  */
 export function heldCallee(holdings: Holdings, name: string, variant: unknown, body: CalleeBody): Slot {
   return held.hold(name + JSON.stringify(variant), holdings, () => install(name, CALLEE, calleeBody(body)));

@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { createBox, createPlane, createSphere, createTorus, Mesh } from 'ninua';
 import { project } from '../../bench/support/places.js';
 import { OVER_THE_SCREEN } from '../../bench/support/shader-scenes.js';
+import { PROJECT } from '../support/shaders.js';
 import { screen } from './language-cases.js';
 
-export const example = (name) => readFileSync(project('examples/shaders', name), 'utf8');
-export const PROJECT = 'gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);';
+const example = (name) => readFileSync(project('examples/shaders', name), 'utf8');
 
 const numbers = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
 

@@ -59,12 +59,15 @@ function bindUniform(bindings: Bindings, values: ShaderUse['values'], name: stri
     const scalars = scalarsOf(type);
     for (const [at, number] of numbers.entries()) bindings.cells[first + at] = cellOf(scalars[at], number);
   }
+  if (type.kind !== 'array' && type.kind !== 'struct') return;
+  const parts = new Map([...values].filter(([key]) => key.startsWith(name) && '.['.includes(key[name.length])));
+  if (parts.size === 0) return;
   for (const member of type.members ?? []) {
-    bindUniform(bindings, values, `${name}.${member.name}`, member.type, first + member.start);
+    bindUniform(bindings, parts, `${name}.${member.name}`, member.type, first + member.start);
   }
   const item = type.kind === 'array' && type.element;
   for (let index = 0; item && index < type.length; index++) {
-    bindUniform(bindings, values, `${name}[${index}]`, item, first + index * item.size);
+    bindUniform(bindings, parts, `${name}[${index}]`, item, first + index * item.size);
   }
 }
 

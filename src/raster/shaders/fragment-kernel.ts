@@ -8,7 +8,7 @@ import { usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Shader } from '../../shading/glsl/shader.js';
 import { encodeSrgb, packBytes, unpackSrgb } from '../../shading/srgb.js';
 import { colorOf, type Developing, displayed, fogged } from '../develop.js';
-import { Queue, type SamplePattern, type Shaded, type Stage } from '../records.js';
+import { Queue, type SamplePattern, type Shaded, type Stage, stageKernel } from '../records.js';
 import { FragmentInputs } from './fragment-inputs.js';
 import { frameOf, shadersOf } from './records.js';
 import { asCells, asFloats, type BoundProgram, shaderKernel } from './shader-kernel.js';
@@ -35,19 +35,27 @@ function materialColor(stage: Stage, shaded: ViewOf<typeof Shaded>, look: Materi
   return [...parts, opaque ? F32x4.of(1) : shaded.alpha.get()];
 }
 
+/** The field of a `ShaderRecord` that names a fragment kernel. */
+export type FragmentUse = 'shade' | 'shadeAlpha';
+
+/** Runs a queue's fragment kernel, after the material's if the shader reads `materialColor`. */
+export function shadeKernel(use: FragmentUse, withMaterial: boolean): Slot {
+  return stageKernel('shadeFragments', [use, withMaterial], (stage, address) => {
+    const shaders = shadersOf(stage, Queue.at(address).program.get());
+    if (withMaterial) stage.call(shaders.shadeMaterial.get(), address);
+    stage.call(shaders[use].get(), address);
+  });
+}
+
 export function fragmentKernel(bound: BoundProgram, variant: FragmentVariant): Slot {
   const { program } = bound;
   const { pattern, mode, opaque, alphaOnly, material } = variant;
   const shader = program.fragment as Shader;
   return shaderKernel(bound, {
     shader,
-    variant,
+    variant: [program.vertex?.number, variant],
     quads: shader.effects.derives,
-    begin(stage, address) {
-      const shaders = shadersOf(stage, Queue.at(address).program.get());
-      if (material) stage.call(shaders.shadeMaterial.get(), address);
-      return shaders;
-    },
+    recordOf: (stage, address) => shadersOf(stage, Queue.at(address).program.get()),
     body(stage, address, shaders, run) {
       const queue = Queue.at(address);
       forRange(0, queue.count.get(), 4, (index) => {

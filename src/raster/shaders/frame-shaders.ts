@@ -1,5 +1,5 @@
 /** The custom shaders of one frame. This file, and the compiler with it, is imported only when a scene has any. */
-import { located } from '../../errors.js';
+import { located, NinuaError } from '../../errors.js';
 import type { Bounds } from '../../math/bounds.js';
 import { vector3 } from '../../math/vector.js';
 import type { PlacedFinish } from '../../prepare/part-table.js';
@@ -24,7 +24,12 @@ function inShaders<T>({ label }: ShaderUse, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw located(error, label);
+    // WebAssembly engines allow a function only so many bytes and live values.
+    const tooLarge = error instanceof WebAssembly.CompileError;
+    throw located(
+      tooLarge ? new NinuaError('LIMIT_EXCEEDED', `a shader is too large: ${error.message}`) : error,
+      label,
+    );
   }
 }
 

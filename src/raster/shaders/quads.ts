@@ -12,7 +12,7 @@ import {
   TILE_SHIFT,
   TILE_SIDE,
 } from '../records.js';
-import { LOOKUP_SIZE, shaderScratch, shadersOf } from './records.js';
+import { LOOKUP_SIZE, shaderScratch } from './records.js';
 
 /** The first cell of a fragment's quad, its lane there, and the spots of the quad's four whole pixels. */
 function quadOf({ multisample }: SamplePattern, spot: I32): { number: I32; lane: I32; spots: I32x4 } {
@@ -24,7 +24,7 @@ function quadOf({ multisample }: SamplePattern, spot: I32): { number: I32; lane:
 }
 
 /** Pixels that the triangle does not cover are shaded too, and their results dropped. */
-export function quadKernel(pattern: SamplePattern, setUp: Slot, shade: 'shade' | 'shadeAlpha'): Slot {
+export function quadKernel(pattern: SamplePattern, setUp: Slot, shade: Slot): Slot {
   return stageKernel('shadeQuads', [pattern, setUp, shade], (stage, address) => {
     const { shaded } = stage.scratch;
     const queue = Queue.at(address);
@@ -70,7 +70,7 @@ export function quadKernel(pattern: SamplePattern, setUp: Slot, shade: 'shade' |
       leave(first.ge(count));
       quads.count.set(0);
       gatherQuads();
-      shadeQueue(stage, quads, I32.of(setUp), shadersOf(stage, queue.program.get())[shade].get());
+      shadeQueue(stage, quads, I32.of(setUp), I32.of(shade));
       forRange(first, next.get(), 1, (index) => {
         const [from, to] = [laneIn(shaded, placesInQuads.at(index).get()), laneIn(results, index)];
         for (let at = 0; at < Shaded.size; at += 16) to.plus(at).store(from.plus(at).load(F32));

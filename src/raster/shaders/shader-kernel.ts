@@ -72,17 +72,17 @@ export interface ShaderKernel {
   readonly variant: unknown;
   /** Whether the lanes are a quad of pixels. */
   readonly quads: boolean;
-  /** Finds the record from the kernel's own value. It runs once, before anything else. */
-  begin(stage: Stage, value: I32): ShaderView;
+  /** Finds the record from the kernel's own value. */
+  recordOf(stage: Stage, value: I32): ShaderView;
   body(stage: Stage, value: I32, shaders: ShaderView, run: Run): void;
 }
 
 export function shaderKernel({ program, samplings, attributes, holdings }: BoundProgram, kernel: ShaderKernel): Slot {
   const { shader, quads } = kernel;
-  const variant = [program.key, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
+  const variant = [shader.number, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
   return heldCallee(holdings, `${shader.source.stage}Shader`, variant, (pass, scratch, value) => {
     const stage = stageAt(pass, scratch);
-    const shaders = kernel.begin(stage, value);
+    const shaders = kernel.recordOf(stage, value);
     const frame = frameOf(shaders);
     const memory = new WorkMemory(shaderScratch(stage).work.place, shader.root.at);
     const textureOf = (sampler: Cell) => {

@@ -1,5 +1,4 @@
 /** Chooses the kernels that draw a finish with custom shaders in one pass. */
-import type { DataOf } from '../../kernel/index.js';
 import type { PlacedFinish } from '../../prepare/part-table.js';
 import { type Varyings, varyingsOf } from '../../prepare/primitive-values.js';
 import { PartFlag } from '../../prepare/records.js';
@@ -9,13 +8,15 @@ import { type Program, usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Pass } from '../frame-job.js';
 import { alphaCutoffOf, alphaProgram, colorProgram, type ProgramData } from '../programs.js';
 import { setUpKernel } from '../triangle-set-up.js';
-import { fragmentKernel, type MaterialLook } from './fragment-kernel.js';
+import { type FragmentUse, fragmentKernel, type MaterialLook, shadeKernel } from './fragment-kernel.js';
 import { movedBinner } from './moved-binner.js';
 import { movedSetUpKernel } from './moved-set-up.js';
 import { quadKernel } from './quads.js';
-import type { ShaderRecord } from './records.js';
 import type { BoundProgram } from './shader-kernel.js';
 import { vertexKernel } from './vertex-kernel.js';
+
+/** The fields of a `ShaderRecord` that change with the pass. */
+type Kernels = Partial<Record<'placeVertices' | 'shadeVertices' | FragmentUse | 'shadeMaterial', Slot>>;
 
 const NO_LIGHTS = { rotated: false, punctual: false, shadows: false, fog: 'none' } as const;
 
@@ -48,31 +49,29 @@ export function shaderProgram(
   mode: PrimitiveMode,
   finish: PlacedFinish,
   pass: Pass,
-): { program: ProgramData; kernels: DataOf<typeof ShaderRecord> } {
+): { program: ProgramData; kernels: Kernels } {
   const { vertex, fragment } = bound.program;
   const { pattern, target } = pass;
-  const kernels: {
-    -readonly [Name in 'placeVertices' | 'shadeVertices' | 'shade' | 'shadeAlpha' | 'shadeMaterial']?: Slot;
-  } = {};
+  const kernels: Kernels = {};
   const setUpFor = (withMaterial: boolean): Slot => {
     const varyings = varyingsFor(bound.program, finish, withMaterial);
     if (!vertex) return setUpKernel(varyings);
     kernels.shadeVertices = vertexKernel(bound, true);
     return movedSetUpKernel(varyings, mode);
   };
-  const ofFragment = (name: 'shade' | 'shadeAlpha'): [setUp: Slot, shade: Slot] => {
+  const ofFragment = (use: FragmentUse): [setUp: Slot, shade: Slot] => {
     const material = usedBuiltIn(fragment, 'materialColor') && materialOf(finish, pass);
     const opaque = finish.features.alphaMode === 'opaque';
-    const shade = fragmentKernel(bound, {
+    kernels[use] = fragmentKernel(bound, {
       pattern,
       mode,
       opaque,
-      alphaOnly: name !== 'shade',
+      alphaOnly: use !== 'shade',
       material: material?.look,
     });
-    Object.assign(kernels, { [name]: shade, shadeMaterial: material?.shade });
-    const setUp = setUpFor(material !== undefined);
-    return fragment?.effects.derives ? [0, quadKernel(pattern, setUp, name)] : [setUp, shade];
+    kernels.shadeMaterial = material?.shade;
+    const [setUp, shade] = [setUpFor(material !== undefined), shadeKernel(use, material !== undefined)];
+    return fragment?.effects.derives ? [0, quadKernel(pattern, setUp, shade)] : [setUp, shade];
   };
 
   const colorPart = (): ProgramData => {

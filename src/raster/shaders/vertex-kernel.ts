@@ -1,43 +1,14 @@
 /** Runs a vertex shader on the vertices that a thread has listed, four at a time. */
-import {
-  F32x4,
-  forRange,
-  four,
-  gatherVec4,
-  I32,
-  I32x4,
-  LANES,
-  type Pointer,
-  pointer,
-  transpose,
-  Vec3,
-  Vec4,
-  type ViewOf,
-} from '../../kernel/index.js';
-import { InstanceRecord, PartFlag, PartRecord, type StreamRecord } from '../../prepare/records.js';
+import { F32x4, forRange, four, I32, I32x4, LANES, transpose, Vec3, Vec4 } from '../../kernel/index.js';
+import { InstanceRecord, PartRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import type { Cell } from '../../shading/glsl/cells.js';
-import { constructorOf } from '../../shading/glsl/constructors.js';
-import { ONE, ZERO } from '../../shading/glsl/floats.js';
-import { and, select } from '../../shading/glsl/logic.js';
 import type { Outcome } from '../../shading/glsl/lowering.js';
 import { usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Shader } from '../../shading/glsl/shader.js';
-import type { Variable } from '../../shading/glsl/tree.js';
-import { FLOAT, UINT } from '../../shading/glsl/types.js';
 import { MAX_LINE_WIDTH } from '../line-binner.js';
 import type { Stage } from '../records.js';
+import { type FrameView, frameOf, ShadedVertex, ShaderRecord, shaderScratch, type VertexView } from './records.js';
 import {
-  type FrameView,
-  frameOf,
-  ShadedVertex,
-  ShaderRecord,
-  type ShaderView,
-  shaderScratch,
-  type VertexView,
-} from './records.js';
-import {
-  asCells,
   asFloats,
   type BoundProgram,
   eyeOf,
@@ -46,96 +17,10 @@ import {
   sharedMatrix,
   worldColumns,
 } from './shader-kernel.js';
-
-type PartView = ViewOf<typeof PartRecord>;
+import { attribute } from './vertex-attributes.js';
 
 /** A few times the rounding error of a float. */
 const ROUNDING = 2 ** -21;
-
-/** One lane's vertex. */
-interface Vertex {
-  readonly part: PartView;
-  readonly number: I32;
-}
-
-/** Reads `count` numbers from each lane's own place. */
-function cellsAt(places: readonly Pointer[], count: number): Cell[] {
-  const vectors = Array.from({ length: Math.ceil(count / 4) }, (_, vector) =>
-    gatherVec4(places.map((place) => place.plus(vector * 16))),
-  );
-  return asCells(vectors.flatMap(({ parts }) => parts).slice(0, count));
-}
-
-/** The mesh's own arrays. One that it lacks reads as zeros, or as white. */
-function meshAttribute(name: string, vertices: readonly Vertex[]): Cell[] {
-  const where = (test: (part: PartView) => I32): Cell =>
-    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].part)), I32x4.of(0))
-      .ne(0)
-      .as(I32x4);
-  const read = (count: number, at: (vertex: Vertex) => I32): Cell[] => cellsAt(vertices.map(at).map(pointer), count);
-  const stream = (count: number, pick: (part: PartView) => ViewOf<typeof StreamRecord>): Cell[] =>
-    read(count, ({ part, number }) =>
-      pick(part)
-        .address.get()
-        .add(number.mul(pick(part).stride.get())),
-    );
-  const packed = (pick: (part: PartView) => I32): Cell[] =>
-    read(3, ({ part, number }) => pick(part).add(number.mul(12)));
-  switch (name) {
-    case 'position':
-      return packed((part) => part.positions.get());
-    case 'normal': {
-      const present = where((part) => part.normals.get());
-      return packed((part) => part.normals.get().select(part.normals.get(), part.positions.get())).map((cell) =>
-        and(present, cell),
-      );
-    }
-    case 'tangent': {
-      // Those generated for a normal map belong to corners.
-      const isOwn = (part: PartView): I32 => part.flags.get().and(PartFlag.cornerTangents).not();
-      const own = where(isOwn);
-      const tangents = read(4, ({ part, number }) =>
-        part.tangents.address.get().add(number.mul(part.tangents.stride.get()).mul(isOwn(part))),
-      );
-      return tangents.map((cell) => and(own, cell));
-    }
-    case 'uv':
-    case 'uv1':
-      return stream(2, (part) => part.uvs.at(name === 'uv' ? 0 : 1));
-    case 'color': {
-      const [red, green, blue, alpha] = stream(4, (part) => part.colors);
-      return [
-        red,
-        green,
-        blue,
-        select(
-          where((part) => part.colors.stride.get().eq(16)),
-          alpha,
-          ONE,
-        ),
-      ];
-    }
-    default:
-      return [];
-  }
-}
-
-/** As in WebGL, components that the array lacks are those of (0, 0, 0, 1). */
-function attribute(variable: Variable, bound: BoundProgram, shaders: ShaderView, vertices: readonly Vertex[]): Cell[] {
-  const { name, type } = variable;
-  const array = bound.attributes.find((candidate) => candidate.name === name);
-  const placeOf = ({ number }: Vertex): Pointer =>
-    shaders.cells
-      .at(array?.cell ?? 0)
-      .target()
-      .plus(number.mul((array?.components ?? 0) * 4));
-  const cells = array ? cellsAt(vertices.map(placeOf), array.components) : meshAttribute(name, vertices);
-  const given = Array.from({ length: type.size }, (_, index) =>
-    cells[index] && array?.type === 'uint32' ? UINT : FLOAT,
-  );
-  const padded = given.map((_, index) => [cells[index] ?? (index === 3 ? ONE : ZERO)]);
-  return [...constructorOf((bound.program.vertex as Shader).root.at, type, given).apply(padded)];
-}
 
 /** Undoes the projection. A weight that only rounding keeps from being 1 is made 1, so depths lose nothing. */
 function positionOf(clip: Vec4, frame: FrameView): Vec4 {
@@ -189,9 +74,9 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
   };
   return shaderKernel(bound, {
     shader,
-    variant: inFull,
+    variant: inFull && bound.program.varyings.map(({ output }) => output.name),
     quads: false,
-    begin: (_, address) => ShaderRecord.at(address),
+    recordOf: (_, address) => ShaderRecord.at(address),
     body(stage, _, shaders, run) {
       const list = shaderScratch(stage);
       const count = list.vertexCount.get();

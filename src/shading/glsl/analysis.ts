@@ -27,6 +27,10 @@ function ownCost(node: Node, parent: Node | undefined): number {
   }
 }
 
+function checkNesting({ at }: Node, depth: number): void {
+  checkLimitAt(at, 'shaderNesting', depth, 'the nesting of expressions, statements and calls');
+}
+
 /** Gives each node its cost, and refuses recursion and shaders that are too large or too deep. */
 export function measure(root: Node): void {
   /** Undefined while the function is being measured. */
@@ -41,9 +45,7 @@ export function measure(root: Node): void {
     return heights.get(routine) ?? fail(at, `"${routine.name}" calls itself, and GLSL has no recursion`);
   };
   const visit = (node: Node, parent: Node | undefined, depth: number): number => {
-    const checkNesting = (nesting: number): void =>
-      checkLimitAt(node.at, 'shaderNesting', nesting, 'the nesting of expressions, statements and calls');
-    checkNesting(depth);
+    checkNesting(node, depth);
     let height = 0;
     node.cost = Math.max(0.25, ownCost(node, parent));
     for (const child of node.children) {
@@ -54,7 +56,7 @@ export function measure(root: Node): void {
       height = Math.max(height, enter(node, node.routine, depth));
       node.cost += node.routine.body?.cost ?? 0;
     }
-    checkNesting(depth + height);
+    checkNesting(node, depth + height);
     checkLimitAt(node.at, 'shaderOperations', node.cost, 'the size of this, with every call written out,');
     return height + 1;
   };

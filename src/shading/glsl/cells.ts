@@ -10,6 +10,10 @@ export type Primitive = (...operands: Cell[]) => Cell;
 
 export const [TRUE, FALSE] = [-1, 0];
 
+export function zeros(count: number): Cell[] {
+  return new Array<Cell>(count).fill(0);
+}
+
 const floats = new Float32Array(1);
 const ints = new Int32Array(floats.buffer);
 /** Processors disagree on the bits of a NaN that they make. */

@@ -4,7 +4,7 @@ import { type Node, node, type Operation, rootOf } from './tree.js';
 import { isWhole, type Type, vectorType } from './types.js';
 
 /** Larger constants stay as operations, or a few tokens could make each of many checks slow. */
-const LARGEST_FOLDED_OPERAND = 4096;
+const LARGEST_FOLDED_OPERAND = 256;
 
 export function constant(at: Token, type: Type, cells: readonly number[]): Node {
   return node(at, type, [], { kind: 'constant', cells });
@@ -25,7 +25,8 @@ export function operate(at: Token, operation: Operation, operands: readonly Node
 }
 
 function part(whole: Node, type: Type, start: number, picks?: number[]): Node {
-  if (whole.kind !== 'constant') return node(whole.at, type, [whole], { kind: 'part', start, picks });
+  if (whole.kind !== 'constant' || type.size > LARGEST_FOLDED_OPERAND)
+    return node(whole.at, type, [whole], { kind: 'part', start, picks });
   return constant(
     whole.at,
     type,

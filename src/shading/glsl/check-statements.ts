@@ -38,6 +38,8 @@ export function checkBlock(context: Context, at: Token, statements: readonly Syn
 }
 
 function checkBody(context: Context, syntax: Syntax, changes?: Partial<Context>): Node {
+  // Each link of an else-if chain then nests one deeper, not two.
+  if (syntax.kind === 'If') return checkStatement({ ...context, ...changes }, syntax)[0];
   return checkBlock(nested(context, changes), syntax.token, syntax.kind === 'Block' ? syntax.children : [syntax]);
 }
 

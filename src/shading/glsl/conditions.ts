@@ -3,7 +3,7 @@ import type { Macros } from './macros.js';
 import { binaryOperation, literal, unaryOperation } from './operators.js';
 import { parse, type Syntax } from './syntax.js';
 import { fail, isName, type Token } from './tokens.js';
-import { BOOL, INT } from './types.js';
+import { BOOL, INT, isWhole } from './types.js';
 
 function resolveDefined(tokens: readonly Token[], macros: Macros): Token[] {
   const output: Token[] = [];
@@ -25,7 +25,7 @@ function resolveDefined(tokens: readonly Token[], macros: Macros): Token[] {
 function valueOfCondition({ kind, token, children }: Syntax): number {
   if (kind === 'Group') return valueOfCondition(children[0]);
   if (kind === 'Name') fail(token, `"${token.text}" is not defined`);
-  if (kind === 'Number' && literal(token).type !== BOOL && !token.text.includes('.')) return literal(token).cells[0];
+  if (kind === 'Number' && isWhole(literal(token).type)) return literal(token).cells[0];
   if (kind === 'Prefix') {
     const operand = valueOfCondition(children[1]);
     return token.text === '!' ? Number(!operand) : (unaryOperation(token, INT).apply([[operand]])[0] as number);

@@ -6,6 +6,7 @@
 import { type I32, type I32x4, type Jump, loop, Mask, type Variable, variable, when } from '../../kernel/index.js';
 import { type Cell, FALSE, lanesOf, TRUE } from './cells.js';
 import { and, andNot, or } from './logic.js';
+import { checkLimitAt, type Position } from './tokens.js';
 
 /** Code that costs less than this is run for idle lanes too: asking whether any is active would not pay. */
 const WORTH_SKIPPING = 24;
@@ -34,6 +35,9 @@ export class Flow {
   /** For each skippable region around this point, what the registers from before it held. */
   private readonly skips: { since: number; before: Map<Registers, readonly Cell[]> }[] = [];
   private readonly spare: Variable<I32x4>[] = [];
+  private cellsHeld = 0;
+
+  constructor(private readonly blamed: () => Position) {}
 
   get active(): Cell {
     return this.mask.cells[0];
@@ -87,6 +91,8 @@ export class Flow {
   }
 
   private hold(cell: Cell): Variable<I32x4> {
+    // Loading, changing and storing a value takes a few operations at each level that it passes through.
+    checkLimitAt(this.blamed(), 'shaderOperations', 4 * ++this.cellsHeld, 'the work of keeping variables up to date');
     const holder = this.spare.pop();
     holder?.set(lanesOf(cell));
     return holder ?? variable(lanesOf(cell));

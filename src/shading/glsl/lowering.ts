@@ -1,12 +1,11 @@
 /** Writes a checked shader in the kernel language, inlining every call. */
 import { effectsOf } from './analysis.js';
-import { type Cell, FALSE, type Prologue, TRUE } from './cells.js';
+import { type Cell, FALSE, type Prologue, zeros } from './cells.js';
+import { lowerBranch, lowerJump, lowerLoop, lowerSwitch } from './control-statements.js';
 import { Flow, type Registers, type Target } from './flow.js';
-import * as integers from './integers.js';
-import { and, andNot, not, or, select } from './logic.js';
 import { Place } from './place.js';
 import type { Shader } from './shader.js';
-import { MemoryStore, RegisterStore, type Store, type WorkMemory, type WritableStore } from './stores.js';
+import { MemoryStore, RegisterStore, type Store, type WorkMemory } from './stores.js';
 import type { Samplers } from './textures.js';
 import type { Node, NodeOf, Variable } from './tree.js';
 import { UINT } from './types.js';
@@ -39,15 +38,13 @@ interface Frame {
   readonly jumps: Partial<Record<'break' | 'continue' | 'discard' | 'return', Target>>;
 }
 
-const zeros = (count: number): Cells => new Array<Cell>(count).fill(0);
-
-class Lowering {
-  readonly flow = new Flow();
+export class Lowering {
+  readonly flow = new Flow(() => this.memory.blamed);
   readonly memory: WorkMemory;
   readonly prologue: Prologue;
-  private readonly watchdog: Watchdog;
+  readonly watchdog: Watchdog;
   private readonly globals = new Map<Variable, Store>();
-  private frame: Frame = { variables: this.globals, result: this.flow.registers([]), jumps: {} };
+  frame: Frame = { variables: this.globals, result: this.flow.registers([]), jumps: {} };
 
   constructor(private readonly environment: Environment) {
     ({ memory: this.memory, prologue: this.prologue } = environment);
@@ -71,7 +68,7 @@ class Lowering {
     return { discarded, output };
   }
 
-  private storeOf(variable: Variable): Store | undefined {
+  storeOf(variable: Variable): Store | undefined {
     return this.frame.variables.get(variable) ?? this.globals.get(variable);
   }
 
@@ -101,12 +98,15 @@ class Lowering {
   }
 
   /** A statement's value is empty. */
-  private value(node: Node): Cells {
+  value(node: Node): Cells {
     this.memory.blamed = node.at;
     switch (node.kind) {
       case 'constant':
         return node.cells;
-      case 'variable':
+      case 'variable': {
+        const store = this.storeOf(node.variable);
+        return store instanceof RegisterStore ? store.registers.cells : this.place(node).read();
+      }
       case 'part':
       case 'index':
         return this.place(node).read();
@@ -117,7 +117,7 @@ class Lowering {
       case 'call':
         return this.call(node);
       case 'branch':
-        return this.branch(node);
+        return lowerBranch(this, node);
       case 'declare':
         this.declare(node.variable, node.children[0] && this.value(node.children[0]));
         break;
@@ -128,13 +128,13 @@ class Lowering {
         break;
       }
       case 'loop':
-        this.loop(node);
+        lowerLoop(this, node);
         break;
       case 'switch':
-        this.switch(node);
+        lowerSwitch(this, node);
         break;
       default:
-        this.jump(node);
+        lowerJump(this, node);
     }
     return [];
   }
@@ -172,22 +172,6 @@ class Lowering {
     return givesOld ? old : cells;
   }
 
-  private branch({ type, children: [condition, ...sides] }: Node): Cells {
-    const { flow } = this;
-    const [test] = this.value(condition);
-    if (typeof test === 'number') return this.value(sides[test === TRUE ? 0 : 1]);
-    const results = sides.map(() => flow.registers(zeros(type.size)));
-    const masks = [and(flow.active, test), andNot(flow.active, test)];
-    flow.until((end) => {
-      sides.forEach((side, index) => {
-        flow.active = masks[index];
-        flow.deeper(() => flow.ifActive(side.cost, () => flow.set(results[index], this.value(side))));
-        flow.jump(end);
-      });
-    });
-    return results[0].cells.map((cell, index) => select(test, cell, results[1].cells[index]));
-  }
-
   private call({ routine, children, type }: NodeOf<'call'>): Cells {
     const { flow, frame: caller, memory } = this;
     const body = routine.body as Node;
@@ -220,73 +204,6 @@ class Lowering {
     this.frame = caller;
     memory.used = used;
     return frame.result.cells;
-  }
-
-  private jump({ kind, children: [returned] }: NodeOf<'break' | 'continue' | 'discard' | 'return'>): void {
-    const { result, jumps } = this.frame;
-    const target = jumps[kind] as Target;
-    if (returned) {
-      const cells = this.value(returned).map((cell, at) => select(target.arrived.cells[0], result.cells[at], cell));
-      this.flow.set(result, cells);
-    }
-    this.flow.jump(target);
-  }
-
-  /** Runs `body` with `break` or `continue` leading to its end. */
-  private catching(kind: 'break' | 'continue', body: (end: Target) => void): void {
-    const { jumps } = this.frame;
-    const outer = jumps[kind];
-    this.flow.until((end) => {
-      jumps[kind] = end;
-      this.flow.deeper(() => body(end));
-    });
-    jumps[kind] = outer;
-  }
-
-  private loop(node: NodeOf<'loop'>): void {
-    const { flow, frame } = this;
-    const [test, body, step] = node.children;
-    const { written, returns, discards } = effectsOf(node);
-    const carried = [...written].flatMap((variable) => {
-      const store = this.storeOf(variable);
-      return store instanceof RegisterStore ? [store.registers] : [];
-    });
-    if (returns > 0) carried.push(frame.result, (frame.jumps.return as Target).arrived);
-    if (discards) carried.push((frame.jumps.discard as Target).arrived);
-
-    this.catching('break', (end) => {
-      // A lane that leaves the loop has no more use for its counters.
-      for (const counter of node.counters) (this.storeOf(counter) as WritableStore).depth = flow.depth;
-      this.watchdog.watch(node.at, node.cost, (charge) =>
-        flow.repeat([...carried, end.arrived], (checkpoint) => {
-          const decide = (): void => {
-            flow.jump(end, this.value(test)[0]);
-            charge(checkpoint());
-          };
-          if (node.testFirst) decide();
-          this.catching('continue', () => this.value(body));
-          this.value(step);
-          if (!node.testFirst) decide();
-        }),
-      );
-      flow.active = FALSE;
-    });
-  }
-
-  private switch({ labels, children: [selection, ...cases] }: NodeOf<'switch'>): void {
-    const { flow } = this;
-    const [selector] = this.value(selection);
-    const matches = labels.map((label) => (label === undefined ? FALSE : integers.equal(selector, label)));
-    const unmatched = not(matches.reduce((a, b) => or(a, b), FALSE));
-    this.catching('break', (end) => {
-      if (!labels.includes(undefined)) flow.jump(end, not(unmatched));
-      const entering = flow.active;
-      flow.active = FALSE;
-      cases.forEach((body, index) => {
-        flow.active = or(flow.active, and(entering, labels[index] === undefined ? unmatched : matches[index]));
-        flow.ifActive(body.cost, () => this.value(body));
-      });
-    });
   }
 }
 

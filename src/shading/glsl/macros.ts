@@ -105,6 +105,7 @@ export class Macros {
         return undefined;
       }
       values = takeArguments(pending, name);
+      this.spend(name, values.flat().length);
       const given = parameters.length === 0 && values[0].length === 0 ? values.length - 1 : values.length;
       if (given !== parameters.length) {
         fail(name, `the macro "${name.text}" takes ${parameters.length} arguments, not ${given}`);

@@ -63,13 +63,12 @@ export class Place {
   }
 
   read(): readonly Cell[] {
-    const [first, ...others] = this.candidates.map((candidate) =>
-      this.store.read(this.offsetsOf(candidate), this.shift),
-    );
-    return others.reduce(
-      (found, cells, index) => cells.map((cell, at) => select(this.candidates[index + 1].lanes, cell, found[at])),
-      first,
-    );
+    let found: readonly Cell[] | undefined;
+    for (const candidate of this.candidates) {
+      const cells = this.store.read(this.offsetsOf(candidate), this.shift);
+      found = found?.map((other, at) => select(candidate.lanes, cells[at], other)) ?? cells;
+    }
+    return found ?? [];
   }
 
   write(flow: Flow, cells: readonly Cell[]): void {

@@ -20,11 +20,9 @@ export interface Varying {
 }
 
 export interface Program {
-  /** Equal for equal sources. */
-  readonly key: string;
   readonly vertex: Shader | undefined;
   readonly fragment: Shader | undefined;
-  /** By name, with the first of their cells. Those that differ between instances are left out. */
+  /** By name, with the first of their cells, and the vertex shader's first. Those that differ between instances are left out. */
   readonly uniforms: ReadonlyMap<string, { readonly type: Type; readonly first: number }>;
   readonly uniformCells: number;
   readonly varyings: readonly Varying[];
@@ -77,19 +75,13 @@ function colorOf(fragment: Shader): Variable | undefined {
   return color;
 }
 
-const checked = new HeldCache<{ shader: Shader; number: number }>(KEPT_SHADERS);
-let shadersChecked = 0;
+const checked = new HeldCache<Shader>(KEPT_SHADERS);
 
 export function linkProgram(texts: Record<StageName, string | null>, holdings: Holdings): Program {
-  const stages = (['vertex', 'fragment'] as const).map((stage) => {
+  const [vertex, fragment] = (['vertex', 'fragment'] as const).map((stage) => {
     const text = texts[stage];
-    if (text === null) return undefined;
-    return checked.hold(stage + text, holdings, () => ({
-      shader: checkShader({ stage, text }),
-      number: shadersChecked++,
-    }));
+    return text === null ? undefined : checked.hold(stage + text, holdings, () => checkShader({ stage, text }));
   });
-  const [vertex, fragment] = stages.map((stage) => stage?.shader);
   if (vertex && !usedBuiltIn(vertex, 'gl_Position')) fail(vertex.root.at, 'gl_Position is never set');
 
   const uniforms = new Map<string, { type: Type; first: number }>();
@@ -106,7 +98,6 @@ export function linkProgram(texts: Record<StageName, string | null>, holdings: H
     }
   }
   return {
-    key: stages.map((stage) => stage?.number).join(),
     vertex,
     fragment,
     uniforms,

@@ -11,6 +11,8 @@ import { type Node, node, type Variable } from './tree.js';
 import { VOID } from './types.js';
 
 export interface Shader {
+  /** No other shader of this process has it. */
+  readonly number: number;
   readonly source: ShaderSource;
   /** Declares the global variables, then calls `main`. */
   readonly root: Node;
@@ -21,6 +23,8 @@ export interface Shader {
   /** Those that it declares, and the built-in ones that it uses. */
   readonly outputs: readonly Variable[];
 }
+
+let shadersChecked = 0;
 
 export function checkShader(source: ShaderSource): Shader {
   const start = { source, offset: 0 };
@@ -45,6 +49,7 @@ export function checkShader(source: ShaderSource): Shader {
   const used = [...effects.used.keys()];
   const declared = declarations.flatMap((each) => (each.kind === 'declare' ? [each.variable] : []));
   return {
+    number: shadersChecked++,
     source,
     root,
     effects,

@@ -38,7 +38,7 @@ export const limits = {
   /** Tokens in one shader, and again in all that its macros make. */
   shaderTokens: 200_000,
   /** How deep a shader's expressions, statements and calls nest. */
-  shaderNesting: 400,
+  shaderNesting: 300,
   /** Numbers in a shader's uniforms, and in the arrays that it has at one time. */
   shaderValues: 65_536,
   /** Operations in a shader with every call written out. */

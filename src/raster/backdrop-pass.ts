@@ -43,7 +43,7 @@ export async function drawBackdrop(
     target: { kind: 'color', tone: 'reversible', fog: false },
     required: PartFlag.inBackdrop,
     // Unlit colours go through the same reversible curve as the rest.
-    programOf: (finish) => ({ ...picture.programOf?.(finish), unlit: 0 }),
+    programOf: (finish, pattern) => ({ ...picture.programOf?.(finish, pattern), unlit: 0 }),
     fields: { ...picture.fields, output, outputStride, background: 0, keep: 0, exposure: 1 },
   });
 

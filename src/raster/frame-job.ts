@@ -43,7 +43,7 @@ export interface Pass {
   readonly required: number;
   /** With this, blended surfaces are cut out at that alpha instead. */
   readonly blendedCutoff?: number;
-  readonly programOf?: (finish: PlacedFinish) => ProgramData;
+  readonly programOf?: (finish: PlacedFinish, pattern: SamplePattern) => ProgramData;
   /** Shades the samples where nothing is drawn. */
   readonly sky?: ProgramData | undefined;
   /** The output, and whatever else the target needs. */
@@ -159,7 +159,7 @@ export class FrameJob {
       const finish = finishes[record.finish];
       const program = this.shaders?.programFor(finish, pass) ?? {
         ...alphaProgram(finish, pass.pattern, pass.blendedCutoff),
-        ...pass.programOf?.(finish),
+        ...pass.programOf?.(finish, pass.pattern),
       };
       if (program.flags) layers.masked = true;
       programs.set(record.finish, { ...program, material: this.finishesAddress + finish.offset });
@@ -170,6 +170,7 @@ export class FrameJob {
     for (const [number, program] of programs) Program.write(heapView(), table + number * Program.size, program);
     const fields: DataOf<typeof PassRecord> = {
       binners,
+      ...this.shaders?.lightFor(pass),
       programs: table,
       blendedLayer: Layer[blendedAs],
       emptyId: pass.sky ? address + PassRecord.offsets.sky : 0,

@@ -85,7 +85,7 @@ export function render(
       pattern,
       target: { kind: 'color', tone, fog: lighting.features.fog !== 'none' },
       required: PartFlag.inPicture,
-      programOf: (finish) => (finish.holdout ? (sky ?? {}) : colorProgram(finish, pattern, lighting.features)),
+      programOf: (finish, samples) => (finish.holdout ? (sky ?? {}) : colorProgram(finish, samples, lighting.features)),
       sky,
       fields: {
         ...(await lighting.prepare()),

@@ -220,6 +220,17 @@ test('what is discarded casts no shadow and is not in the passes', async () => {
   );
 });
 
+test('what is discarded for its lit colour is missing from the picture and the passes alike', async () => {
+  const fragment = 'void main() { if (materialColor.r < 0.9) discard; gl_FragColor = vec4(1.0); }';
+  const { pixels, id } = await drawStage((...meshes) => meshes.map((mesh) => withShaders(mesh, { fragment })), {
+    samples: 1,
+    exposure: 0.8,
+  });
+  const shown = id.map((_, pixel) => Number(pixels[pixel * 4 + 3] > 0));
+  expect(shown.filter(Boolean).length).toBeGreaterThan(300);
+  expect(id.map(Math.sign)).toEqual(shown);
+});
+
 test('a ShadersMulti gives each surface its own shaders, or none', async () => {
   const scene = testScene();
   const mesh = square(scene, { unlit: true, baseColor: 'blue' });

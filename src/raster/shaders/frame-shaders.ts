@@ -37,6 +37,7 @@ export class FrameShaders {
   private readonly bound = new Map<PlacedFinish, BoundProgram & { use: ShaderUse; address: number }>();
   /** Each thread's `ShaderScratch`. */
   private readonly scratches: number[] = [];
+  private picture: Pass | undefined;
 
   constructor(private readonly job: FrameJob) {
     const { holdings, tables, tableFields, camera } = job;
@@ -65,11 +66,24 @@ export class FrameShaders {
     }
   }
 
+  /** A data pass has the picture's light, so that what depends on `materialColor` is discarded from both. */
+  private litBy(pass: Pass): Pass {
+    if (pass.target.kind === 'color') this.picture = pass;
+    return (pass.target.kind === 'data' && this.picture) || pass;
+  }
+
+  lightFor(pass: Pass): Pass['fields'] {
+    const { lighting, fog, exposure } = this.litBy(pass).fields;
+    return { lighting, fog, exposure };
+  }
+
   /** Undefined for a finish that has no shaders. */
   programFor(finish: PlacedFinish, pass: Pass): ProgramData | undefined {
     const bound = this.bound.get(finish);
     if (!bound) return undefined;
-    const { program, kernels } = inShaders(bound.use, () => shaderProgram(bound, bound.use.mode, finish, pass));
+    const { program, kernels } = inShaders(bound.use, () =>
+      shaderProgram(bound, bound.use.mode, finish, pass, this.litBy(pass)),
+    );
     ShaderRecord.write(heapView(), bound.address, kernels);
     return { ...program, shaders: bound.address };
   }

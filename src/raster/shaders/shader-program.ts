@@ -7,6 +7,7 @@ import type { PrimitiveMode } from '../../scene/mesh.js';
 import { type Program, usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Pass } from '../frame-job.js';
 import { alphaCutoffOf, alphaProgram, colorProgram, type ProgramData } from '../programs.js';
+import type { SamplePattern } from '../records.js';
 import { setUpKernel } from '../triangle-set-up.js';
 import { type FragmentUse, fragmentKernel, type MaterialLook, shadeKernel } from './fragment-kernel.js';
 import { movedBinner } from './moved-binner.js';
@@ -21,13 +22,17 @@ type Kernels = Partial<Record<'placeVertices' | 'shadeVertices' | FragmentUse | 
 const NO_LIGHTS = { rotated: false, punctual: false, shadows: false, fog: 'none' } as const;
 
 /** The kernel behind `materialColor`. A pass without lights gives the base colour. */
-function materialOf(finish: PlacedFinish, { target, pattern, programOf }: Pass): { shade: Slot; look: MaterialLook } {
+function materialOf(
+  finish: PlacedFinish,
+  pattern: SamplePattern,
+  { target, programOf }: Pass,
+): { shade: Slot; look: MaterialLook } {
   const lit = target.kind === 'color' && !finish.holdout;
   const unlit = finish.features.unlit || !lit;
   const alphaMode = finish.features.alphaMode === 'opaque' ? 'opaque' : 'blend';
   const features = { ...finish.features, unlit, alphaMode } as const;
   const changed = { ...finish, features, variant: JSON.stringify(features) };
-  const { shade = 0 } = lit && programOf ? programOf(changed) : colorProgram(changed, pattern, NO_LIGHTS);
+  const { shade = 0 } = lit && programOf ? programOf(changed, pattern) : colorProgram(changed, pattern, NO_LIGHTS);
   // The backdrop applies its curve to what the shader gives.
   const tone = lit && target.tone !== 'reversible' ? target.tone : 'linear';
   return { shade, look: { unlit, tone, fog: lit && target.fog } };
@@ -44,11 +49,13 @@ function varyingsFor({ fragment }: Program, { features }: PlacedFinish, withMate
   return { uvSets, normal: reads('surfaceNormal'), tangent: false, color: false, position };
 }
 
+/** `lit` is the pass whose light `materialColor` is in. */
 export function shaderProgram(
   bound: BoundProgram,
   mode: PrimitiveMode,
   finish: PlacedFinish,
   pass: Pass,
+  lit: Pass,
 ): { program: ProgramData; kernels: Kernels } {
   const { vertex, fragment } = bound.program;
   const { pattern, target } = pass;
@@ -60,7 +67,7 @@ export function shaderProgram(
     return movedSetUpKernel(varyings, mode);
   };
   const ofFragment = (use: FragmentUse): [setUp: Slot, shade: Slot] => {
-    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(finish, pass);
+    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(finish, pattern, lit);
     const opaque = finish.features.alphaMode === 'opaque';
     kernels[use] = fragmentKernel(bound, {
       pattern,
@@ -76,7 +83,7 @@ export function shaderProgram(
 
   const colorPart = (): ProgramData => {
     if (!fragment || target.kind !== 'color' || finish.holdout) {
-      const own = pass.programOf?.(finish) ?? {};
+      const own = pass.programOf?.(finish, pattern) ?? {};
       return own.setUp && vertex ? { ...own, setUp: setUpFor(true) } : own;
     }
     const [setUp, shade] = ofFragment('shade');

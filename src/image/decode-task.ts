@@ -17,6 +17,14 @@ export interface DecodeOutcome {
   readonly problem: string | undefined;
 }
 
+/** Frees a buffer now, by sending it where nobody listens. The collector would let several large ones pile up. */
+function discard(buffer: ArrayBuffer): void {
+  const { port1, port2 } = new MessageChannel();
+  port2.close();
+  port1.postMessage(undefined, [buffer]);
+  port1.close();
+}
+
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
   name: 'decode',
@@ -32,6 +40,7 @@ export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
       const fits = bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;
       if (!fits) throw new Error('its size differs from its header');
       writeTexels(texels, bitmap);
+      discard(bitmap.pixels.buffer as ArrayBuffer);
       return { decoded: true, problem };
     } catch (error) {
       return { decoded: false, problem: `the ${codec.name} image cannot be decoded (${messageOf(error)})` };

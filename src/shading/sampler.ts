@@ -19,7 +19,7 @@ import {
   when,
 } from '../kernel/index.js';
 import type { Filter, MipmapFilter, Wrap } from '../scene/texture.js';
-import { channelPair, decodeSrgb, FIXED_ONE, splitPair } from './srgb.js';
+import { channelPair, decodeSrgb, FIXED_ONE, splitPair, texelPair } from './srgb.js';
 
 export const ALPHA = 3;
 export type TexelFormat = 'rgba8' | 'rgb565' | 'rgba4';
@@ -115,7 +115,18 @@ function pairsOf({ channels }: Reading): [number, number][] {
 /** Filters one tap, two channels to a vector. */
 export function filterTap(texels: I32, tap: Tap, reading: Reading): I16x8[] {
   const corners = [tap.upper, tap.lower].flatMap((offsets) => loadPairs(texels, offsets, reading.format));
+  return filterCorners(corners, tap, reading);
+}
+
+/** `corners` are RGBA8 texels: upper left, upper right, lower left, lower right. */
+export function filterCorners(corners: readonly I32x4[], tap: Pick<Tap, 'across' | 'down'>, reading: Reading): I16x8[] {
   return pairsOf(reading).map(([low, high]) => {
+    if (reading.srgb && low === high && low !== ALPHA) {
+      // Decoding costs most, so a channel that has no partner shares a vector with the row below.
+      const [left, right] = [0, 1].map((column) => decodeSrgb(texelPair(corners[column], corners[column + 2], low)));
+      const rows = left.mix(right, tap.across);
+      return rows.mix(rows.as(I32x4).shrUnsigned(16).as(I16x8), tap.down);
+    }
     const [a, b, c, d] = corners.map((corner) => {
       const pair = channelPair(corner, low, high);
       if (!reading.srgb || low === ALPHA) return pair;

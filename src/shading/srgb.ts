@@ -12,6 +12,16 @@ export function channelPair(texels: I32x4, low: number, high: number): I16x8 {
   return texels.pickBytes(bytes).as(I16x8).shrUnsigned(1);
 }
 
+/** Like `channelPair`, for one channel of two sets of texels. */
+export function texelPair(low: I32x4, high: I32x4, channel: number): I16x8 {
+  const half = (texels: I32x4, bytes: number[]): I32x4 =>
+    texels.pickBytes([0, 4, 8, 12].flatMap((lane) => bytes.map((use) => (use ? lane + channel : -1))));
+  return half(low, [1, 1, 0, 0])
+    .or(half(high, [0, 0, 1, 1]))
+    .as(I16x8)
+    .shrUnsigned(1);
+}
+
 export function splitPair(pair: I16x8): [low: F32x4, high: F32x4] {
   const lanes = pair.as(I32x4);
   // The smallest float above 1 / FIXED_ONE, so that white is not a hair short of 1.

@@ -8,8 +8,6 @@ import { type RenderResult, render } from '../raster/render.js';
 import { PICTURE_CHECKS } from '../raster/render-options.js';
 import type { Camera } from '../scene/camera.js';
 import type { Scene } from '../scene/scene.js';
-import { pick } from '../trace/queries.js';
-import { trace } from '../trace/trace.js';
 import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
 import { type JobSettings, subset } from './job-options.js';
 import type { Stage } from './stage.js';
@@ -21,7 +19,14 @@ export interface Drawn extends RenderResult {
 export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Drawn>;
 
 /** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
-function subjectDepth(scene: Scene, stage: Stage, camera: Camera, frame: Framebuffer, { target }: JobSettings): number {
+async function subjectDepth(
+  scene: Scene,
+  stage: Stage,
+  camera: Camera,
+  frame: Framebuffer,
+  { target }: JobSettings,
+): Promise<number> {
+  const { pick } = await import('../trace/queries.js');
   const { eye, forward } = camera.viewpoint(frame);
   const point =
     target ?? pick(scene, camera, frame.width / 2, frame.height / 2, frame)?.point ?? centerOf(stage.bounds);
@@ -46,9 +51,10 @@ export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hoo
   return async (camera, frame) => {
     // The focus is found once, so that it holds still over all frames.
     if (aperture && camera.aperture === 0) {
-      camera.focusDistance = settings.focus ?? subjectDepth(scene, stage, camera, frame, settings);
+      camera.focusDistance = settings.focus ?? (await subjectDepth(scene, stage, camera, frame, settings));
       camera.aperture = aperture;
     }
+    const { trace } = await import('../trace/trace.js');
     const traced = await trace(scene, camera, frame, {
       ...subset(settings, { ...SHARED_PICTURE_CHECKS, ...PATH_CHECKS }),
       samples,

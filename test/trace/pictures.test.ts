@@ -68,7 +68,8 @@ describe('pixels', () => {
     'agree with the rasterizer on a convex shape, given %j',
     async (options) => {
       const scene = testScene({ fog: { color: 'white', density: 0.03 } });
-      const baseColorMap = checks(scene);
+      // The rasterizer reads a texture once for each pixel, so unfiltered texels would have hard edges in it alone.
+      const baseColorMap = Object.assign(checks(scene), { magFilter: 'linear' });
       dressed(createSphere(scene, { radius: 1, segments: 64 }), { baseColorMap, metallic: 0, roughness: 0.5 });
       new PointLight(scene, { intensity: 9, position: [2, 1, 3] });
       const camera = new Camera(scene, { position: [1, 1, 3] }).lookAt([0, 0, 0]);

@@ -14,7 +14,7 @@ interface Codec {
   encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
 }
 
-/** A new instance for each picture: its memory never shrinks, and is in no known state after an error. */
+/** An instance is not kept for good: its memory never shrinks, and is in no known state after an error. */
 async function instantiate(
   glue: Promise<{ default: unknown }>,
   wasm: string,
@@ -36,20 +36,30 @@ export async function decodePng(bytes: Uint8Array): Promise<Bitmap> {
   return bitmapOf(codec.decode(bytes));
 }
 
+/** Held weakly, so that a model's images share one instance's memory, and it is given back some time after. */
+let idleJpegDecoder: WeakRef<Codec> | undefined;
+let jpegComplaint = '';
+
 /** libjpeg decodes what it can of a damaged file, and says so through `warn`. */
 export async function decodeJpeg(bytes: Uint8Array, warn: (text: string) => void): Promise<Bitmap> {
-  let complaint = '';
-  const glue = import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js');
-  const codec = await instantiate(glue, '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm', (text) => {
-    complaint = text;
-  });
+  const codec =
+    idleJpegDecoder?.deref() ??
+    (await instantiate(
+      import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
+      '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
+      (text) => {
+        jpegComplaint = text;
+      },
+    ));
+  [idleJpegDecoder, jpegComplaint] = [undefined, ''];
   try {
     // glTF has any orientation tag ignored.
     const bitmap = bitmapOf(codec.decode(bytes, false));
-    if (/premature end/i.test(complaint)) warn(complaint);
+    if (/premature end/i.test(jpegComplaint)) warn(jpegComplaint);
+    idleJpegDecoder = new WeakRef(codec);
     return bitmap;
   } catch (error) {
-    throw complaint ? new Error(complaint) : error;
+    throw jpegComplaint ? new Error(jpegComplaint) : error;
   }
 }
 

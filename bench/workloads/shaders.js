@@ -61,7 +61,7 @@ async function measure(draw) {
     compiles.push(first - second);
   }
   const results = {
-    'Compiling the ray-marcher, first time in a process': compiles[0],
+    'Compiling the ray-marcher, first time, after one trivial shader': compiles[0],
     'Compiling the ray-marcher, median after that': median(compiles.slice(1)),
   };
   for (const [name, description] of Object.entries(SCENES)) {

@@ -5,7 +5,7 @@ import { HeldCache } from './held-cache.js';
 import { installKernel, type KernelChange, type Slot } from './kernel-table.js';
 
 /** How many kernels made from users' code are kept for later frames. */
-export const KEPT_KERNELS = 256;
+const KEPT_KERNELS = 256;
 
 type CalleeBody = (first: I32, second: I32, third: I32) => void;
 

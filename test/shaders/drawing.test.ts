@@ -5,6 +5,7 @@ import {
   createPlane,
   createSphere,
   createTorus,
+  DataArray,
   DirectionalLight,
   Framebuffer,
   Material,
@@ -274,6 +275,23 @@ test('a frame shows the shaders as they were at the call, and frees all that it 
   ]);
   await draw(scene, camera, 2);
   expect(memoryUsage()).toEqual(before);
+});
+
+test('an array in the variables is owned by the shaders, and a write to it shows', async () => {
+  const scene = testScene();
+  const { shaders } = withShaders(square(scene, {}), {
+    vertex: `attribute float glow; varying float v; void main() { v = glow; ${PROJECT} }`,
+    fragment: `varying float v; ${paint('vec4(v)')}`,
+  });
+  const glow = new DataArray(shaders, [0.2, 0.2, 0.2, 0.2]);
+  shaders.variables.glow = glow;
+  const red = async () => (await draw(scene, squareCamera(scene), 2)).pixels[0];
+  expect(await red()).toBe(51);
+  glow.write([0.4, 0.4, 0.4, 0.4]);
+  expect(await red()).toBe(102);
+  delete shaders.variables.glow;
+  expect(await red()).toBe(0);
+  expect(() => glow.read()).toThrow(/destroyed/);
 });
 
 test('any number of threads gives the same pixels', async () => {

@@ -28,7 +28,7 @@ export function componentwise(operation: Primitive): Apply {
   };
 }
 
-export type ByScalar = Partial<Record<Scalar, Primitive>>;
+type ByScalar = Partial<Record<Scalar, Primitive>>;
 
 const whole = (operation: Primitive): ByScalar => ({ int: operation, uint: operation });
 const each = (table: ByScalar, change: (operation: Primitive) => Primitive): ByScalar =>

@@ -24,7 +24,7 @@ export interface Passes {
 }
 
 /** A blended surface counts wherever it is not wholly clear. */
-const FAINTEST_ALPHA = 0.5 / 255;
+export const FAINTEST_ALPHA = 0.5 / 255;
 
 export async function drawDataPasses(
   job: FrameJob,

@@ -1,6 +1,7 @@
-import { F32x4, Vec3 } from '../kernel/index.js';
+import { F32x4, type Vec3 } from '../kernel/index.js';
 import { type Albedo, lookUpAlbedo } from './albedo-table.js';
-import { distribution, reflect, visibility } from './microfacet.js';
+import { brushedSmithTerm, facetDensity } from './facets.js';
+import { reflect, visibility } from './microfacet.js';
 
 /** A perfect mirror would show a punctual light in no pixel at all. */
 const SMALLEST_ALPHA = 0.002;
@@ -47,20 +48,10 @@ export class SpecularLobe {
 
   /** The lobe times the cosine of the light, for a Fresnel term of 1. */
   towards(light: Vec3, half: Vec3): F32x4 {
-    const { normal, cosView, alpha, alphaAlong, grain } = this;
-    const cosLight = normal.dot(light).saturate();
-    if (!grain)
-      return distribution(normal, half, alpha)
-        .mul(visibility(cosView, cosLight, alpha))
-        .mul(cosLight);
-
-    const across = normal.cross(grain.direction);
-    const inFrame = (vector: Vec3): Vec3 =>
-      new Vec3(grain.direction.dot(vector), across.dot(vector), normal.dot(vector));
-    const stretch = new Vec3(alphaAlong, alpha, 1);
-    const slopes = inFrame(half).div(stretch);
-    const facets = slopes.dot(slopes).square().mul(alpha).mul(alphaAlong).mul(Math.PI).reciprocal();
-    const [seen, lit] = [this.view, light].map((vector) => inFrame(vector).mul(stretch).length());
+    const { normal, cosView, alpha, grain } = this;
+    const [cosLight, facets] = [normal.dot(light).saturate(), facetDensity(this, half)];
+    if (!grain) return facets.mul(visibility(cosView, cosLight, alpha)).mul(cosLight);
+    const [seen, lit] = [this.view, light].map((vector) => brushedSmithTerm(this, vector));
     return facets.mul(F32x4.of(0.5).div(cosLight.mul(seen).add(cosView.mul(lit)).max(1e-12))).mul(cosLight);
   }
 

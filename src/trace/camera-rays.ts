@@ -2,11 +2,11 @@
 import { cosTurns, F32x4, type I32, I32x4, LANES, sinTurns, Vec3 } from '../kernel/index.js';
 import { PartFlag } from '../prepare/records.js';
 import { Records } from './group.js';
-import { EXPOSURE_FIELDS, Exposure, type JobView, Path, PathFlag } from './path-records.js';
+import { EXPOSURE_FIELDS, FilmPixel, type JobView, Path, PathFlag } from './path-records.js';
 import { hash, Pair, reverseBits, Sequence } from './sequence.js';
 
 /** Textures are filtered over this share of a pixel. The samples themselves average the rest. */
-const TEXTURE_WIDTH = 0.5;
+const TEXTURE_WIDTH = 0.35;
 
 /** Fills the four paths from the address `first` on, for these pixels. */
 export function startPaths(job: JobView, first: I32, x: I32x4, y: I32x4, sample: I32): void {
@@ -38,11 +38,16 @@ export function startPaths(job: JobView, first: I32, x: I32x4, y: I32x4, sample:
   paths.setWords((path) => path.ray.back, integers(0, 1, sequence.bits(Pair.path)[1], PartFlag.inPicture));
   paths.set((path) => path.cone, new Vec3(perspective.not().keep(width), perspective.keep(width), far), 0);
   paths.setWords((path) => path.state, integers(seed, reversedSample, 0, PathFlag.guiding | PathFlag.onlyThrough));
-  const pixels = y.mul(job.width.splat()).add(x).mul(Exposure.size).add(job.film.splat());
+  const pixels = y.mul(job.width.splat()).add(x).mul(FilmPixel.size).add(job.film.splat());
+  const quarters = within.x
+    .lt(0.5)
+    .select(I32x4.of(1), I32x4.of(2))
+    .mul(within.y.lt(0.5).select(I32x4.of(1), I32x4.of(4)));
   paths.records.forEach((path, lane) => {
     path.ray.hit.instance.set(-1);
     path.throughput.set(F32x4.of(1));
     for (const field of [path.medium, ...EXPOSURE_FIELDS.map((name) => path.found[name])]) field.set(F32x4.of(0));
     path.pixel.set(pixels.lane(lane));
+    path.quarter.set(quarters.lane(lane));
   });
 }

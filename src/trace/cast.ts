@@ -5,6 +5,7 @@ import {
   callKernel,
   type DataOf,
   F32x4,
+  F64,
   f32,
   f64,
   I32,
@@ -77,12 +78,12 @@ function castKernel(any: boolean, alpha: boolean): Slot {
       const size = direction.map((part) => part.mul(part)).reduce((a, b) => a.add(b));
       const total = origin.reduce((sum, part) => sum.add(part.abs()), size);
       stop(size.gt(0).and(total.lt(Infinity)).not());
-      const length = size.sqrt();
+      const toUnit = F64.of(1).div(size.sqrt());
       // Each ray is measured from its own origin, which so keeps double precision.
       for (const axis of AXES) walk.eye.at(axis).set(origin[axis]);
       ray.origin.set(F32x4.of(0).withLane(3, chunk.near.get()));
       ray.direction.set(
-        AXES.reduce((lanes, axis) => lanes.withLane(axis, direction[axis].div(length).toF32()), chunk.far.splat()),
+        AXES.reduce((lanes, axis) => lanes.withLane(axis, direction[axis].mul(toUnit).toF32()), chunk.far.splat()),
       );
       ray.hit.instance.set(-1);
       callKernel(walkSlot, walk.place.address, ray.place.address);
@@ -113,20 +114,23 @@ function castKernel(any: boolean, alpha: boolean): Slot {
 }
 
 export function cast(
-  origins: ArrayLike<number>,
-  directions: ArrayLike<number>,
+  givenOrigins: ArrayLike<number>,
+  givenDirections: ArrayLike<number>,
   { walk, near, far, any, culls }: Casting,
   outcomes: Outcomes,
 ): void {
   chunkAddress ??= Block.permanent(Chunk.size);
   const [address, run] = [chunkAddress, kernelAt(castKernel(any, Boolean(walk.programs)))];
   Chunk.write(heapView(), address, { walk, near, far, ray: { culls: Number(culls), required: PartFlag.inPasses } });
+  const [origins, directions] = [givenOrigins, givenDirections].map((values) =>
+    values instanceof Float32Array || values instanceof Float64Array ? values : Float64Array.from(values),
+  );
   const total = outcomes.instances.length;
   for (let first = 0; first < total; first += CHUNK) {
     const count = Math.min(CHUNK, total - first);
     for (const [name, values] of [['origins', origins] as const, ['directions', directions] as const]) {
       const target = heapArray(Float64Array, address + Chunk.offsets[name], count * 3);
-      for (let at = 0; at < target.length; at++) target[at] = values[first * 3 + at];
+      target.set(values.subarray(first * 3, (first + count) * 3));
     }
     const done = run(address, count);
     if (done < count) {

@@ -19,7 +19,8 @@ import {
 import type { Slot } from '../runtime/kernel-table.js';
 import { kernel } from '../runtime/kernels.js';
 
-export const STEPS = [1, 2, 4, 8];
+/** The last smooths the grid that the wide ones leave. */
+export const STEPS = [1, 2, 4, 8, 1];
 /** Zeroed pixels on each side of a row, which the widest step can reach. */
 const MARGIN = 16;
 /** Each row has a run of floats for each of these. `light` is colour and variance, twice, to read one and write the other. */
@@ -29,7 +30,7 @@ const NORMAL_OFFSET = 8;
 /** Added to albedos before dividing by them. */
 const ALBEDO_FLOOR = 0.03;
 /** How quickly a neighbour's weight falls with the squares of its differences. */
-const [NORMAL_FALLOFF, ALBEDO_FALLOFF, NOISE_FALLOFF] = [12, 6, 0.25];
+const [NORMAL_FALLOFF, ALBEDO_FALLOFF, NOISE_FALLOFF] = [24, 12, 0.3];
 
 export const PlanesRecord = struct({ address: i32, planeBytes: i32, width: i32, height: i32 });
 type PlanesView = ViewOf<typeof PlanesRecord>;

@@ -3,20 +3,16 @@
 import type { Size } from '../image/size.js';
 import {
   type DataOf,
-  type F32x4,
   f32,
   f32x4,
   forRange,
-  four,
-  gatherVec4,
   I32,
   i32,
   LANES,
   pointer,
   struct,
-  transpose,
   type Vec3,
-  type Vec4,
+  Vec4,
   type ViewOf,
 } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
@@ -25,10 +21,13 @@ import { runKernel } from '../runtime/derived.js';
 import { heapArray, heapView } from '../runtime/heap.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { kernel } from '../runtime/kernels.js';
+import { sum } from '../shading/brdf.js';
+import { storeTexels } from '../shading/float-texels.js';
 import { packSrgb } from '../shading/srgb.js';
 import { type ToneMapper, toneMap } from '../shading/tone-mapping.js';
 import { filterKernel, PlanesRecord, planesLayout, Run, STEPS } from './denoise.js';
-import { type EXPOSURE_FIELDS, Exposure } from './path-records.js';
+import { Records } from './group.js';
+import { FilmPixel } from './path-records.js';
 
 const FilmRecord = struct({
   /** Times its alpha, then that alpha. */
@@ -43,7 +42,10 @@ const FilmRecord = struct({
   radiance: i32,
 });
 type FilmView = ViewOf<typeof FilmRecord>;
-type Sums = (name: (typeof EXPOSURE_FIELDS)[number]) => Vec4;
+type Pixels = Records<ViewOf<typeof FilmPixel>>;
+
+/** Differences between a pixel's quarters count as an edge when they are this many times what noise would make. */
+const EDGE_OVER_NOISE = 5;
 
 export interface Developing {
   readonly tone: ToneMapper;
@@ -58,47 +60,75 @@ export interface Developing {
 function rowKernel(
   name: string,
   variant: unknown,
-  body: (film: FilmView, sums: Sums, run: Run, index: I32) => void,
+  body: (film: FilmView, pixels: Pixels, run: Run, index: I32) => void,
 ): Slot {
   return kernel(name, variant, { y: I32, thread: I32, address: I32 }, ({ y, address }) => {
     const film = FilmRecord.at(address);
     const width = film.planes.width.get();
     forRange(0, width, 4, (x) => {
-      const pixels = LANES.map((lane) => Exposure.at(film.sums.get(), y.mul(width).add(x.add(lane).min(width.sub(1)))));
-      const sums: Sums = (field) => gatherVec4(pixels.map((pixel) => pixel[field].place));
-      body(film, sums, new Run(film.planes, x, y), y.mul(width.add(3).and(~3)).add(x));
+      const pixels = LANES.map((lane) =>
+        FilmPixel.at(film.sums.get(), y.mul(width).add(x.add(lane).min(width.sub(1)))),
+      );
+      body(film, new Records(pixels), new Run(film.planes, x, y), y.mul(width.add(3).and(~3)).add(x));
     });
   });
 }
 
+/**
+ * The mean of a pixel's quarters after tone mapping, as the rasterizer has that of its samples: the edge of something
+ * far brighter than white would otherwise be jagged. The quarters differ only in brightness, and only beyond noise.
+ */
+function toneMapped(pixels: Pixels, light: Vec3, tone: ToneMapper): Vec3 {
+  const [sums, counts] = [pixels.get((pixel) => pixel.quarterLight), pixels.get((pixel) => pixel.quarterCoverage)];
+  const [scattered, count] = [pixels.get((pixel) => pixel.sums.scattered), counts.dot(new Vec4(1)).max(1e-30)];
+  const mean = sums.dot(new Vec4(1)).div(count);
+  const gaps = sums.div(counts.max(1e-30)).sub(mean);
+  const variance = scattered.w.sub(scattered.xyz.dot(scattered.xyz).div(count)).div(count.sub(1).max(1e-30));
+  const trust = variance
+    .mul(3 * EDGE_OVER_NOISE)
+    .div(gaps.mul(gaps).dot(counts))
+    .oneMinus()
+    .saturate();
+  // Square roots are near enough to the bytes that the rasterizer averages.
+  const roots = gaps.parts.map((gap, quarter) =>
+    toneMap(light.mul(gap.mul(trust).div(mean.max(1e-30)).add(1)), tone)
+      .saturate()
+      .map((channel) => channel.sqrt().mul(counts.parts[quarter])),
+  );
+  return sum(roots)
+    .div(count)
+    .map((channel) => channel.square());
+}
+
 function developKernel({ tone, denoise, radiance }: Developing): Slot {
-  return rowKernel('developFilm', [tone, denoise, radiance], (film, sums, run, index) => {
-    const [direct, unlit] = [sums('direct'), sums('unlit').div(film.samples.splat())];
-    const mean = (sum: Vec3): Vec3 => sum.div(direct.w.max(1e-30));
-    const light = mean(direct.xyz)
-      .add(denoise ? run.result() : mean(sums('scattered').xyz))
-      .mul(film.exposure.splat());
+  return rowKernel('developFilm', [tone, denoise, radiance], (film, pixels, run, index) => {
+    const direct = pixels.get(({ sums }) => sums.direct);
+    const unlit = pixels.get(({ sums }) => sums.unlit).div(film.samples.splat());
+    const mean = (total: Vec3): Vec3 => total.div(direct.w.max(1e-30));
+    const scattered = denoise ? run.result() : mean(pixels.get(({ sums }) => sums.scattered).xyz);
+    const light = mean(direct.xyz).add(scattered).mul(film.exposure.splat());
     const coverage = direct.w.div(film.samples.splat());
-    const visibility = sums('albedo').w.div(direct.w).saturate();
+    const visibility = pixels
+      .get(({ sums }) => sums.albedo)
+      .w.div(direct.w)
+      .saturate();
     const behind = film.background.vec4().mul(coverage.add(unlit.w).oneMinus().max(0));
+    const fog = film.fogColor.vec3().mul(visibility.oneMinus());
     const composite = (color: Vec3): Vec3 =>
-      film.fogColor
-        .vec3()
-        .mul(visibility.oneMinus())
-        .add(color.mul(visibility))
-        .mul(coverage)
-        .add(unlit.xyz)
-        .add(behind.xyz);
+      color.mul(visibility).add(fog).mul(coverage).add(unlit.xyz).add(behind.xyz);
     const alpha = coverage.add(unlit.w).add(behind.w).saturate();
-    const shown = composite(toneMap(light, tone).saturate()).div(alpha.max(1e-30));
+    const shown = composite(toneMapped(pixels, light, tone)).div(alpha.max(1e-30));
     pointer(film.pixels.get().add(index.shl(2))).store(packSrgb(shown, alpha));
-    if (!radiance) return;
-    const parts: F32x4[] = [...composite(light).parts, alpha];
-    transpose(four((channel) => parts[channel])).forEach((pixel, lane) => {
-      pointer(film.radiance.get().add(index.shl(4)))
-        .plus(lane * 16)
-        .store(pixel);
-    });
+    if (radiance) storeTexels(pointer(film.radiance.get().add(index.shl(4))), [...composite(light).parts, alpha]);
+  });
+}
+
+function spreadKernel(): Slot {
+  return rowKernel('spreadFilm', 0, (_, pixels, run) => {
+    const [scattered, albedo, normal, direct] = (['scattered', 'albedo', 'normal', 'direct'] as const).map((name) =>
+      pixels.get(({ sums }) => sums[name]),
+    );
+    run.fill(scattered, albedo.xyz, normal.xyz, direct.w);
   });
 }
 
@@ -108,7 +138,7 @@ export function premultiplied(color: Color, scale = 1): number[] {
 }
 
 export class Film {
-  /** The address of an `Exposure` for each pixel. */
+  /** The address of a `FilmPixel` for each pixel. */
   readonly sums: number;
   private readonly record: number;
   private readonly outputs: Required<Pick<DataOf<typeof FilmRecord>, 'pixels' | 'radiance'>>;
@@ -125,7 +155,7 @@ export class Film {
     const { planeBytes, bytes } = planesLayout(width, height);
     const zeroed = (length: number): number => holdings.own(Block.zeroed(length)).address;
     this.stride = Math.ceil(width / 4) * 4;
-    this.sums = zeroed(width * height * Exposure.size);
+    this.sums = zeroed(width * height * FilmPixel.size);
     this.record = zeroed(FilmRecord.size);
     this.outputs = {
       pixels: holdings.allocate(this.stride * height * 4),
@@ -142,10 +172,7 @@ export class Film {
       runKernel(slot, values, this.size.height, this.threads);
     FilmRecord.write(heapView(), this.record, { samples });
     if (this.developing.denoise) {
-      const spread = rowKernel('spreadFilm', 0, (_, sums, target) =>
-        target.fill(sums('scattered'), sums('albedo').xyz, sums('normal').xyz, sums('direct').w),
-      );
-      await run(spread, this.record);
+      await run(spreadKernel(), this.record);
       for (const [round, step] of STEPS.entries())
         await run(filterKernel(), this.record + FilmRecord.offsets.planes, round, step);
     }

@@ -1,15 +1,19 @@
 /** Decides, during a walk, whether a cut-out, translucent or clear surface stops a ray. */
+
 import { F32x4, four, type I32, I32x4, Mask, Vec3, when } from '../kernel/index.js';
-import type { PlacedFinish } from '../prepare/part-table.js';
+import type { PartTable, PlacedFinish } from '../prepare/part-table.js';
 import { varyingsOf } from '../prepare/primitive-values.js';
 import { PartFlag } from '../prepare/records.js';
+import { FAINTEST_ALPHA } from '../raster/data-passes.js';
+import { Block } from '../runtime/block.js';
+import { heapView } from '../runtime/heap.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { callee } from '../runtime/kernels.js';
 import { MaterialInputs } from '../shading/material-inputs.js';
 import { type MaterialFeatures, MaterialRecord, transmits } from '../shading/material-record.js';
 import { locate, surfacePoint } from './locate.js';
 import { hash, toFraction } from './sequence.js';
-import { RayRecord, ShadowRay, Walk } from './walk-records.js';
+import { FinishProgram, RayRecord, ShadowRay, Walk } from './walk-records.js';
 
 export function mayLetPass(features: MaterialFeatures): boolean {
   return features.alphaMode !== 'opaque' || transmits(features);
@@ -23,9 +27,12 @@ export function coverageOf(inputs: MaterialInputs): F32x4 {
   return inputs.alpha().ge(inputs.record.alphaCutoff.splat()).keep(F32x4.of(1));
 }
 
-/** A kernel that takes a `Walk`, the ray and the material's record, and sets the walk's `stops`. */
-export function stopsKernel({ features, variant }: PlacedFinish): Slot {
-  return callee('testAlpha', variant, (walkAddress, rayAddress, material) => {
+/**
+ * A kernel that takes a `Walk`, the ray and the material's record, and sets the walk's `stops`. With a `cutoff`,
+ * chance plays no part: all that covers at least so much stops the ray.
+ */
+export function stopsKernel({ features, variant }: PlacedFinish, cutoff?: number): Slot {
+  return callee('testAlpha', [variant, cutoff], (walkAddress, rayAddress, material) => {
     const [walk, ray] = [Walk.at(walkAddress), RayRecord.at(rayAddress)];
     const packed = locate(walk, walk.candidate, varyingsOf(features, false, false));
     const point = surfacePoint(
@@ -36,6 +43,7 @@ export function stopsKernel({ features, variant }: PlacedFinish): Slot {
     );
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
     const coverage = coverageOf(inputs);
+    if (cutoff !== undefined) return walk.stops.set(coverage.ge(cutoff).any());
     // Each triangle shifts the ray's number in its own way, so that layers are independent but each stays stratified.
     const shift = hash(hash(walk.candidate.instance.splat()).add(walk.candidate.triangle.splat()));
     const byChance = toFraction(shift.add(ray.chance.splat())).lt(coverage).any();
@@ -54,4 +62,20 @@ export function stopsKernel({ features, variant }: PlacedFinish): Slot {
       walk.stops.set(left.as(I32x4).gt(0).any().not());
     });
   });
+}
+
+/** The table of `FinishProgram`s that lets a ray pass where the id pass would see through. */
+export function pickingPrograms({ finishes, block }: PartTable): Block {
+  const programs = Block.zeroed(finishes.length * FinishProgram.size);
+  finishes.forEach((finish, number) => {
+    if (finish.features.alphaMode === 'opaque') return;
+    // Packed textures are filled in later, and a pick cannot wait for them.
+    const isPacked = finish.features.lookups.some(({ bytesPerTexel }) => bytesPerTexel === 2);
+    const program = {
+      material: block.address + finish.offset,
+      stops: stopsKernel(finish, isPacked ? 0 : FAINTEST_ALPHA),
+    };
+    FinishProgram.write(heapView(), programs.address + number * FinishProgram.size, program);
+  });
+  return programs;
 }

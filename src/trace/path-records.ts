@@ -30,6 +30,9 @@ export const Exposure = struct({
 
 export const EXPOSURE_FIELDS = ['scattered', 'direct', 'unlit', 'albedo', 'normal'] as const;
 
+/** One pixel of the film. For each of its quarters it also sums the paths' brightness, and their coverage. */
+export const FilmPixel = struct({ sums: Exposure, quarterLight: f32x4, quarterCoverage: f32x4 });
+
 export const PathFlag = {
   /** It has met only mirrors, so the denoiser's guides are still open. */
   guiding: 1,
@@ -52,8 +55,9 @@ export const Path = struct({
   found: Exposure,
   /** The next path in the same list. */
   next: i32,
-  /** The address of its pixel's `Exposure`. */
+  /** The address of its `FilmPixel`, and a bit for the quarter of it that it goes through. */
   pixel: i32,
+  quarter: i32,
 });
 export type PathView = ViewOf<typeof Path>;
 
@@ -147,7 +151,7 @@ export const JobRecord = struct({
   backdrop: f32x4,
   fog: FogRecord,
 
-  /** An `Exposure` for each pixel. */
+  /** A `FilmPixel` for each pixel. */
   film: i32,
   scratch: i32,
   scratchBytes: i32,

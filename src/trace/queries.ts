@@ -79,7 +79,7 @@ function castInto(world: RayScene, rays: Rays, outcomes: Outcomes, asSeen = fals
   const { origins, directions, near = 0, far = Infinity, meshes } = rays;
   const holdings = new Holdings();
   try {
-    const walk = world.walkFields(meshes, holdings);
+    const walk = { ...world.walkFields(meshes, holdings), programs: asSeen ? world.pickingPrograms : 0 };
     cast(origins, directions, { walk, near, far, any: !outcomes.distances, culls: asSeen }, outcomes);
   } finally {
     holdings.release();
@@ -162,8 +162,9 @@ export function occludedMany(scene: Scene, rays: Rays): Uint8Array {
 }
 
 /**
- * What a camera sees at a place in a frame, or null. `x` and `y` are in the frame's drawing coordinates, as
- * `camera.project` gives them, so the middle of the first pixel is at 0.5, 0.5.
+ * What a camera sees at a place in a frame, or null. Like the picture, it passes through cut-outs and the backs of
+ * single-sided triangles, and keeps to the camera's `near`, `far` and `meshes`. `x` and `y` are in the frame's
+ * drawing coordinates, as `camera.project` gives them, so the middle of the first pixel is at 0.5, 0.5.
  *
  * @example
  * const hit = pick(scene, camera, event.offsetX, event.offsetY, frame);

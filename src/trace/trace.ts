@@ -33,8 +33,9 @@ function warningsFor({ outline, parts }: Tables): string[] {
   const warnings = outline.shapes.flatMap((mesh, shape) => {
     const own = parts.parts.slice(parts.firstParts[shape], parts.firstParts[shape + 1]);
     const hasLines = own.some(({ record }) => PRIMITIVE_KINDS[record.kind].mode !== 'triangles');
+    const hasShaders = own.some(({ record }) => parts.finishes[record.finish].shaders);
     return [
-      ...(mesh.shaders ? [`${mesh.label} has custom shaders, which are not traced; its material is used`] : []),
+      ...(hasShaders ? [`${mesh.label} has custom shaders, which are not traced; its material is used`] : []),
       ...(hasLines ? [`${mesh.label} has lines or points, which are not traced`] : []),
     ];
   });

@@ -2,13 +2,14 @@
 import {
   callKernel,
   type F32x4,
+  type FloatsField,
   forRange,
   I32,
   I32x4,
   LANES,
   loop,
+  Mask,
   packedDot,
-  pointer,
   type Variable,
   variable,
   when,
@@ -19,15 +20,7 @@ import { kernel } from '../runtime/kernels.js';
 import { startPaths } from './camera-rays.js';
 import { lightSamplesKernel } from './light-samples.js';
 import { partOf } from './locate.js';
-import {
-  EXPOSURE_FIELDS,
-  Exposure,
-  Path,
-  type Stage,
-  stageOnThread,
-  TILE_SIDE,
-  type TraceFeatures,
-} from './path-records.js';
+import { FilmPixel, Path, type Stage, stageOnThread, TILE_SIDE, type TraceFeatures } from './path-records.js';
 import { walkKernel } from './walk.js';
 import { FinishProgram } from './walk-records.js';
 
@@ -163,15 +156,18 @@ class Wave {
     const at = variable(this.stage.scratch.paths.place.address);
     loop((done) => {
       done(at.get().eq(this.pathsEnd.get()));
-      const { found, pixel } = Path.at(at.get());
-      const film = Exposure.view(pointer(pixel.get()));
+      const { found, pixel, quarter } = Path.at(at.get());
+      const film = FilmPixel.at(pixel.get());
+      const add = (sum: FloatsField, value: F32x4): void => sum.set(sum.get().add(value));
       const uncovered = found.unlit.at(3).splat().oneMinus();
-      for (const name of EXPOSURE_FIELDS) {
-        const value: F32x4 = name === 'unlit' ? found.unlit.get() : found[name].get().mul(uncovered);
-        film[name].set(
-          film[name].get().add(name === 'scattered' ? lastLaneFrom(packedDot(value, value), value) : value),
-        );
-      }
+      const [scattered, direct] = [found.scattered.get().mul(uncovered), found.direct.get().mul(uncovered)];
+      add(film.sums.scattered, lastLaneFrom(packedDot(scattered, scattered), scattered));
+      add(film.sums.direct, direct);
+      add(film.sums.unlit, found.unlit.get());
+      for (const guide of ['albedo', 'normal'] as const) add(film.sums[guide], found[guide].get().mul(uncovered));
+      const [light, own] = [scattered.add(direct), Mask.fromBits(quarter.get())];
+      add(film.quarterLight, own.keep(packedDot(light, light).sqrt()));
+      add(film.quarterCoverage, own.keep(direct.broadcast(3)));
       at.update((old) => old.add(Path.size));
     });
   }

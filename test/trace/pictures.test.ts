@@ -75,10 +75,20 @@ describe('pixels', () => {
       const camera = new Camera(scene, { position: [1, 1, 3] }).lookAt([0, 0, 0]);
       const { frame } = await traced(scene, camera, [160, 120], { samples: 32, denoise: true, ...options });
       const drawn = await draw(scene, camera, [160, 120], options);
-      expect(difference(frame, drawn).rms).toBeLessThan(5);
+      expect(difference(frame, drawn).rms).toBeLessThan(3.5);
       expect(Math.abs(frame.pixels[3] - drawn.pixels[3])).toBe(0);
     },
   );
+
+  it('antialias the edge of something far brighter than white', async () => {
+    const scene = testScene();
+    evenLight(scene, 0);
+    square(scene, matte([0, 0, 0]));
+    square(scene, { ...matte(), emissive: [1, 1, 1], emissiveStrength: 50 }, { position: [1, 0, 1] });
+    const { frame, at } = await traced(scene, squareCamera(scene), 1, { samples: 64, tone: 'linear', denoise: true });
+    expect(at(0, 0)[0]).toBeCloseTo(25, 3);
+    expect(Math.abs(frame.pixels[0] - 128)).toBeLessThan(12);
+  });
 
   it('keep unlit colours exact, and blend them without noise', async () => {
     const scene = testScene();

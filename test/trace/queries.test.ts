@@ -19,9 +19,10 @@ import {
   Scene,
   Surface,
   SurfaceMulti,
+  Texture,
 } from 'ninua';
 import { describe, expect, it } from 'vitest';
-import { square, testScene } from '../support/pictures.js';
+import { square, squareCamera, testScene } from '../support/pictures.js';
 import { bruteForce, dot, minus, randomNumbers, unit, worldTriangles } from '../support/rays.js';
 
 const DOWN = { origin: [0.25, 0.5, 5], direction: [0, 0, -2] };
@@ -282,6 +283,16 @@ describe('pick', () => {
       expect(picked.filter(agrees).length).toBeGreaterThan(depth.length - 8);
     },
   );
+
+  it.each(['mask', 'blend'])('sees through the clear parts of a %s material', (alphaMode) => {
+    const scene = testScene();
+    const image = { width: 2, height: 1, pixels: [9, 9, 9, 0, 9, 9, 9, 200] };
+    const leaf = square(scene, { alphaMode, baseColorMap: new Texture(scene, { image }) }, { position: [0, 0, 1] });
+    const wall = square(scene, {});
+    const seen = [0.5, 1.5].map((x) => pick(scene, squareCamera(scene), x, 1, { width: 2, height: 2 }).mesh);
+    expect([seen[0] === wall, seen[1] === leaf]).toEqual([true, true]);
+    expect(raycast(scene, { origin: [-0.5, 0, 5], direction: [0, 0, -1] }).mesh).toBe(leaf);
+  });
 
   it('undoes camera.project, in a flipped frame too', () => {
     const scene = testScene();

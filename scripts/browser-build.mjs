@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
@@ -38,10 +39,8 @@ async function buildWorker(common) {
       onResolve({ filter: /^[^.]/ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined));
     },
   };
-  const contents = `import { importLibrary } from './runtime/platform.js'; import './worker.js'; self.importLibrary = importLibrary;`;
   const plugins = [librariesApart, twins('worker', 'browser'), ...common.plugins];
-  const stdin = { contents, resolveDir: join(common.absWorkingDir, 'src') };
-  const worker = await build({ ...common, plugins, stdin, ignoreAnnotations: true });
+  const worker = await build({ ...common, plugins, entryPoints: ['src/worker.ts'] });
   const source = worker.outputFiles[0].text.replace(/\bimport\((?=")/g, 'importLibrary(');
   const libraries = await Promise.all(
     matchesIn(source, /importLibrary\("([^"]+)"\)/g).map(async (specifier) => {
@@ -66,7 +65,7 @@ function embedded(worker, wasmPaths) {
       onResolve({ filter: /^ninua:/ }, ({ path }) => ({ path: path.slice('ninua:'.length), namespace: 'ninua' }));
       onLoad({ filter: /./, namespace: 'ninua' }, ({ path }) => {
         const [, kind, specifier] = /^(\w+)\/?(.*)/.exec(path);
-        if (kind === 'wasm') return { contents: readFileSync(wasmPaths.get(specifier)), loader: 'base64' };
+        if (kind === 'wasm') return { contents: gzipSync(readFileSync(wasmPaths.get(specifier))), loader: 'base64' };
         return kind === 'text' ? { contents: texts.get(specifier), loader: 'text' } : { contents };
       });
     },
@@ -105,11 +104,13 @@ export async function buildForBrowsers(root, plugins, ownWasm) {
       { in: 'src/view/viewer/main.ts', out: 'viewer' },
       { in: 'src/view/viewer/viewer.css', out: 'viewer' },
       { in: 'src/view/viewer/viewer.html', out: 'viewer' },
-      ...parts.map((part, number) => ({ in: `src/${part}.ts`, out: `unused-${number}` })),
+      ...parts.map((part) => ({ in: `src/${part}.ts`, out: `part-${part.replaceAll('/', '-')}` })),
     ],
     outdir: join(root, 'dist/browser'),
     loader: { '.html': 'copy' },
     splitting: true,
   });
-  return { files: outputFiles.filter(({ path }) => !basename(path).startsWith('unused-')), inputs: metafile.inputs };
+  const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => basename(path)));
+  const isNeeded = (name) => !name.startsWith('part-') || imported.includes(name);
+  return { files: outputFiles.filter(({ path }) => isNeeded(basename(path))), inputs: metafile.inputs };
 }

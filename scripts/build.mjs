@@ -48,7 +48,19 @@ const grammarAsParser = {
   },
 };
 
-const plugins = [grammarAsParser, basisAsModule];
+// gl-matrix's index exports whole namespaces, from which esbuild cannot drop the functions that are unused.
+const matricesByModule = {
+  name: 'matrices',
+  setup({ onLoad }) {
+    const byModule = (_, names) => names.replace(/(\w+),? ?/g, "import * as $1 from 'gl-matrix/$1';");
+    onLoad({ filter: /src.math.[\w-]+\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/^import \{ (.*) \} from 'gl-matrix';/m, byModule),
+      loader: 'ts',
+    }));
+  },
+};
+
+const plugins = [matricesByModule, grammarAsParser, basisAsModule];
 const { metafile, outputFiles } = await build({
   plugins,
   absWorkingDir: root,

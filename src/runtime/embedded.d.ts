@@ -4,6 +4,6 @@ declare module 'ninua:embedded' {
   export const workerSource: string;
   /** The text of each library that a worker may import. */
   export const librarySources: Lazy;
-  /** In base64. */
+  /** Gzipped, then in base64. */
   export const wasmFiles: Lazy;
 }

@@ -44,10 +44,15 @@ export function availableCores(): number {
   return navigator.hardwareConcurrency;
 }
 
+async function compileEmbedded(specifier: string): Promise<WebAssembly.Module> {
+  const packed = new Blob([decodeBase64((await wasmFiles[specifier]()).default)]);
+  const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream('gzip'))).arrayBuffer();
+  return WebAssembly.compile(bytes);
+}
+
 /** Compiles a WebAssembly file that the build has turned into a module of its own, once for all threads. */
 export function packagedWasm(specifier: string): Promise<WebAssembly.Module> {
-  const module =
-    compiled.get(specifier) ?? wasmFiles[specifier]().then((file) => WebAssembly.compile(decodeBase64(file.default)));
+  const module = compiled.get(specifier) ?? compileEmbedded(specifier);
   compiled.set(specifier, module);
   return module;
 }

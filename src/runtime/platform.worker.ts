@@ -13,9 +13,11 @@ export function packagedWasm(specifier: string): Promise<WebAssembly.Module> {
 }
 
 /** The build turns each `import()` in a worker into a call of this. */
-export function importLibrary(specifier: string): Promise<unknown> {
+function importLibrary(specifier: string): Promise<unknown> {
   const library =
     libraries.get(specifier) ?? askPage<string>('script', specifier).then((source) => import(moduleUrl(source)));
   libraries.set(specifier, library);
   return library;
 }
+
+Object.assign(self, { importLibrary });

@@ -5,14 +5,12 @@ import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/attributes.js';
 import { Camera } from '../scene/camera.js';
 import { memoryUsage, Scene } from '../scene/scene.js';
-import type { Hit } from '../trace/hit.js';
-import { pick } from '../trace/queries.js';
 import type { Canvas } from './dom-types.js';
 import { Listeners, type ViewEvents } from './events.js';
 import { bindGestures } from './gestures.js';
 import { OrbitControls } from './orbit-controls.js';
 import { Painter } from './painter.js';
-import { bindPointing } from './pointing.js';
+import { Pointing } from './pointing.js';
 import { Screen } from './screen.js';
 import { StatisticsOverlay, type ViewStatistics } from './statistics.js';
 import { mergeOptions, type ViewOptions } from './view-options.js';
@@ -40,6 +38,7 @@ export class View {
   private readonly listeners = new Listeners();
   private readonly screen: Screen;
   private readonly painter: Painter;
+  private readonly pointing: Pointing;
   private overlay: StatisticsOverlay | undefined;
   private readonly waiting: (() => void)[] = [];
 
@@ -58,7 +57,7 @@ export class View {
     this.painter = new Painter(scene, camera, this.screen, this.listeners, signal);
     this.controls = new OrbitControls(scene, camera);
     // Pointing comes first, so that a listener can turn the controls off to drag something itself.
-    bindPointing(canvas, this.screen, this.listeners, (x, y) => this.pick(x, y), signal);
+    this.pointing = new Pointing(this, this.screen, this.listeners, signal);
     bindGestures(canvas, this.controls, signal);
     void this.run();
   }
@@ -75,7 +74,9 @@ export class View {
 
   /** Returns a function that removes the listener. */
   on<Name extends keyof ViewEvents>(name: Name, listener: (event: ViewEvents[Name]) => void): () => void {
-    return this.listeners.add(name, listener);
+    const remove = this.listeners.add(name, listener);
+    this.pointing.prepareFor(name);
+    return remove;
   }
 
   /** Draws again though the scene is the same, as a `draw` function of your own may need. */
@@ -88,13 +89,6 @@ export class View {
   settled(): Promise<void> {
     // A change of the canvas's size is known only after the next frame's layout.
     return nextFrame().then(() => (this.destroyed ? undefined : new Promise((resolve) => this.waiting.push(resolve))));
-  }
-
-  /** What is at a place on the canvas, in CSS pixels from its top left. */
-  pick(x: number, y: number): Hit | null {
-    if (!this.screen.isShown) return null;
-    const [{ width, height }, size] = [this.screen.size, this.screen.pixelsAt(1)];
-    return pick(this.scene, this.camera, (x * size.width) / width, (y * size.height) / height, size);
   }
 
   get statistics(): ViewStatistics {

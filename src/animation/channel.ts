@@ -40,7 +40,7 @@ export class Channel {
   }
 
   get isEmpty(): boolean {
-    return this.parts.length === 0;
+    return this.parts.length === 0 || !this.property.exists;
   }
 
   get hasGivenStart(): boolean {

@@ -40,6 +40,11 @@ export class Property {
     if (rest.length > 1 || !Array.isArray(this.value) || attribute === 'quaternion' || !(this.part in values)) refuse();
   }
 
+  /** False once the fog or variable that it is part of has been taken away. */
+  get exists(): boolean {
+    return this.value !== undefined;
+  }
+
   read(): number[] {
     const { value } = this;
     if (!Array.isArray(value)) return [value as number];

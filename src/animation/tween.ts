@@ -117,6 +117,7 @@ export class Tween {
 
   /** @internal */
   advance(seconds: number): void {
+    this.dropEmptyChannels();
     if (this.paused || !this.active) return;
     this.time += seconds;
     try {
@@ -139,10 +140,14 @@ export class Tween {
   private take(channels: Channel[]): void {
     for (const older of this.timeline.before(this)) {
       for (const theirs of older.channels) for (const ours of channels) theirs.yieldTo(ours);
-      older.channels = older.channels.filter((channel) => !channel.isEmpty);
-      if (older.channels.length === 0) older.stop();
+      older.dropEmptyChannels();
     }
     for (const channel of channels) if (channel.hasGivenStart) channel.show(0);
+  }
+
+  private dropEmptyChannels(): void {
+    this.channels = this.channels.filter((channel) => !channel.isEmpty);
+    if (this.channels.length === 0) this.stop();
   }
 
   private show(): void {

@@ -19,8 +19,9 @@ const HEADERS = {
   'cross-origin-opener-policy': 'same-origin',
   'cross-origin-embedder-policy': 'require-corp',
   'cross-origin-resource-policy': 'same-origin',
+  // The KTX2 transcoder makes its bindings with `new Function`.
   'content-security-policy':
-    "default-src 'self'; script-src 'self' blob: 'wasm-unsafe-eval'; img-src data:; frame-ancestors 'none'",
+    "default-src 'self'; script-src 'self' blob: 'unsafe-eval'; img-src data:; frame-ancestors 'none'",
   'x-content-type-options': 'nosniff',
   'cache-control': 'no-store',
 };

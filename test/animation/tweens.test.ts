@@ -230,6 +230,15 @@ describe('life', () => {
     expect(copy.material.emissive).toEqual([0, 0, 0]);
   });
 
+  it('ends when the fog that it moves is taken away', async () => {
+    const { scene, step } = setUp();
+    scene.fog = { color: 'white', density: 1 };
+    const { finished } = tween(scene, { to: { 'fog.density': 2 } });
+    scene.fog = null;
+    step(0.5);
+    expect([scene.fog, await finished]).toEqual([null, false]);
+  });
+
   it('does not keep a dropped scene alive', () => {
     const script = `import { Group, Scene, tween } from 'ninua';
       const start = () => {

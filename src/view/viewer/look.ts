@@ -9,6 +9,7 @@ export interface Look {
   readonly picture: PictureOptions;
   readonly pass: PassName | undefined;
   readonly traced: boolean;
+  readonly coarseInMotion: boolean;
   readonly statistics: boolean;
   /** A place in the list of loaded environments, or -1 for the studio. */
   readonly environment: number;
@@ -33,6 +34,7 @@ export function readLook(): Look {
     },
     pass: unless(pass, ''),
     traced: field('trace').checked && !field('trace').disabled,
+    coarseInMotion: field('coarse').checked,
     statistics: field('statistics').checked,
     environment: byId<HTMLSelectElement>('environment').selectedIndex - 1,
   };

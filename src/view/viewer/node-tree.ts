@@ -9,6 +9,11 @@ import { byId, element } from './page.js';
 const PAGE_ROWS = 200;
 const MOST_INDENTS = 12;
 
+function describeSize(metres: readonly number[]): string {
+  const [unit, factor] = Math.max(...metres) < 1 ? ['mm', 1000] : ['m', 1];
+  return `${metres.map((side) => Number((side * factor).toPrecision(3))).join(' × ')} ${unit}`;
+}
+
 function detailsOf(node: Object3D): [string, string | undefined][] {
   const [{ triangles, vertices }, bounds] = [countGeometry(node), node.worldBounds(node.paths()[0])];
   const material = node instanceof Mesh ? node.material : null;
@@ -17,14 +22,7 @@ function detailsOf(node: Object3D): [string, string | undefined][] {
     ['Name', node.name],
     ['Triangles', triangles.toLocaleString('en')],
     ['Vertices', vertices.toLocaleString('en')],
-    [
-      'Size',
-      bounds
-        ? `${sizeOf(bounds)
-            .map((side) => Number(side.toPrecision(3)))
-            .join(' × ')} m`
-        : '',
-    ],
+    ['Size', bounds ? describeSize(sizeOf(bounds)) : ''],
     ['Material', materials.flatMap((item) => item?.name || []).join(', ')],
   ];
 }

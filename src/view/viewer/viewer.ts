@@ -75,7 +75,10 @@ export class Viewer {
       this.shown = { model: this.scene.add(model), opening };
       staging.destroy();
       this.present(model, opening.name);
-      await this.view.settled();
+      await new Promise((resolve) => {
+        const stop = this.view.on('draw', () => resolve(stop()));
+        this.view.settled().then(resolve);
+      });
     } catch (error) {
       if (!signal.aborted) showError(error);
     } finally {
@@ -163,7 +166,7 @@ export class Viewer {
       this.traced = frame;
     };
     view.configure({
-      lowerResolution: 'change',
+      lowerResolution: look.coarseInMotion ? 'change' : 'never',
       statistics: look.statistics,
       draw: (frame) => drawLook(view, frame, look, this.tree.selected),
       refine: look.traced ? tracer(view, look, keep) : null,

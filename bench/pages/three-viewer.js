@@ -3,8 +3,7 @@ import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { HDRLoader } from 'three/addons/loaders/HDRLoader.js';
 
-/** Draws `frames` frames, reading each back, and returns their times and the last picture. */
-export async function drawModel({ model, env, width, height, eye, target, frames = 1, animation, time }) {
+export async function setUp({ model, env, width, height, eye, target, animation, time }) {
   const renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
   renderer.setSize(width, height);
   renderer.toneMapping = THREE.NeutralToneMapping;
@@ -24,6 +23,14 @@ export async function drawModel({ model, env, width, height, eye, target, frames
   camera.position.set(...eye);
   camera.lookAt(...target);
   const gl = renderer.getContext();
+  const name = gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
+  return { renderer, scene, camera, name };
+}
+
+/** Draws `frames` frames, reading each back, and returns their times and the last picture. */
+export async function drawModel({ frames = 1, ...view }) {
+  const { renderer, scene, camera, name } = await setUp(view);
+  const [{ width, height }, gl] = [view, renderer.getContext()];
   const pixels = new Uint8Array(width * height * 4);
   const times = [];
   for (let frame = 0; frame < frames; frame++) {
@@ -32,7 +39,6 @@ export async function drawModel({ model, env, width, height, eye, target, frames
     gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     times.push(performance.now() - start);
   }
-  const name = gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
   const picture = renderer.domElement.toDataURL();
   renderer.dispose();
   renderer.forceContextLoss();

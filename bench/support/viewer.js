@@ -13,8 +13,18 @@ export async function startViewer(args, cwd = undefined) {
   return { address: String(printed).trim(), close: () => server.kill() };
 }
 
+/** The canvas's picture as a data URL, once it has as many pixels as the screen. */
+export async function sharpPicture(page) {
+  const picture = await page.waitForFunction(() => {
+    const canvas = document.querySelector('canvas');
+    return canvas.width === canvas.clientWidth * devicePixelRatio && canvas.toDataURL();
+  });
+  return picture.jsonValue();
+}
+
 /** Waits until the viewer has loaded and drawn its model. */
 export async function whenLoaded(page) {
   await page.locator('#save:enabled').waitFor();
   await page.locator('#loading').waitFor({ state: 'hidden' });
+  await sharpPicture(page);
 }

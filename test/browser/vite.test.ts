@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { renderModel } from 'ninua';
+import sharp from 'sharp';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { ISOLATING } from '../../bench/support/browser.js';
+import { project } from '../../bench/support/places.js';
+import { CUBE_PAGE, createSite, gzippedBytesOf, serveSite } from '../../bench/support/vite-site.js';
+import { corpus, describeWithProgram } from '../support/needs.js';
+import { useChromium } from '../support/pages.js';
+
+const MODEL = corpus('gltf/TextureSettingsTest.glb');
+const MODEL_PAGE = `<!doctype html><link rel="icon" href="data:,"><script type="module">
+  import { renderModel } from 'ninua';
+  import address from './model.glb?url';
+  window.picture = renderModel(address, { size: '96', threads: 2 }).then(({ bytes }) => [...bytes]);
+</script>`;
+
+const pixelsOf = async (file) =>
+  createHash('sha1')
+    .update(await sharp(Buffer.from(file)).raw().toBuffer())
+    .digest('hex');
+
+describeWithProgram('chromium')('the packed package under Vite', () => {
+  const open = useChromium();
+  let site: ReturnType<typeof createSite>;
+  beforeAll(() => {
+    site = createSite({
+      'cube.html': CUBE_PAGE,
+      'model.html': MODEL_PAGE,
+      'model.glb': readFileSync(MODEL),
+      'rain.html': readFileSync(project('examples/rain/index.html')),
+      'main.js': readFileSync(project('examples/rain/main.js')),
+    });
+  });
+  afterAll(() => site.remove());
+
+  async function serve(page, mode, headers = ISOLATING) {
+    const server = await serveSite(site.root, page, mode, headers);
+    onTestFinished(async () => {
+      await server.close();
+      expect(server.warnings).toEqual([]);
+    });
+    return server.address;
+  }
+
+  it.each(['development', 'production'])('decodes and draws on workers, as Node does, in %s', async (mode) => {
+    const page = await open(await serve('model.html', mode));
+    const { bytes } = await renderModel(MODEL, { size: '96' });
+    expect(await pixelsOf(await page.evaluate('picture'))).toBe(await pixelsOf(bytes));
+    expect(page.workers().length).toBeGreaterThan(0);
+  });
+
+  it('draws a lit cube with at most 100 kB', async () => {
+    const page = await open('about:blank');
+    expect(await gzippedBytesOf(page, await serve('cube.html', 'production'))).toBeLessThanOrEqual(100_000);
+    const [red, green, , alpha] = await page.evaluate(
+      '[...view.canvas.getContext("2d").getImageData(150, 75, 1, 1).data]',
+    );
+    expect([red > 2 * green, alpha]).toEqual([true, 255]);
+  });
+
+  it('runs the rain example, whose lanterns answer the pointer', async () => {
+    const page = await open(await serve('rain.html', 'development', {}), { viewport: { width: 500, height: 310 } });
+    await page.getByText(/triangles/).waitFor();
+    const redness = async () => {
+      const shot = await page.screenshot({ clip: { x: 204, y: 193, width: 14, height: 14 } });
+      const { channels } = await sharp(shot).stats();
+      return channels[0].mean - channels[2].mean;
+    };
+    await expect.poll(redness, { timeout: 20_000 }).toBeGreaterThan(100);
+    // A drop may be in the way of one click.
+    await expect
+      .poll(async () => (await redness()) < 20 || page.mouse.click(211, 200), { interval: 1500, timeout: 20_000 })
+      .toBe(true);
+  });
+});

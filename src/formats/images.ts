@@ -40,7 +40,7 @@ export async function loadImages(requests: readonly ImageRequest[], context: Loa
   while (files.length > 0) {
     const [done, some] = [total - files.length, files.splice(0, step)];
     const pixels = some.reduce((sum, { width, height }) => sum + width * height, 0);
-    await context.checkpoint({ stage: 'textures', done, total }, pixels * BYTES_PER_PIXEL);
+    await context.checkpoint({ stage: 'textures', done, total }, Math.ceil(pixels * BYTES_PER_PIXEL));
     await decode(some, context);
   }
   await context.checkpoint({ stage: 'textures', done: total, total });

@@ -45,6 +45,8 @@ export function transformDirection(matrix: Matrix4, direction: Vector3): Vector3
   return transformPoint([...matrix.slice(0, 12), 0, 0, 0, 1], direction);
 }
 
+/** NaN equals itself here, or what is cached for such a matrix would be freed and made again at every use. */
 export function sameMatrix(a: Matrix4, b: Matrix4): boolean {
-  return mat4.exactEquals(a, b);
+  for (let at = 0; at < 16; at++) if (a[at] !== b[at] && !Object.is(a[at], b[at])) return false;
+  return true;
 }

@@ -9,6 +9,8 @@ const STALL_MILLISECONDS = 1000;
 
 /** Oldest first. */
 const queue = new Set<Turn>();
+/** Bytes that jobs are about to allocate. */
+let promised = 0;
 
 /** One job's place in the queue. */
 export class Turn {
@@ -40,17 +42,21 @@ export class Turn {
     return front;
   }
 
-  /** Resumes one job at a time, so that the next is judged by a heap that holds what this one has allocated. */
   private static advance(): void {
-    const next = Turn.front().find((turn) => turn.waiting && turn.mayGoOn(turn.waiting.bytes));
-    if (!next) return;
-    next.resume();
-    nextTurn().then(Turn.advance);
+    for (const turn of Turn.front()) if (turn.waiting && turn.admit(turn.waiting.bytes)) turn.resume();
   }
 
-  private mayGoOn(bytes: number): boolean {
+  /** Tells whether the job may go on. If so, its bytes count as taken until it has had the time to allocate them. */
+  private admit(bytes: number): boolean {
     const place = Turn.front().indexOf(this);
-    return place === 0 || (place > 0 && heapUsage().bytes + bytes <= limits.heapBudget);
+    if (place < 0 || (place > 0 && heapUsage().bytes + promised + bytes > limits.heapBudget)) return false;
+    if (bytes === 0) return true;
+    promised += bytes;
+    nextTurn().then(() => {
+      promised -= bytes;
+      Turn.advance();
+    });
+    return true;
   }
 
   private resume(): void {
@@ -60,7 +66,7 @@ export class Turn {
 
   /** Resolves when the job may go on and allocate `bytes`, or is aborted. */
   async wait(bytes = 0): Promise<void> {
-    if (this.signal.aborted || this.mayGoOn(bytes)) return;
+    if (this.signal.aborted || this.admit(bytes)) return;
     await new Promise<void>((resume) => {
       this.waiting = { bytes, resume };
     });

@@ -50,6 +50,8 @@ export class Stage implements Subject {
     this.turntable = new Group(scene, settings.turntable ? { pivot: settings.target ?? centerOf(still) } : {});
     model.reparent(scene, this.turntable);
     this.bounds = (this.frameCount > 1 && boundsOf(this.measure(IDENTITY))) || still;
+    if (![still, this.bounds].every(({ min, max }) => Float32Array.of(...min, ...max).every(Number.isFinite)))
+      throw new NinuaError('INVALID_MESH', 'its transforms put vertices beyond the range of 32-bit floats');
   }
 
   /** Adds the shadows, ground and fog that the job asks for. */

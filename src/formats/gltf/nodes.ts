@@ -125,9 +125,9 @@ export class Nodes {
     const primitives = await this.library.get(node.get('mesh').itemOf(this.json.get('meshes')));
     const attributes = node.extension(INSTANCING).get('attributes');
     const given = INSTANCE_ATTRIBUTES.filter(({ semantic }) => attributes.get(semantic).exists);
-    const lists = await Promise.all(
-      given.map(({ semantic, size }) => this.arrays.values(attributes.get(semantic), [`VEC${size}`])),
-    );
+    const lists: Float32Array[] = [];
+    for (const { semantic, size } of given)
+      lists.push(await this.arrays.values(attributes.get(semantic), [`VEC${size}`]));
     const count = given.length > 0 ? lists[0].length / given[0].size : 1;
     if (lists.some((values, index) => values.length !== count * given[index].size || !values.every(Number.isFinite))) {
       throw attributes.error('must have equal numbers of finite values');

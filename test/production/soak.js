@@ -1,0 +1,39 @@
+// 2,000 jobs, 8 at a time, some damaged and some aborted. Prints the process's memory after each hundred.
+import { memoryUsage, NinuaError, renderModel } from 'ninua';
+import { jobFor, mutate, randomFrom, seedModels } from '../../bench/support/mutations.js';
+
+const [JOBS, AT_ONCE] = [Number(process.argv[2] ?? 2000), 8];
+const models = await seedModels();
+const [outcomes, megabytes] = [{}, []];
+
+async function outcomeOf(seed) {
+  const random = randomFrom(seed);
+  const model = random(models);
+  const [file, options, hooks] = jobFor(random(4) === 0 ? mutate(model, random) : model, random);
+  const controller = new AbortController();
+  let steps = random(5) === 0 ? 1 + random(6) : Infinity;
+  const onProgress = () => --steps === 0 && controller.abort('aborted');
+  try {
+    await renderModel(file, { ...options, timeout: 30 }, { ...hooks, signal: controller.signal, onProgress });
+    return 'drawn';
+  } catch (error) {
+    return error instanceof NinuaError && !/TIMEOUT|WORKER|MEMORY/.test(error.code) ? 'refused' : String(error);
+  }
+}
+
+let next = 0;
+async function work() {
+  while (next < JOBS) {
+    const seed = next++;
+    const outcome = await outcomeOf(seed);
+    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+    if (seed % 100 !== 99) continue;
+    globalThis.gc();
+    megabytes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
+  }
+}
+
+await Promise.all(Array.from({ length: AT_ONCE }, work));
+// An aborted job rejects before it is freed, and this one ends after it.
+await renderModel([...models[0].values()][0], { size: '8' }, { resolve: (name) => models[0].get(name) });
+console.log(JSON.stringify({ outcomes, megabytes, usage: memoryUsage() }));

@@ -7,8 +7,8 @@ import { withHoldings } from '../runtime/block.js';
 import { heapArray } from '../runtime/heap.js';
 import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/attributes.js';
-import { Camera } from '../scene/camera.js';
-import { NodePath } from '../scene/node-path.js';
+import { type Camera, checkCamera } from '../scene/camera.js';
+import type { NodePath } from '../scene/node-path.js';
 import { Scene } from '../scene/scene.js';
 import { drawBackdrop } from './backdrop-pass.js';
 import { drawDataPasses, type Passes } from './data-passes.js';
@@ -56,8 +56,7 @@ export function render(
 ): Promise<RenderResult> {
   return withHoldings(async (holdings) => {
     nodeOf('a Scene', Scene)(scene, 'scene');
-    const path = camera instanceof NodePath ? camera : undefined;
-    const lens = nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera');
+    const { lens, path } = checkCamera(camera);
     if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
     const settings = renderSettings(options);
     settings.signal?.throwIfAborted();

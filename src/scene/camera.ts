@@ -2,9 +2,9 @@ import { fieldOfView, finite, nonNegative, oneOf, positive, positiveOrInfinite }
 import { checkPictureSize, type Size } from '../image/size.js';
 import type { Vector3 } from '../math/vector.js';
 import { type Lens, projectPoint, type Viewpoint, viewpointOf } from '../math/viewpoint.js';
-import { references, setting } from './attributes.js';
+import { nodeOf, references, setting } from './attributes.js';
 import type { Node } from './node.js';
-import type { NodePath } from './node-path.js';
+import { NodePath } from './node-path.js';
 import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d.js';
 import { declareAttributes } from './schema.js';
 
@@ -72,3 +72,9 @@ declareAttributes(Camera, 'Camera', {
   focusDistance: setting(10, positive),
   meshes: references(spatialNode),
 });
+
+/** A camera as users give one to draw with: itself, or one of its paths. */
+export function checkCamera(camera: Camera | NodePath): { lens: Camera; path: NodePath | undefined } {
+  const path = camera instanceof NodePath ? camera : undefined;
+  return { lens: nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera'), path };
+}

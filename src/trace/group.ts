@@ -1,7 +1,7 @@
 /** Moves values between four records and the four lanes of vectors. */
 import {
   type ArrayView,
-  type F32x4,
+  F32x4,
   type FloatLike,
   type FloatsField,
   four,
@@ -16,16 +16,16 @@ import {
 import { Path, type PathView, type Stage } from './path-records.js';
 import { Sequence } from './sequence.js';
 
-type Pick<Record> = (record: Record) => { readonly place: Pointer };
+type Picker<View> = (record: View) => { readonly place: Pointer };
 
-export class Records<Record> {
-  constructor(readonly records: readonly Record[]) {}
+export class Records<View> {
+  constructor(readonly records: readonly View[]) {}
 
-  get(pick: Pick<Record>): Vec4 {
+  get(pick: Picker<View>): Vec4 {
     return gatherVec4(this.records.map((record) => pick(record).place));
   }
 
-  set(pick: Pick<Record>, { x, y, z }: Vec3, w: FloatLike): void {
+  set(pick: Picker<View>, { x, y, z }: Vec3, w: FloatLike): void {
     const { parts } = new Vec4(x, y, z, w);
     transpose(four((part) => parts[part])).forEach((packed, lane) => {
       pick(this.records[lane]).place.store(packed);
@@ -33,7 +33,7 @@ export class Records<Record> {
   }
 
   /** Sets four integers in each record. */
-  setWords(pick: Pick<Record>, words: readonly I32x4[]): void {
+  setWords(pick: Picker<View>, words: readonly I32x4[]): void {
     transpose(four((word) => words[word])).forEach((packed, lane) => {
       pick(this.records[lane]).place.store(packed);
     });
@@ -67,7 +67,7 @@ export class Group extends Records<PathView> {
     this.set(
       (path) => path.found.direct,
       safe(light).where(seen, direct.xyz),
-      covers.and(seen).select(new Vec4(1).x, direct.w),
+      covers.and(seen).select(F32x4.of(1), direct.w),
     );
     this.set(
       (path) => path.found.scattered,
@@ -75,7 +75,7 @@ export class Group extends Records<PathView> {
       0,
     );
     const albedo = this.get((path) => path.found.albedo);
-    this.set((path) => path.found.albedo, albedo.xyz, covers.and(seen).select(new Vec4(visibility).x, albedo.w));
+    this.set((path) => path.found.albedo, albedo.xyz, covers.and(seen).select(F32x4.of(visibility), albedo.w));
   }
 
   setGuideAlbedo(where: Mask, albedo: Vec3): void {

@@ -6,9 +6,9 @@ import type { Appearance } from '../prepare/prepared-scene.js';
 import { Holdings } from '../runtime/block.js';
 import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/attributes.js';
-import { Camera } from '../scene/camera.js';
+import { type Camera, checkCamera } from '../scene/camera.js';
 import { isNumberList } from '../scene/data-array.js';
-import { NodePath } from '../scene/node-path.js';
+import type { NodePath } from '../scene/node-path.js';
 import { type Object3D, spatialNode } from '../scene/object-3d.js';
 import { Scene } from '../scene/scene.js';
 import { cast, type Outcomes } from './cast.js';
@@ -176,8 +176,7 @@ export function pick(
   y: number,
   frame: Size & { readonly flipped?: boolean },
 ): Hit | null {
-  const path = camera instanceof NodePath ? camera : undefined;
-  const lens = nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera');
+  const { lens, path } = checkCamera(camera);
   checkPictureSize(frame?.width, frame?.height);
   const { eye, right, up, forward, perspective, pixelsPerUnit, near, far } = lens.viewpoint(frame, path);
   const across = (finite(x, 'x') - frame.width / 2) / pixelsPerUnit;

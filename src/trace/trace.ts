@@ -7,8 +7,8 @@ import { withHoldings } from '../runtime/block.js';
 import { nextTurn } from '../runtime/platform.js';
 import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/attributes.js';
-import { Camera } from '../scene/camera.js';
-import { NodePath } from '../scene/node-path.js';
+import { type Camera, checkCamera } from '../scene/camera.js';
+import type { NodePath } from '../scene/node-path.js';
 import { Scene } from '../scene/scene.js';
 import { PathJob } from './path-job.js';
 import { MOST_SAMPLES_IN_WAVE } from './path-records.js';
@@ -89,8 +89,7 @@ export function trace(
   return withHoldings(async (holdings) => {
     const start = performance.now();
     nodeOf('a Scene', Scene)(scene, 'scene');
-    const path = camera instanceof NodePath ? camera : undefined;
-    const lens = nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera');
+    const { lens, path } = checkCamera(camera);
     if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
     const settings = traceSettings(options);
     const { signal } = settings;

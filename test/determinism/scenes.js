@@ -63,6 +63,7 @@ const SHOTS = {
   lines: [() => stillLife(mapped), { style: 'edges', tone: 'linear' }],
 };
 
+const hashOf = ({ pixels }) => createHash('sha256').update(pixels).digest('hex').slice(0, 24);
 const hashes = {};
 for (const [name, [build, options]] of Object.entries(SHOTS)) {
   const scene = build();
@@ -72,6 +73,12 @@ for (const [name, [build, options]] of Object.entries(SHOTS)) {
   await n.render(scene, camera, frame, { ...options, threads });
   if (name === 'studio') await new Promise((resolve) => setTimeout(resolve, 100 * threads));
   await n.render(scene, camera, frame, { ...options, threads });
-  hashes[name] = createHash('sha256').update(frame.pixels).digest('hex').slice(0, 24);
+  hashes[name] = hashOf(frame);
 }
+
+const scene = withLights(stillLife((parent) => [...mapped(parent), ...layered()]));
+const camera = new n.Camera(scene, { position: [0.7, 1.9, 2.6], aperture: 0.05, focusDistance: 3 });
+const frame = new n.Framebuffer(111, 83);
+await n.trace(scene, camera.lookAt([0, 0.7, -0.3]), frame, { samples: 6, skybox: true, threads });
+hashes.traced = hashOf(frame);
 console.log(JSON.stringify(hashes, null, 2));

@@ -65,7 +65,7 @@ export function measure(root: Node): void {
 
 /** What a node may do, in the functions that it calls too. */
 export interface Effects {
-  /** Each with the first node that names it. */
+  /** All but local variables, each with a node that names it. */
   readonly used: Map<Variable, Node>;
   readonly written: Set<Variable>;
   discards: boolean;
@@ -76,31 +76,49 @@ export interface Effects {
 
 const known = new WeakMap<Node, Effects>();
 
-function targetsOf(node: Node): readonly Node[] {
-  if (node.kind === 'assign') return node.children.slice(0, 1);
-  if (node.kind === 'operation' && node.operation.writesLast) return node.children.slice(-1);
-  return node.kind === 'call' ? node.children.filter((_, index) => node.routine.parameters[index].copiedOut) : [];
+function addCall(effects: Effects, { used, written, discards, derives }: Effects): void {
+  for (const [variable, node] of used) {
+    if (!effects.used.has(variable)) effects.used.set(variable, node);
+    if (written.has(variable)) effects.written.add(variable);
+  }
+  effects.discards ||= discards;
+  effects.derives ||= derives;
 }
 
+function addNode(effects: Effects, node: Node): void {
+  const { children } = node;
+  const write = (index: number): unknown => effects.written.add(rootOf(children[index]) as Variable);
+  switch (node.kind) {
+    case 'variable':
+      if (node.variable.storage !== 'local' && !effects.used.has(node.variable)) effects.used.set(node.variable, node);
+      return;
+    case 'assign':
+      write(0);
+      break;
+    case 'operation':
+      effects.derives ||= node.operation.derives ?? false;
+      if (node.operation.writesLast) write(children.length - 1);
+      break;
+    case 'call':
+      for (const [index, { copiedOut }] of node.routine.parameters.entries()) if (copiedOut) write(index);
+      addCall(effects, effectsOf(node.routine.body as Node));
+      break;
+    case 'discard':
+      effects.discards = true;
+      break;
+    case 'return':
+      effects.returns++;
+  }
+  for (let index = 0; index < children.length; index++) addNode(effects, children[index]);
+}
+
+/** For a node that `measure` has seen. */
 export function effectsOf(root: Node): Effects {
-  const found = known.get(root);
-  if (found) return found;
-  const effects: Effects = { used: new Map(), written: new Set(), discards: false, derives: false, returns: 0 };
-  const entered = new Set<Node>();
-  const visit = (node: Node, inCall: boolean): void => {
-    if (node.kind === 'variable' && !effects.used.has(node.variable)) effects.used.set(node.variable, node);
-    for (const target of targetsOf(node)) effects.written.add(rootOf(target) as Variable);
-    if (node.kind === 'discard') effects.discards = true;
-    if (node.kind === 'operation' && node.operation.derives) effects.derives = true;
-    if (node.kind === 'return' && !inCall) effects.returns++;
-    for (const child of node.children) visit(child, inCall);
-    const body = node.kind === 'call' && node.routine.body;
-    if (body && !entered.has(body)) {
-      entered.add(body);
-      visit(body, true);
-    }
-  };
-  visit(root, false);
-  known.set(root, effects);
+  let effects = known.get(root);
+  if (!effects) {
+    effects = { used: new Map(), written: new Set(), discards: false, derives: false, returns: 0 };
+    addNode(effects, root);
+    known.set(root, effects);
+  }
   return effects;
 }

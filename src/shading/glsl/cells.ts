@@ -109,20 +109,26 @@ export function varies(cell: Cell): cell is I32x4 {
 }
 
 export function lanesOf(cell: Cell): I32x4 {
-  if (!(cell instanceof Uniform)) return I32x4.of(cell);
+  if (cell instanceof I32x4) return cell;
+  if (typeof cell === 'number') return I32x4.of(cell);
   cell.place ??= cell.prologue.table([cell]);
   return cell.place.splat(I32x4);
 }
 
 let primitives = 0;
 
-/** An operation from its two forms: on the bits of constants, and on lanes. */
+/** An operation on up to three cells, from its two forms: on the bits of constants, and on lanes. */
 export function primitive(fold: (...bits: number[]) => number, emit: (...lanes: I32x4[]) => Lanes): Primitive {
   const id = primitives++;
-  return (...operands) => {
-    if (operands.some(varies)) return emit(...operands.map(lanesOf)).as(I32x4);
+  // Most of a shader's compile time is spent here, before the JavaScript engine has optimised anything.
+  return (a, b, c) => {
+    if (a instanceof I32x4 || b instanceof I32x4 || c instanceof I32x4) {
+      const first = lanesOf(a);
+      return emit(first, b === undefined ? first : lanesOf(b), c === undefined ? first : lanesOf(c)).as(I32x4);
+    }
+    const operands = [a, b ?? 0, c ?? 0];
     const uniform = operands.find((operand) => operand instanceof Uniform);
-    if (!uniform) return fold(...(operands as number[])) | 0;
+    if (!uniform) return fold(a as number, b as number, c as number) | 0;
     return uniform.prologue.uniform(`${id}:${keyOf(operands)}`, () => emit(...operands.map(early)).as(I32x4));
   };
 }

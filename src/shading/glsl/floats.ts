@@ -9,15 +9,15 @@ import { and, or, select, xor } from './logic.js';
 export const [ZERO, HALF, ONE, TWO] = [0, 0.5, 1, 2].map(float);
 const SIGN_BIT = 1 << 31;
 
-function onFloats(fold: (...values: number[]) => number, emit: (...lanes: F32x4[]) => Lanes): Primitive {
+function onFloats(fold: (a: number, b: number) => number, emit: (a: F32x4, b: F32x4) => Lanes): Primitive {
   return primitive(
-    (...bits) => fold(...bits.map(floatIn)),
-    (...lanes) => emit(...lanes.map((value) => value.as(F32x4))),
+    (a, b) => fold(floatIn(a), floatIn(b)),
+    (a, b) => emit(a.as(F32x4), b.as(F32x4)),
   );
 }
 
-function arithmetic(fold: (...values: number[]) => number, emit: (...lanes: F32x4[]) => F32x4): Primitive {
-  return onFloats((...values) => float(fold(...values)), emit);
+function arithmetic(fold: (a: number, b: number) => number, emit: (a: F32x4, b: F32x4) => F32x4): Primitive {
+  return onFloats((a, b) => float(fold(a, b)), emit);
 }
 
 type Method = 'add' | 'sub' | 'mul' | 'div' | 'min' | 'max' | 'abs' | 'neg' | 'sqrt' | 'floor' | 'ceil' | 'round';

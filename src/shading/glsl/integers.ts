@@ -22,8 +22,14 @@ export const sub = primitive(
   (a, b) => a - b,
   (a, b) => a.sub(b),
 );
-export const min = primitive(Math.min, (a, b) => a.min(b));
-export const max = primitive(Math.max, (a, b) => a.max(b));
+export const min = primitive(
+  (a, b) => Math.min(a, b),
+  (a, b) => a.min(b),
+);
+export const max = primitive(
+  (a, b) => Math.max(a, b),
+  (a, b) => a.max(b),
+);
 export const equal = primitive(
   (a, b) => -(a === b),
   (a, b) => a.eq(b),

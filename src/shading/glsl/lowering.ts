@@ -108,6 +108,7 @@ export class Lowering {
         return store instanceof RegisterStore ? store.registers.cells : this.place(node).read();
       }
       case 'part':
+        return this.part(node);
       case 'index':
         return this.place(node).read();
       case 'operation':
@@ -153,6 +154,14 @@ export class Lowering {
         return;
       }
     }
+  }
+
+  /** Taking the whole of a small value is quicker to compile, and the cells that are not used cost nothing. */
+  private part(node: NodeOf<'part'>): Cells {
+    const [whole] = node.children;
+    if (whole.type.size > 16) return this.place(node).read();
+    const cells = this.value(whole);
+    return node.picks?.map((pick) => cells[pick]) ?? cells.slice(node.start, node.start + node.type.size);
   }
 
   private operate({ operation, children, type }: NodeOf<'operation'>): Cells {

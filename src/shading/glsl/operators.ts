@@ -23,8 +23,11 @@ export function literal(token: Token): { type: Type; cells: number[] } {
 /** Applies `operation` to each component. A scalar operand goes with every component of the others. */
 export function componentwise(operation: Primitive): Apply {
   return (operands) => {
-    const widest = operands.reduce((a, b) => (b.length > a.length ? b : a));
-    return widest.map((_, index) => operation(...operands.map((cells) => cells[index] ?? cells[0])));
+    const { 0: a, 1: b, 2: c } = operands;
+    const count = Math.max(a.length, b?.length ?? 0, c?.length ?? 0);
+    const cells: Cell[] = [];
+    for (let at = 0; at < count; at++) cells.push(operation(a[at] ?? a[0], b && (b[at] ?? b[0]), c && (c[at] ?? c[0])));
+    return cells;
   };
 }
 

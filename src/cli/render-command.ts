@@ -80,10 +80,13 @@ const FLAGS: readonly Flag[] = [
   { name: 'focus', value: 'METRES', help: 'the depth that is sharp (the middle of the picture)', parse: number },
   { name: 'threads', value: 'N', help: 'threads (the cores available, up to 16)', parse: number },
   { name: 'timeout', value: 'SECONDS', help: 'give up on a model after this long', parse: number },
+  { name: 'timings', help: "print where each job's time went" },
   ...MODEL_FLAGS,
 ];
 
-function report({ model, files, warnings, error }: BatchEntry): void {
+function report({ model, files, warnings, error, timings }: BatchEntry): void {
+  const stages = Object.entries(timings ?? {}).map(([stage, time]) => `${stage} ${time.toFixed(0)} ms`);
+  if (timings) complain(`${model}: ${stages.join(', ')}; ${performance.now().toFixed(0)} ms since the program began`);
   for (const warning of warnings) complain(`warning: ${model}: ${warning}`);
   if (error) complain(error.message);
   for (const file of files) say(file);
@@ -95,9 +98,9 @@ async function toStandardOutput(models: string[], options: RenderModelOptions, h
   };
   if (models.length > 1) refuse('there are several models');
   if (process.stdout.isTTY) refuse('that is a terminal; redirect it to a file or a pipe');
-  const { bytes, warnings, outputs } = await renderModel(models[0], { ...options, output: undefined }, hooks);
+  const { bytes, warnings, outputs, timings } = await renderModel(models[0], { ...options, output: undefined }, hooks);
   if (outputs.length > 1) refuse(`this job makes ${outputs.length} files`);
-  report({ model: models[0], files: [], warnings });
+  report({ model: models[0], files: [], warnings, timings });
   process.stdout.write(bytes);
 }
 
@@ -108,8 +111,8 @@ async function renderAll(models: string[], options: RenderModelOptions, hooks: H
     return 0;
   }
   if (models.length === 1 && output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
-    const { outputs, warnings } = await renderModel(models[0], options, hooks);
-    report({ model: models[0], files: outputs.map(({ name }) => name), warnings });
+    const { outputs, warnings, timings } = await renderModel(models[0], options, hooks);
+    report({ model: models[0], files: outputs.map(({ name }) => name), warnings, timings });
     return 0;
   }
   let done = 0;

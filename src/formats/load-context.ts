@@ -5,7 +5,7 @@ import type { SideFiles } from './files/side-files.js';
 
 /** How far a job has got within one of its stages. */
 export interface Progress {
-  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render' | 'trace' | 'write';
+  readonly stage: 'read' | 'parse' | 'materials' | 'textures' | 'build' | 'render' | 'trace' | 'encode' | 'write';
   readonly done: number;
   readonly total: number;
 }

@@ -7,6 +7,7 @@ import { basename, extname, join, kindOf } from '../runtime/file-system.js';
 import { formatNamedBy, jobSettings, type RenderModelOptions } from './job-options.js';
 import { runJob } from './render-model.js';
 import { extensionOf, withSession } from './shoot.js';
+import type { Timings } from './timings.js';
 
 /** How one model of a batch went. */
 export interface BatchEntry {
@@ -15,6 +16,7 @@ export interface BatchEntry {
   readonly files: string[];
   readonly warnings: string[];
   readonly error?: NinuaError;
+  readonly timings?: Timings;
 }
 
 export interface BatchHooks extends Hooks {
@@ -64,12 +66,12 @@ export async function renderModels(
     for (const [index, model] of models.entries()) {
       const output = join(folder, `${names[index]}.render${extensionOf(settings)}`);
       try {
-        const { outputs, warnings } = await runJob(
-          { source: model, settings: { ...settings, output } },
-          jobHooks,
-          session,
-        );
-        entries.push({ model, files: outputs.map(({ name }) => name), warnings });
+        const {
+          outputs,
+          bytes: _,
+          ...told
+        } = await runJob({ source: model, settings: { ...settings, output } }, jobHooks, session);
+        entries.push({ model, files: outputs.map(({ name }) => name), ...told });
       } catch (error) {
         if (!(error instanceof NinuaError)) throw error;
         entries.push({ model, files: [], warnings: [], error });

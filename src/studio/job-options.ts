@@ -81,6 +81,8 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   aperture?: number;
   /** The depth in metres that is sharp. The default is the target's, or that of what is in the middle of the picture. */
   focus?: number;
+  /** Returns how long each stage took. */
+  timings?: boolean;
   /** Makes any warning an error. */
   strict?: boolean;
   /** Seconds after which the job fails with `TIMEOUT`. Waiting for its first turn does not count. */
@@ -134,6 +136,7 @@ const CHECKS = {
   ...PATH_CHECKS,
   aperture: nonNegative,
   focus: positive,
+  timings: flag,
   strict: flag,
   // Timers take no delay longer than 2^31 milliseconds.
   timeout: between(0.001, 2_000_000),

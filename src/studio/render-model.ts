@@ -1,6 +1,7 @@
 import { checkOptions } from '../checks.js';
 import { located, NinuaError } from '../errors.js';
 import { checkSource, nameOf, type Source } from '../formats/files/source.js';
+import type { Progress } from '../formats/load-context.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
 import { onAbort } from '../runtime/abort.js';
 import { writeLocalFiles } from '../runtime/file-system.js';
@@ -8,6 +9,7 @@ import { jobSettings, type RenderModelOptions } from './job-options.js';
 import { shootAside } from './job-thread.js';
 import type { Output } from './pass-files.js';
 import { type Caller, type JobRequest, type Session, type Shot, shootHere } from './shoot.js';
+import { stopwatch, type Timings } from './timings.js';
 
 export interface RenderModelResult {
   /** The picture's file: the GIF of an animation, or else its first frame. */
@@ -15,6 +17,8 @@ export interface RenderModelResult {
   readonly warnings: string[];
   /** Every file of the job, starting with the one in `bytes`. */
   readonly outputs: Output[];
+  /** Where the time went, if the `timings` option asked. */
+  readonly timings?: Timings;
 }
 
 let callerIsIdle = false;
@@ -54,7 +58,13 @@ async function shootInTime(request: JobRequest, hooks: Hooks, session: Session |
 }
 
 /** Does a job whose options have been checked, and writes its files. */
-export async function runJob(request: JobRequest, hooks: Hooks, session?: Session): Promise<RenderModelResult> {
+export async function runJob(request: JobRequest, given: Hooks, session?: Session): Promise<RenderModelResult> {
+  const watch = request.settings.timings ? stopwatch() : undefined;
+  const onProgress = (progress: Progress): void => {
+    watch?.note(progress);
+    given.onProgress?.(progress);
+  };
+  const hooks = watch ? { ...given, onProgress } : given;
   const { outputs, warnings, filesRead } = await shootInTime(request, hooks, session);
   if (request.settings.output !== undefined) {
     const total = outputs.length;
@@ -66,7 +76,7 @@ export async function runJob(request: JobRequest, hooks: Hooks, session?: Sessio
     );
     hooks.onProgress?.({ stage: 'write', done: total, total });
   }
-  return { bytes: outputs[0].bytes, warnings, outputs };
+  return { bytes: outputs[0].bytes, warnings, outputs, ...(watch && { timings: watch.timings }) };
 }
 
 /**

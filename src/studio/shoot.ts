@@ -51,6 +51,7 @@ async function shoot(
     await stage.show(index);
     const result = await renderSheet(draw, cameras, frame, settings.background);
     visible ||= result.visible;
+    await checkpoint({ stage: 'encode', done: index, total: stage.frameCount });
     const digits = Math.max(3, String(stage.frameCount - 1).length);
     const frameStem = stage.frameCount > 1 ? `${stem}-${String(index).padStart(digits, '0')}` : stem;
     const name = frameStem + output.slice(stem.length);
@@ -65,7 +66,8 @@ async function shoot(
       `the picture shows nothing of the model: ${await whyNothingShows(scene, cameras[0], stage.bounds, size)}`,
     );
   }
-  await checkpoint({ stage: 'render', done: stage.frameCount, total: stage.frameCount });
+  for (const name of ['encode', 'render'] as const)
+    await checkpoint({ stage: name, done: stage.frameCount, total: stage.frameCount });
   return gif ? [{ name: output, bytes: gif.finish() }, ...outputs] : outputs;
 }
 

@@ -48,6 +48,13 @@ describe('render', () => {
       expect(ninua(['render', 'a.glb', '-o', '-', ...args], folder).bytes).toEqual(expected);
   });
 
+  it('tells where the time went', () => {
+    const { stderr } = ninua(['render', 'a.glb', '--size', '8', '--timings'], folderWith({ 'a.glb': model }));
+    expect(stderr).toMatch(
+      /^ninua: a.glb: read \d+ ms, parse \d+ ms, .*render \d+ ms, encode \d+ ms, write \d+ ms; \d+ ms since/,
+    );
+  });
+
   it('puts an orbit where the same eye would be', async () => {
     const common = { size: '32', target: [0.3, 0.3, 0] };
     const [a, b] = await Promise.all(

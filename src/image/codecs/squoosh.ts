@@ -14,6 +14,15 @@ interface Codec {
   encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
 }
 
+/** The libraries return `ImageData`. Where there is none they define it inside their first instance, which then lives for good. */
+class PlainImageData implements Decoded {
+  constructor(
+    readonly data: Uint8ClampedArray,
+    readonly width: number,
+    readonly height: number,
+  ) {}
+}
+
 /** An instance is not kept for good: its memory never shrinks, and is in no known state after an error. */
 async function instantiate(
   glue: Promise<{ default: unknown }>,
@@ -21,6 +30,7 @@ async function instantiate(
   complain?: (text: string) => void,
 ): Promise<Codec> {
   const [{ default: factory }, module] = await Promise.all([glue, compiledOnce(wasm)]);
+  globalThis.ImageData ??= PlainImageData as typeof ImageData;
   return (factory as (settings: object) => Promise<Codec>)(emscriptenSettings(module, complain));
 }
 

@@ -4,6 +4,7 @@ import { corpus, needProgram, output, project } from '../support/places.js';
 
 const MODELS = ['gltf/DamagedHelmet.glb', 'gltf/Duck.glb', 'ply/dragon.ply', 'stl/featuretype.STL'];
 const ROUNDS = 7;
+const PRINT_PEAK = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
 
 export default async function coldStart({ peers }) {
   const rows = [];
@@ -11,14 +12,12 @@ export default async function coldStart({ peers }) {
   for (const model of MODELS) {
     const name = basename(model);
     const time = async (program, args) => median(await timeEach(ROUNDS, () => run(program, args)));
-    const ours = await time(process.execPath, [
-      project('dist/cli.js'),
-      'render',
-      corpus(model),
-      '-o',
-      output('cold-start', `${name}-ninua.png`),
-    ]);
-    rows.push({ Model: name, ninua: ms(ours) });
+    const command = [project('dist/cli.js'), 'render', corpus(model), '-o', output('cold-start', `${name}-ninua.png`)];
+    const ours = await time(process.execPath, command);
+    const peaks = Array.from({ length: ROUNDS }, () => run(process.execPath, ['--import', PRINT_PEAK, ...command])).map(
+      (printed) => Math.round((printed.trim().split('\n').at(-1) * 1024) / 1e6),
+    );
+    rows.push({ Model: name, ninua: ms(ours), 'Peak memory (highest)': `${median(peaks)} MB (${Math.max(...peaks)})` });
     if (!peers) continue;
     const f3d = [
       needProgram('f3d'),

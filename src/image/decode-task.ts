@@ -1,5 +1,6 @@
 import { messageOf } from '../errors.js';
 import { heapArray } from '../runtime/heap.js';
+import { collectGarbageSoon } from '../runtime/platform.js';
 import type { Task } from '../runtime/task.js';
 import { codecFor } from './codecs/image-formats.js';
 import type { Size } from './size.js';
@@ -17,6 +18,8 @@ export interface DecodeOutcome {
   readonly problem: string | undefined;
 }
 
+const LARGE_IMAGE = 2048 * 2048;
+
 /** Frees a buffer now, by sending it where nobody listens. The collector would let several large ones pile up. */
 function discard(buffer: ArrayBuffer): void {
   const { port1, port2 } = new MessageChannel();
@@ -28,6 +31,10 @@ function discard(buffer: ArrayBuffer): void {
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
   name: 'decode',
+  // A decoder's memory is freed only by a collection, and nothing tells the collector how much that is.
+  finish(jobs) {
+    if (jobs.some(({ width, height }) => width * height >= LARGE_IMAGE)) collectGarbageSoon();
+  },
   async run(jobs, item) {
     const { source, length, texels, width, height } = jobs[item];
     const bytes = heapArray(Uint8Array, source, length).slice();

@@ -21,3 +21,6 @@ function importLibrary(specifier: string): Promise<unknown> {
 }
 
 Object.assign(self, { importLibrary });
+
+/** A page cannot ask for a collection. */
+export function collectGarbageSoon(): void {}

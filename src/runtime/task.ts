@@ -6,6 +6,8 @@ export interface Task<Input, Result = void> {
   readonly name: string;
   /** `thread` is below the job's thread count, for indexing scratch memory. */
   run(input: Input, item: number, thread: number): Result | Promise<Result>;
+  /** Called on a thread that took items, when none is left. */
+  finish?(input: Input): void;
 }
 
 /** Calls a kernel with the item's number, the thread's, then `values`. */
@@ -52,6 +54,7 @@ export async function takeItems(
       const result = outcome instanceof Promise ? await outcome : outcome;
       if (result !== undefined) report.results.push([item, result]);
     } while (!shouldPause());
+    if (report.settled > 0 && Atomics.load(job.counter, 0) >= job.items) task.finish?.(job.input);
   } catch (error) {
     report.settled += cancelRemaining(job);
     report.failure =

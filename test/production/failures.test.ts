@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { renderModel } from 'ninua';
+import { loadTexture, renderModel } from 'ninua';
 import { expect, it } from 'vitest';
 import { project } from '../../bench/support/places.js';
 import { folderWith, runNode, runScript } from '../support/command.js';
 import { asGlb, asText, triangle } from '../support/gltf.js';
+import { testScene } from '../support/pictures.js';
 import { flatPng, instancedModel, modelWithImages, plainModel } from '../support/uploads.js';
 
 /** Runs a program that has `workers`, `small` and `large`, and returns what it prints. It must end by itself. */
@@ -116,4 +117,11 @@ it('traces a skin one of whose matrices is not a number', async () => {
   });
   const draw = async (bytes) => (await renderModel(bytes, { size: '16', trace: 1 })).bytes;
   expect(await draw(asGlb(model))).toEqual(await draw(plainModel()));
+});
+
+it('still decodes a PNG after thousands that are cut short', async () => {
+  const [scene, png] = [testScene(), await flatPng(8)];
+  for (let count = 0; count < 2000; count++)
+    await expect(loadTexture(scene, png.subarray(0, -24))).rejects.toThrow('cut short');
+  expect((await loadTexture(scene, png)).image.width).toBe(8);
 });

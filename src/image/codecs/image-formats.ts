@@ -4,8 +4,9 @@ import { NinuaError } from '../../errors.js';
 import type { Bitmap, Size } from '../size.js';
 import { bmpSize, decodeBmp } from './bmp.js';
 import { decodeKtx2, KTX2_SIGNATURE } from './ktx2.js';
+import { decodePng } from './png-decoder.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
-import { decodeJpeg, decodePng, decodeWebp } from './squoosh.js';
+import { decodeJpeg, decodeWebp } from './squoosh.js';
 import { decodeTga, isTga, tgaSize } from './tga.js';
 
 export interface ImageCodec {

@@ -1,4 +1,4 @@
-/** MozJPEG, libwebp and the Rust `png` crate, as the jSquash packages build them. Each is loaded at its first use. */
+/** MozJPEG and libwebp, as the jSquash packages build them. Each is loaded at its first use. */
 import { NinuaError } from '../../errors.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Bitmap } from '../size.js';
@@ -37,13 +37,6 @@ async function instantiate(
 function bitmapOf(decoded: Decoded | null): Bitmap {
   if (!decoded) throw new Error('its data is damaged');
   return { width: decoded.width, height: decoded.height, pixels: decoded.data };
-}
-
-export async function decodePng(bytes: Uint8Array): Promise<Bitmap> {
-  const wasm = compiledOnce('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
-  const codec = await import('@jsquash/png/codec/pkg/squoosh_png.js');
-  codec.initSync(await wasm);
-  return bitmapOf(codec.decode(bytes));
 }
 
 /** Held weakly, so that a model's images share one instance's memory, and it is given back some time after. */

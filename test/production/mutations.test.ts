@@ -37,8 +37,8 @@ describeWithShared('damaged files', () => {
     expect(Object.keys(outcomes).sort()).toEqual(['aborted', 'drawn', 'refused']);
     expect(Math.min(...Object.values<number>(outcomes))).toBeGreaterThan(100);
     expect(usage).toEqual({ nodes: 0, bytes: 0 });
-    // The first rounds compile kernels and grow the heaps. The lows show what collections cannot free.
-    const [early, late] = [megabytes.slice(6, 13), megabytes.slice(13)].map((some) => Math.min(...some));
-    expect(late - early).toBeLessThan(20);
+    // The first half compiles kernels and grows the heaps. The lows show what collections cannot free.
+    const [early, late] = [megabytes.slice(10, 15), megabytes.slice(15)].map((some) => Math.min(...some));
+    expect(late - early).toBeLessThan(15);
   });
 });

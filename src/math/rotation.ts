@@ -19,11 +19,6 @@ export function unitQuaternion(value: Quaternion): Quaternion {
   return quat.normalize([0, 0, 0, 0], value) as Quaternion;
 }
 
-export function aboutAxis(axis: Vector3, degrees: number): Quaternion {
-  const [sin, cos] = sinCos(degrees / 2);
-  return [...scale(normalize(axis), sin), cos];
-}
-
 export function rotationMatrix(rotation: Quaternion): Matrix4 {
   return mat4.fromQuat(freshMatrix(), rotation) as number[];
 }

@@ -1,4 +1,4 @@
-import { F32x4, Matrix, type Vec3 } from '../kernel/index.js';
+import { F32x4, Matrix, pow, type Vec3 } from '../kernel/index.js';
 
 export const TONE_MAPPERS = ['neutral', 'aces', 'linear'] as const;
 export type ToneMapper = (typeof TONE_MAPPERS)[number];
@@ -18,7 +18,13 @@ function neutral(color: Vec3): Vec3 {
   return shifted.mul(newPeak.div(peak)).mix(newPeak, whiteness);
 }
 
-/** Stephen Hill's fit of the ACES transforms, with the exposure that glTF viewers give it. */
+/** The light whose sRGB code is `value` to the power 1 / 2.2. */
+function forPowerEncoding(value: F32x4): F32x4 {
+  const code = pow(value, 1 / 2.2);
+  return code.lt(0.04045).select(code.div(12.92), pow(code.add(0.055).div(1.055), 2.4));
+}
+
+/** Stephen Hill's fit of the ACES transforms, with the exposure and the 2.2 power that Khronos's reference renders give it. */
 function aces(color: Vec3): Vec3 {
   const input = [
     [0.59719, 0.35458, 0.04823],
@@ -33,7 +39,7 @@ function aces(color: Vec3): Vec3 {
   const curve = (v: F32x4): F32x4 =>
     v.add(0.0245786).mul(v).sub(0.000090537).div(v.mul(0.983729).add(0.432951).mul(v).add(0.238081));
   const brightened = Matrix.ofRows(input.map((row) => row.map((entry) => entry / 0.6))).apply(color);
-  return Matrix.ofRows(output).apply(brightened.map(curve));
+  return Matrix.ofRows(output).apply(brightened.map(curve)).saturate().map(forPowerEncoding);
 }
 
 /** Undoes the `reversible` mapper, which lets an 8-bit picture hold radiance up to about 100. */

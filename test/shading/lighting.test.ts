@@ -221,7 +221,7 @@ describe('tone mapping', () => {
         [-0.00327, -0.07276, 1.07602],
       ],
       fitted,
-    );
+    ).map((value) => toLinear(255 * Math.max(value, 0) ** (1 / 2.2)));
   };
 
   it.each(Object.entries({ neutral, aces, linear: (color) => color }))(

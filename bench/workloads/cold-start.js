@@ -11,25 +11,20 @@ export default async function coldStart({ peers }) {
   let product = 1;
   for (const model of MODELS) {
     const name = basename(model);
-    const time = async (program, args) => median(await timeEach(ROUNDS, () => run(program, args)));
     const command = [project('dist/cli.js'), 'render', corpus(model), '-o', output('cold-start', `${name}-ninua.png`)];
-    const ours = await time(process.execPath, command);
+    const f3d = ['--output', output('cold-start', `${name}-f3d.png`), '--resolution', '1024,1024', '-t', '-a'];
+    const programs = [[process.execPath, command]];
+    if (peers) programs.push([needProgram('xvfb-run'), ['-a', needProgram('f3d'), corpus(model), ...f3d]]);
+    // They take turns, so that a busy spell of the machine slows both.
+    const times = await timeEach(ROUNDS * programs.length, (turn) => run(...programs[turn % programs.length]));
+    const [ours, theirs] = programs.map((_, index) =>
+      median(times.filter((_, turn) => turn % programs.length === index)),
+    );
     const peaks = Array.from({ length: ROUNDS }, () => run(process.execPath, ['--import', PRINT_PEAK, ...command])).map(
       (printed) => Math.round((printed.trim().split('\n').at(-1) * 1024) / 1e6),
     );
     rows.push({ Model: name, ninua: ms(ours), 'Peak memory (highest)': `${median(peaks)} MB (${Math.max(...peaks)})` });
     if (!peers) continue;
-    const f3d = [
-      needProgram('f3d'),
-      corpus(model),
-      '--output',
-      output('cold-start', `${name}-f3d.png`),
-      '--resolution',
-      '1024,1024',
-      '-t',
-      '-a',
-    ];
-    const theirs = await time(needProgram('xvfb-run'), ['-a', ...f3d]);
     Object.assign(rows.at(-1), { f3d: ms(theirs), Lead: ratio(theirs, ours) });
     product *= theirs / ours;
   }

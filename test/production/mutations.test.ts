@@ -1,5 +1,6 @@
 import { memoryUsage, NinuaError, renderModel } from 'ninua';
 import { expect, it } from 'vitest';
+import { median } from '../../bench/support/measure.js';
 import { jobFor, mutate, randomFrom, seedModels } from '../../bench/support/mutations.js';
 import { project } from '../../bench/support/places.js';
 import { runNode } from '../support/command.js';
@@ -37,8 +38,10 @@ describeWithShared('damaged files', () => {
     expect(Object.keys(outcomes).sort()).toEqual(['aborted', 'drawn', 'refused']);
     expect(Math.min(...Object.values<number>(outcomes))).toBeGreaterThan(100);
     expect(usage).toEqual({ nodes: 0, bytes: 0 });
-    // The first half compiles kernels and grows the heaps. The lows show what collections cannot free.
-    const [early, late] = [megabytes.slice(10, 15), megabytes.slice(15)].map((some) => Math.min(...some));
-    expect(late - early).toBeLessThan(15);
+    // The first round compiles kernels and grows the heaps; the second needs nothing new.
+    // V8 resizes a young generation by 16 MB now and then, which shows in one quarter. A leak shows in all.
+    const growths = [19, 24, 29, 34].map((start) => megabytes[start + 5] - megabytes[start]);
+    expect(median(growths), `${megabytes}`).toBeLessThan(8);
+    expect(megabytes.at(-1) - megabytes[19], `${megabytes}`).toBeLessThan(40);
   });
 });

@@ -1,8 +1,8 @@
-// 2,000 jobs, 8 at a time, some damaged and some aborted. Prints the process's memory after each hundred.
+// 2,000 jobs, twice over, 8 at a time, some damaged and some aborted. Prints the process's memory after each hundred.
 import { memoryUsage, NinuaError, renderModel } from 'ninua';
 import { jobFor, mutate, randomFrom, seedModels } from '../../bench/support/mutations.js';
 
-const [JOBS, AT_ONCE] = [Number(process.argv[2] ?? 2000), 8];
+const [JOBS, AT_ONCE] = [2000, 8];
 const models = await seedModels();
 const [outcomes, megabytes] = [{}, []];
 
@@ -23,8 +23,8 @@ async function outcomeOf(seed) {
 
 let next = 0;
 async function work() {
-  while (next < JOBS) {
-    const seed = next++;
+  while (next < 2 * JOBS) {
+    const seed = next++ % JOBS;
     const outcome = await outcomeOf(seed);
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     if (seed % 100 !== 99) continue;

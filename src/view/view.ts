@@ -10,7 +10,7 @@ import { Listeners, type ViewEvents } from './events.js';
 import { bindGestures } from './gestures.js';
 import { OrbitControls } from './orbit-controls.js';
 import { Painter } from './painter.js';
-import { Pointing } from './pointing.js';
+import { bindPointing } from './pointing.js';
 import { Screen } from './screen.js';
 import { StatisticsOverlay, type ViewStatistics } from './statistics.js';
 import { mergeOptions, type ViewOptions } from './view-options.js';
@@ -38,7 +38,6 @@ export class View {
   private readonly listeners = new Listeners();
   private readonly screen: Screen;
   private readonly painter: Painter;
-  private readonly pointing: Pointing;
   private overlay: StatisticsOverlay | undefined;
   private readonly waiting: (() => void)[] = [];
 
@@ -57,7 +56,7 @@ export class View {
     this.painter = new Painter(scene, camera, this.screen, this.listeners, signal);
     this.controls = new OrbitControls(scene, camera);
     // Pointing comes first, so that a listener can turn the controls off to drag something itself.
-    this.pointing = new Pointing(this, this.screen, this.listeners, signal);
+    bindPointing(this, this.screen, this.listeners, signal);
     bindGestures(canvas, this.controls, signal);
     void this.run();
   }
@@ -74,9 +73,7 @@ export class View {
 
   /** Returns a function that removes the listener. */
   on<Name extends keyof ViewEvents>(name: Name, listener: (event: ViewEvents[Name]) => void): () => void {
-    const remove = this.listeners.add(name, listener);
-    this.pointing.prepareFor(name);
-    return remove;
+    return this.listeners.add(name, listener);
   }
 
   /** Draws again though the scene is the same, as a `draw` function of your own may need. */
@@ -97,7 +94,7 @@ export class View {
   }
 
   get destroyed(): boolean {
-    return this.life.signal.aborted;
+    return this.life.signal.aborted || this.scene.destroyed || this.camera.destroyed;
   }
 
   /** Lets go of the canvas, and leaves the scene as it is. Destroying the scene or the camera does this too. */
@@ -120,7 +117,7 @@ export class View {
   }
 
   private isAlive(): boolean {
-    if (this.scene.destroyed || this.camera.destroyed) this.destroy();
+    if (this.destroyed) this.destroy();
     return !this.destroyed;
   }
 

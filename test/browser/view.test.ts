@@ -161,6 +161,18 @@ describeWithProgram('chromium')('View', () => {
     ]);
   });
 
+  it('answers the first press at once, before the controls, however slow the network is', async () => {
+    const page = await openView();
+    await page.route('**', () => {});
+    await page.run(`window.pressed = [];
+      view.on('pointerdown', ({ mesh }) => { pressed.push(mesh?.name); view.controls.enabled = !mesh; })`);
+    await page.mouse.move(200, 120);
+    await page.mouse.down();
+    await page.mouse.move(110, 120);
+    await page.mouse.up();
+    expect(await page.run('return [pressed, camera.position]')).toEqual([['box'], [0, 0, 4]]);
+  });
+
   it('draws slow frames coarser while the camera moves, then sharp, then refines until the next change', async () => {
     const page = await openView();
     const { moving, last, log } = await page.run(`const log = [];

@@ -1,18 +1,9 @@
 // Bundles src/ into dist/. A few large files start much faster than two hundred small ones, in every thread.
-import { hash } from 'node:crypto';
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import peggy from 'peggy';
 import { buildForBrowsers } from './browser-build.mjs';
 import { noticesFor } from './notices.mjs';
 
@@ -30,21 +21,11 @@ const basisAsModule = {
   },
 };
 
-// Making a parser's tables takes longer than all the rest, so they are kept until the grammar or the generator changes.
 const grammarAsParser = {
   name: 'grammar',
   setup({ onLoad }) {
-    onLoad({ filter: /\.grammar$/ }, async ({ path }) => {
-      const grammar = readFileSync(path, 'utf8');
-      const key = hash('sha256', manifest.devDependencies['@lezer/generator'] + grammar);
-      const kept = join(root, 'node_modules/.cache', `grammar-${key}.js`);
-      if (!existsSync(kept)) {
-        const { buildParserFile } = await import('@lezer/generator');
-        mkdirSync(dirname(kept), { recursive: true });
-        writeFileSync(kept, buildParserFile(grammar, { fileName: path }).parser);
-      }
-      return { contents: readFileSync(kept) };
-    });
+    const options = { output: 'source', format: 'es', allowedStartRules: ['Shader', 'Condition'] };
+    onLoad({ filter: /\.peggy$/ }, ({ path }) => ({ contents: peggy.generate(readFileSync(path, 'utf8'), options) }));
   },
 };
 

@@ -39,7 +39,9 @@ describe('a compile error', () => {
   test.for([
     ['', 'the shader has no "void main()"'],
     [main('float x = 1.0 }'), 'column 29: unexpected "}"'],
-    [main('float x; x = 1.0 x = 2.0;'), 'column 32: '],
+    [main('float x; x = 1.0 x = 2.0;'), 'column 32: expected ";" before this'],
+    [main(`${'if (true) if (true) if (true); else '.repeat(60)} @`), 'unexpected "@"'],
+    [main(`${'a[f(b ? ('.repeat(60)} @`), 'unexpected "@"'],
     [main('float x = 1.0 @ 2.0;'), 'unexpected "@"'],
     ['void main() {', 'more is needed after this'],
     ['/* open', 'this comment is never closed'],

@@ -23,7 +23,7 @@ const GLOBAL_QUALIFIERS = [
 
 /** Splits off the qualifiers that a declaration starts with. Every float has 32 bits, so precisions are dropped. */
 function qualified({ children }: Syntax, allowed: readonly string[]): [qualifiers: string[], ...rest: Syntax[]] {
-  const count = children.findIndex(({ kind }) => kind !== 'Qualifier' && kind !== 'Layout');
+  const count = children.findIndex(({ kind }) => kind !== 'Qualifier');
   const tokens = children.slice(0, count).map(({ token }) => token);
   const wrong = tokens.find(({ text }) => !allowed.includes(text) && !PRECISIONS.includes(text));
   if (wrong) fail(wrong, `"${wrong.text}" cannot be used here`);
@@ -31,16 +31,12 @@ function qualified({ children }: Syntax, allowed: readonly string[]): [qualifier
 }
 
 /** The type that a declarator gives its name, and its initializer. */
-function declaratorType(
-  scope: Scope,
-  base: Type,
-  { token, children: [, ...rest] }: Syntax,
-): [Type, Syntax | undefined] {
+function declaratorType(scope: Scope, base: Type, { token, children }: Syntax): [Type, Syntax | undefined] {
   if (base === VOID) fail(token, `"${token.text}" cannot be void`);
-  const sizes = rest.filter(({ kind }) => kind === 'Size');
+  const sizes = children.filter(({ kind }) => kind === 'Size');
   return [
     sizes.reduce((type, size) => checkArrayType(scope, size.token, type, size.children[0]), base),
-    rest[sizes.length],
+    children[sizes.length],
   ];
 }
 
@@ -58,7 +54,7 @@ function checkStruct(scope: Scope, { token, children }: Syntax): Type {
   let nesting = 1;
   for (const declaration of children.slice(name ? 1 : 0)) {
     const [, syntax, ...declarators] = qualified(declaration, []);
-    const base = checkType(scope, syntax, declarators[0]);
+    const base = checkType(scope, syntax);
     nesting = Math.max(nesting, 1 + (nestingOf.get(base.element ?? base) ?? 0));
     for (const declarator of declarators) {
       const { text } = declarator.token;
@@ -75,12 +71,9 @@ function checkStruct(scope: Scope, { token, children }: Syntax): Type {
   return type;
 }
 
-function checkType(scope: Scope, syntax: Syntax, next: Syntax | undefined): Type {
-  const type = syntax.kind === 'Struct' ? checkStruct(scope, syntax) : findType(scope, syntax);
-  if (type) return type;
-  if (syntax.kind === 'Name') unknownName(scope, syntax.token, 'a type');
-  // An expression and then a name is two statements run together.
-  return fail((next ?? syntax).token, 'expected ";" before this');
+function checkType(scope: Scope, syntax: Syntax): Type {
+  if (syntax.kind === 'Struct') return checkStruct(scope, syntax);
+  return findType(scope, syntax) ?? unknownName(scope, syntax.token, 'a type');
 }
 
 function storageOf(qualifiers: readonly string[], at: Token): Storage {
@@ -105,7 +98,7 @@ export function checkDeclaration(scope: Scope, syntax: Syntax, isGlobal: boolean
   if (syntax.token.text === 'precision') return [];
   const [qualifiers, typeSyntax, ...declarators] = qualified(syntax, isGlobal ? GLOBAL_QUALIFIERS : ['const']);
   if (qualifiers.join() === 'invariant' && declarators.length === 0) return [];
-  const base = checkType(scope, typeSyntax, declarators[0]);
+  const base = checkType(scope, typeSyntax);
   const storage = isGlobal ? storageOf(qualifiers, syntax.token) : 'local';
   const readOnly = qualifiers.includes('const');
   const interpolation = (['flat', 'centroid'] as const).find((name) => qualifiers.includes(name));
@@ -128,7 +121,7 @@ export function checkDeclaration(scope: Scope, syntax: Syntax, isGlobal: boolean
 
 function checkParameter(scope: Scope, inner: Scope, syntax: Syntax): Parameter[] {
   const [qualifiers, typeSyntax, declarator] = qualified(syntax, ['const', 'in', 'out', 'inout']);
-  const base = checkType(scope, typeSyntax, declarator);
+  const base = checkType(scope, typeSyntax);
   if (base === VOID && !declarator) return [];
   const type = declarator ? plainType(scope, base, declarator) : base;
   const at = (declarator ?? syntax).token;
@@ -142,7 +135,7 @@ function checkParameter(scope: Scope, inner: Scope, syntax: Syntax): Parameter[]
 export function checkHeading(scope: Scope, inner: Scope, syntax: Syntax): Routine {
   const [, typeSyntax, name, ...rest] = qualified(syntax, []);
   const { token } = name;
-  const result = checkType(scope, typeSyntax, name);
+  const result = checkType(scope, typeSyntax);
   if (result.holdsSampler || (result.size === 0 && result !== VOID))
     fail(token, `a function cannot return ${result.name}`);
   const parameters = rest.flatMap((part) => (part.kind === 'Parameter' ? checkParameter(scope, inner, part) : []));

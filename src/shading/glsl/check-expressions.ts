@@ -45,7 +45,7 @@ function checkName(scope: Scope, token: Token): Node {
 }
 
 function checkCall(scope: Scope, { token, children: [callee, ...rest] }: Syntax): Node {
-  if (callee.kind === 'Member' && callee.children[1].token.text === 'length' && rest.length === 0) {
+  if (callee.kind === 'Member' && callee.token.text === 'length' && rest.length === 0) {
     const { type } = checkExpression(scope, callee.children[0]);
     return type.element ? constant(token, INT, [type.length]) : fail(token, `${type.name} has no length()`);
   }
@@ -133,22 +133,22 @@ export function checkExpression(scope: Scope, syntax: Syntax): Node {
     case 'Call':
       return checkCall(scope, syntax);
     case 'Member':
-      return member(child(0), children[1].token);
+      return member(child(0), token);
     case 'Index':
       return element(child(0), children[1] ? child(1) : fail(token, 'expected an index between the brackets'));
     case 'Postfix':
-      return step(children[1].token, child(0), true);
+      return step(token, child(0), true);
     case 'Prefix': {
-      const operand = child(1);
+      const operand = child(0);
       if (token.text.length === 2) return step(token, operand, false);
       return operate(token, unaryOperation(token, operand.type), [operand]);
     }
     case 'Binary':
-      return binary(children[1].token, child(0), child(2));
+      return binary(token, child(0), child(1));
     case 'Choice':
       return choice(token, child(0), child(1), child(2));
     case 'Assignment':
-      return assignment(children[1].token, child(0), child(2), children[1].token.text.slice(0, -1));
+      return assignment(token, child(0), child(1), token.text.slice(0, -1));
     default: {
       const sequence = children.map((_, index) => child(index));
       const { type } = sequence[sequence.length - 1];

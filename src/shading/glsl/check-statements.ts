@@ -84,8 +84,7 @@ function checkSwitch(outer: Context, { token, children: [selection, ...cases] }:
   const labels = new Set<number | undefined>();
   const declarations: Node[] = [];
   const blocks = cases.map(({ token: at, children }) => {
-    const label =
-      at.text === 'case' ? checkWholeConstant(context.scope, children[0].children[0], 'a label') : undefined;
+    const label = at.text === 'case' ? checkWholeConstant(context.scope, children[0], 'a label') : undefined;
     if (label) expectType(label, selector.type, 'the label');
     if (labels.has(label?.cells[0])) fail(at, 'the switch already has this label');
     labels.add(label?.cells[0]);

@@ -27,15 +27,15 @@ function valueOfCondition({ kind, token, children }: Syntax): number {
   if (kind === 'Name') fail(token, `"${token.text}" is not defined`);
   if (kind === 'Number' && isWhole(literal(token).type)) return literal(token).cells[0];
   if (kind === 'Prefix') {
-    const operand = valueOfCondition(children[1]);
+    const operand = valueOfCondition(children[0]);
     return token.text === '!' ? Number(!operand) : (unaryOperation(token, INT).apply([[operand]])[0] as number);
   }
   if (kind !== 'Binary') fail(token, 'expected a whole number');
-  const [left, operator] = [valueOfCondition(children[0]), children[1].token];
-  if (operator.text === '&&') return Number(left !== 0 && valueOfCondition(children[2]) !== 0);
-  if (operator.text === '||') return Number(left !== 0 || valueOfCondition(children[2]) !== 0);
-  const { type, apply } = binaryOperation(operator, operator.text, INT, INT);
-  const result = apply([[left], [valueOfCondition(children[2])]])[0] as number;
+  const left = valueOfCondition(children[0]);
+  if (token.text === '&&') return Number(left !== 0 && valueOfCondition(children[1]) !== 0);
+  if (token.text === '||') return Number(left !== 0 || valueOfCondition(children[1]) !== 0);
+  const { type, apply } = binaryOperation(token, token.text, INT, INT);
+  const result = apply([[left], [valueOfCondition(children[1])]])[0] as number;
   return type === BOOL ? Number(result !== 0) : result;
 }
 

@@ -1,68 +1,96 @@
-import { parser } from './glsl.grammar';
+import * as grammar from './glsl.peggy';
 import { checkLimitAt, fail, isName, type Position, type Token } from './tokens.js';
 
-/** A node of the parse tree. Its kind is the name of a rule in `glsl.grammar`. */
+/** A node of the parse tree. `glsl.peggy` gives the kinds and their children. */
 export interface Syntax {
   readonly kind: string;
-  /** Its first token. */
+  /** Its operator or the member that it names, or else its first token. */
   readonly token: Token;
-  readonly children: Syntax[];
+  readonly children: readonly Syntax[];
+  readonly height: number;
 }
 
-type Cursor = ReturnType<ReturnType<typeof parser.parse>['cursor']>;
+/** From the loosest to the tightest. */
+const BINARY_OPERATORS = ['||', '^^', '&&', '|', '^', '&', '== !=', '< > <= >=', '<< >>', '+ -', '* / %'];
 
-/** The text that the parser reads, and the token that starts at each place in it. */
-function join(tokens: readonly Token[]): { text: string; tokenAt: Map<number, Token> } {
-  const tokenAt = new Map<number, Token>();
-  let [text, previous] = ['', ''];
-  for (const token of tokens) {
-    // A space costs the parser as much as a token, so there is one only between tokens that could run together.
-    const kind = /\w/.test(token.text) ? 'word' : /^[-+*/%<>=!&|^]/.test(token.text) ? 'operator' : '';
-    if (kind && kind === previous) text += ' ';
-    previous = kind;
-    tokenAt.set(text.length, token);
-    text += kind === 'word' && !isName(token) ? '0' : token.text;
-  }
-  return { text, tokenAt };
+/** The character that the grammar reads for each token but names and numbers. A later entry overrides an earlier. */
+const TOKENS_BY_SYMBOL = {
+  '*': BINARY_OPERATORS.join(' '),
+  '+': '+ -',
+  '!': '! ~',
+  '#': '++ --',
+  '%': '+= -= *= /= %= &= |= ^= <<= >>=',
+  q: 'const uniform attribute varying in out inout flat invariant precision highp mediump lowp',
+  I: 'if',
+  E: 'else',
+  F: 'for',
+  W: 'while',
+  D: 'do',
+  S: 'switch',
+  C: 'case',
+  O: 'default',
+  J: 'break continue discard',
+  R: 'return',
+  T: 'struct',
+};
+
+const SYMBOLS = new Map(Array.from('()[]{}.,;:?=', (mark) => [mark, mark]));
+for (const [symbol, texts] of Object.entries(TOKENS_BY_SYMBOL)) {
+  for (const text of texts.split(' ')) SYMBOLS.set(text, symbol);
+}
+
+const PRECEDENCE = new Map(BINARY_OPERATORS.flatMap((texts, level) => texts.split(' ').map((text) => [text, level])));
+
+/** No rule takes the "@" of a stray character. */
+function symbolOf(token: Token): string {
+  return SYMBOLS.get(token.text) ?? (isName(token) ? 'a' : /^[\d.]/.test(token.text) ? '0' : '@');
 }
 
 function checkNesting(at: Position, depth: number): void {
   checkLimitAt(at, 'shaderNesting', depth, 'the nesting of expressions and statements');
 }
 
-function readChildren(cursor: Cursor, tokenAt: (offset: number) => Token, depth: number): Syntax[] {
-  const children: Syntax[] = [];
-  if (!cursor.firstChild()) return children;
-  do {
-    const token = tokenAt(cursor.from);
-    checkNesting(token, depth);
-    children.push({ kind: cursor.name, token, children: readChildren(cursor, tokenAt, depth + 1) });
-  } while (cursor.nextSibling());
-  cursor.parent();
-  return children;
+const NO_CHILDREN: readonly Syntax[] = [];
+
+function leaf(kind: string, token: Token): Syntax {
+  return { kind, token, children: NO_CHILDREN, height: 1 };
 }
 
-/** Returns the children of the top rule. `start` is blamed if there are no tokens. */
-export function parse(tokens: readonly Token[], top: 'Shader' | 'Condition', start: Position): Syntax[] {
-  const { text, tokenAt } = join(tokens);
-  const read = (part: string, strict: boolean): Syntax[] => {
-    try {
-      const cursor = parser.configure({ top, strict }).parse(part).cursor();
-      return readChildren(cursor, (offset) => tokenAt.get(offset) ?? tokens[tokens.length - 1], 1);
-    } catch (error) {
-      // The parser builds its tree by recursion, before its depth can be checked.
-      if (error instanceof RangeError) checkNesting(tokenAt.get(part.length) ?? start, Infinity);
-      throw error;
+function branch(kind: string, token: Token, children: readonly Syntax[]): Syntax {
+  let below = 0;
+  for (let index = 0; index < children.length; index++) {
+    if (children[index].height > below) below = children[index].height;
+  }
+  checkNesting(token, below + 1);
+  return { kind, token, children, height: below + 1 };
+}
+
+/** Groups a run of binary operators by precedence, and from the left. */
+function chain(first: Syntax, links: readonly { operator: Token; operand: Syntax }[]): Syntax {
+  let next = 0;
+  const levelOfNext = (): number => (next < links.length ? (PRECEDENCE.get(links[next].operator.text) as number) : -1);
+  const extend = (start: Syntax, loosest: number): Syntax => {
+    let left = start;
+    for (let level = levelOfNext(); level >= loosest; level = levelOfNext()) {
+      const { operator, operand } = links[next++];
+      left = branch('Binary', operator, [left, extend(operand, level + 1)]);
     }
+    return left;
   };
+  return extend(first, 0);
+}
+
+/** Returns the children of the top rule. `start` is blamed if no token can be. */
+export function parse(tokens: readonly Token[], startRule: 'Shader' | 'Condition', start: Position): Syntax[] {
   try {
-    return read(text, true);
+    return grammar.parse(tokens.map(symbolOf).join(''), { startRule, tokens, leaf, branch, chain }) as Syntax[];
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    const offset = Number(/\d+/.exec(error.message));
-    // The parser also gives up on very deep nesting. Reading what came before tells if that is the cause.
-    read(text.slice(0, offset), false);
-    const token = tokenAt.get(offset) ?? tokenAt.get(offset + 1);
-    return fail(token ?? tokens.at(-1) ?? start, token ? `unexpected "${token.text}"` : 'more is needed after this');
+    // The parser descends by recursion, before the height of what it finds can be checked.
+    if (error instanceof RangeError) checkNesting(start, Infinity);
+    if (!(error instanceof grammar.SyntaxError)) throw error;
+    const token = tokens[error.location.start.offset];
+    if (!token) fail(tokens.at(-1) ?? start, 'more is needed after this');
+    const runTogether = isName(token) && error.expected.some(({ text }) => text === ';');
+    return fail(token, runTogether ? 'expected ";" before this' : `unexpected "${token.text}"`);
   }
 }

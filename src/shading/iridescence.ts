@@ -63,8 +63,8 @@ export function filmOver({ amount, ior, thickness }: Film, cosine: F32x4): (f0: 
       const bottom = reflectance(baseIor, ior, cosInside);
       const bounce = top.mul(bottom).clamp(1e-5, 0.9999);
       const returned = through.square().mul(bottom).div(bounce.oneMinus());
-      // The top reflection turns the phase by half a wave, and so does the bottom one off a denser base.
-      const first = once.parts[channel].mul(bounce.sqrt()).negateIf(baseIor.lt(ior));
+      // A round trip in the film turns the phase by half a wave only if the base is denser.
+      const first = once.parts[channel].mul(bounce.sqrt()).negateIf(baseIor.ge(ior));
       const waves = first.add(twice.parts[channel].mul(bounce)).mul(returned.sub(through)).mul(2);
       const fresnel = top.add(returned).add(waves);
       return base.mix(fresnel.sub(grazing).div(grazing.oneMinus()).saturate(), strength);

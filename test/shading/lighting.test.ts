@@ -28,6 +28,28 @@ function darkScene(material) {
   return scene;
 }
 
+describe('a thin film', () => {
+  // Airy's formula for green light, head on. A quarter of a wave dulls a denser base, and brightens a thinner one.
+  it.each([
+    [1.33, 4],
+    [2.2, 1.5],
+  ])('of index %f on a base of %f reflects as waves do', async (film, base) => {
+    const [top, bottom] = [(1 - film) / (1 + film), (film - base) / (film + base)];
+    const f0 = ((base - 1) / (base + 1)) ** 2;
+    for (const waves of [0.02, 0.25, 0.5]) {
+      const scene = testScene();
+      evenLight(scene, 1);
+      const thickness = (waves * 555) / film;
+      const layer = { iridescence: 1, iridescenceIor: film, iridescenceThickness: [thickness, thickness] };
+      square(scene, { metallic: 1, roughness: 0, baseColor: [f0, f0, f0], ...layer });
+      const [red, green, blue] = await radiance(scene);
+      const cross = 2 * top * bottom * Math.cos(4 * Math.PI * waves);
+      const expected = (top ** 2 + bottom ** 2 + cross) / (1 + (top * bottom) ** 2 + cross);
+      expect(Math.abs(0.2126 * red + 0.7152 * green + 0.0722 * blue - expected)).toBeLessThan(0.02);
+    }
+  });
+});
+
 describe('a white furnace', () => {
   const lobes = {
     plastic: {},

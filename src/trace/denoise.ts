@@ -85,7 +85,8 @@ export class Run {
 
   /** `scattered` is the sum over the samples, then that of their squared lengths. `coverage` is the sum of theirs. */
   fill(scattered: Vec4, albedo: Vec3, normal: Vec3, coverage: F32x4): void {
-    const covered = coverage.gt(0);
+    // A pixel that shows only the sky counts as empty, or a glint on an outline would spread into it.
+    const covered = normal.dot(normal).add(scattered.w).gt(0).and(coverage.gt(0));
     const [mean, meanAlbedo] = [scattered.xyz.div(coverage), albedo.div(coverage)];
     const divisor = meanAlbedo.add(ALBEDO_FLOOR);
     const light = mean.div(divisor);

@@ -138,6 +138,22 @@ describe('the denoiser', () => {
     expect(smooth.mean(0, 30)[0] / noisy.mean(0, 30)[0]).toBeCloseTo(1, 1.4);
   });
 
+  it('spreads no glint into the sky', async () => {
+    const scene = testScene();
+    evenLight(scene, 0.1);
+    dressed(createSphere(scene, { radius: 0.6 }), { metallic: 1, roughness: 0.3 });
+    new PointLight(scene, { position: [2, 0, -3], intensity: 1e4 });
+    const picture = (options) => traced(scene, squareCamera(scene), 64, { samples: 16, ...options });
+    const [bare, noisy, smooth] = [
+      await picture({}),
+      await picture({ skybox: true }),
+      await picture({ skybox: true, denoise: true }),
+    ];
+    const skyOf = ({ radiance }) => radiance.filter((_, at) => bare.radiance[at | 3] === 0);
+    expect(skyOf(noisy).length).toBeGreaterThan(64 * 64 * 2);
+    expect(Buffer.from(skyOf(smooth).buffer).equals(Buffer.from(skyOf(noisy).buffer))).toBe(true);
+  });
+
   it('leaves a texture sharp', async () => {
     const scene = testScene();
     evenLight(scene, 1);

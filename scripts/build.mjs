@@ -41,11 +41,25 @@ const matricesByModule = {
   },
 };
 
+// esbuild makes a file for each set of importers, and Node takes half a millisecond to load each. When every part that is
+// imported on demand imports all that a job needs, that stays in one file.
+const engineInOneFile = {
+  name: 'engine',
+  setup({ onResolve, onLoad }) {
+    const onDemand = new Set();
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind === 'dynamic-import') onDemand.add(join(resolveDir, path.replace(/js$/, 'ts')));
+    });
+    const importEngine = `import ${JSON.stringify(join(root, 'src/studio/shoot.ts'))};`;
+    onLoad({ filter: /\.ts$/ }, ({ path }) =>
+      onDemand.has(path) ? { contents: readFileSync(path, 'utf8') + importEngine, loader: 'ts' } : undefined,
+    );
+  },
+};
+
 const plugins = [matricesByModule, grammarAsParser, basisAsModule];
-const { metafile, outputFiles } = await build({
-  plugins,
+const forNode = {
   absWorkingDir: root,
-  entryPoints: ['src/index.ts', 'src/cli.ts', 'src/worker.ts', 'src/job-worker.ts'],
   outdir: dist,
   bundle: true,
   splitting: true,
@@ -57,7 +71,16 @@ const { metafile, outputFiles } = await build({
   external: Object.keys(manifest.dependencies),
   metafile: true,
   write: false,
+};
+const { metafile, outputFiles } = await build({
+  ...forNode,
+  plugins: [...plugins, engineInOneFile],
+  logOverride: { 'ignored-bare-import': 'silent' },
+  entryPoints: ['src/index.ts', 'src/cli.ts', 'src/job-worker.ts'],
 });
+// A worker shares no module with the thread that starts it, so it gets only the code that it runs.
+const worker = await build({ ...forNode, plugins, entryPoints: ['src/worker.ts'] });
+outputFiles.push(...worker.outputFiles);
 
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));

@@ -2,8 +2,8 @@ import { NinuaError } from '../errors.js';
 import { MAX_PAGES } from '../kernel/index.js';
 
 const PAGE_BYTES = 65536;
-/** Growing interrupts every thread, and untouched pages cost nothing, so grow in large steps. */
-const GROWTH_PAGES = 1024;
+/** Growing interrupts every thread, and untouched pages cost nothing. A step of 64 MiB would set off a full collection. */
+const GROWTH_PAGES = 384;
 
 /** Threads need shared memory, which a browser offers only to cross-origin isolated pages. */
 export const heapIsShared: boolean = typeof SharedArrayBuffer === 'function';

@@ -11,9 +11,9 @@ async function ninua() {
   const { loadModel, Mesh, Scene } = await import('ninua');
   return async (bytes) => {
     const model = await loadModel(new Scene(), bytes);
-    return model
-      .findAll((node) => node instanceof Mesh)
-      .reduce((sum, mesh) => sum + (mesh.indices?.length ?? mesh.positions.length / 3) / 3, 0);
+    const meshes = model.findAll((node) => node instanceof Mesh);
+    addNormals = () => meshes.map((mesh) => mesh.drawnGeometry());
+    return meshes.reduce((sum, mesh) => sum + (mesh.indices?.length ?? mesh.positions.length / 3) / 3, 0);
   };
 }
 
@@ -25,7 +25,7 @@ async function three() {
     const geometry = isObj
       ? loader.parse(new TextDecoder().decode(bytes)).children[0].geometry
       : loader.parse(bytes.buffer);
-    addNormals = () => geometry.attributes.normal ?? geometry.computeVertexNormals();
+    addNormals = () => geometry.attributes.normal?.array.some(Boolean) || geometry.computeVertexNormals();
     return (geometry.index ?? geometry.attributes.position).count / 3;
   };
 }
@@ -34,7 +34,7 @@ const parse = await { ninua, three }[reader]();
 const bytes = readFileSync(path);
 const start = performance.now();
 const triangles = await parse(bytes);
-const milliseconds = performance.now() - start;
-const megabytes = process.resourceUsage().maxRSS / 1024;
+const soFar = () => ({ milliseconds: performance.now() - start, megabytes: process.resourceUsage().maxRSS / 1024 });
+const parsed = soFar();
 addNormals();
-console.log(JSON.stringify({ milliseconds, withNormals: performance.now() - start, triangles, megabytes }));
+console.log(JSON.stringify({ triangles, parsed, lit: soFar() }));

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { median, ms, printTable, ratio, run, timeEach } from '../support/measure.js';
+import { median, ms, printTable, ratio, run, runNodeApart, timeEach } from '../support/measure.js';
 import { corpus, needProgram, output, project } from '../support/places.js';
 
 const MODELS = ['gltf/DamagedHelmet.glb', 'gltf/Duck.glb', 'ply/dragon.ply', 'stl/featuretype.STL'];
@@ -20,7 +20,7 @@ export default async function coldStart({ peers }) {
     const [ours, theirs] = programs.map((_, index) =>
       median(times.filter((_, turn) => turn % programs.length === index)),
     );
-    const peaks = Array.from({ length: ROUNDS }, () => run(process.execPath, ['--import', PRINT_PEAK, ...command])).map(
+    const peaks = Array.from({ length: ROUNDS }, () => runNodeApart(['--import', PRINT_PEAK, ...command])).map(
       (printed) => Math.round((printed.trim().split('\n').at(-1) * 1024) / 1e6),
     );
     rows.push({ Model: name, ninua: ms(ours), 'Peak memory (highest)': `${median(peaks)} MB (${Math.max(...peaks)})` });

@@ -1,6 +1,6 @@
 // Whether time and memory grow no faster than the job: a model and a picture, each against one a tenth as large.
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
-import { median, ms, printTable, run } from '../support/measure.js';
+import { median, ms, printTable, runNodeApart } from '../support/measure.js';
 import { output, project } from '../support/places.js';
 
 const ROUNDS = 3;
@@ -39,7 +39,7 @@ function measure(triangles, side) {
   const args = ['--import', report, project('dist/cli.js'), 'render', model, '--size', side, '-o', picture];
   const rounds = Array.from({ length: ROUNDS }, () => {
     const start = performance.now();
-    const kilobytes = run(process.execPath, args, { timeout: 120_000 }).trim().split('\n').at(-1);
+    const kilobytes = runNodeApart(args, { timeout: 120_000 }).trim().split('\n').at(-1);
     return [performance.now() - start, kilobytes / 1024];
   });
   rmSync(model);

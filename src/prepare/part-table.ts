@@ -88,8 +88,8 @@ export class PartTable {
     this.shaderUses = new ShaderUses(this.sources);
     this.lineSpec = flatColorSpec(look.lineColor);
     for (const mesh of shapes) {
-      const geometry = posedGeometryOf(mesh);
-      if (mesh.deforms) this.poses.set(mesh, geometry);
+      if (mesh.deforms) this.poses.set(mesh, posedGeometryOf(mesh));
+      const geometry = mesh.drawnGeometry();
       if (geometry)
         this.addShape(mesh, geometry, geometry.mode === 'triangles' ? (mesh.style ?? look.style) : 'shaded');
       this.firstParts.push(this.parts.length);
@@ -113,7 +113,7 @@ export class PartTable {
 
   private addShape(mesh: Mesh, geometry: Geometry, style: Style): void {
     const materialOf = materialPicker(mesh);
-    const shadersOf = this.shaderUses.picker(mesh, geometry.mode, geometry.vertexCount);
+    const shadersOf = this.shaderUses.picker(mesh, geometry);
     const solid = style === 'shaded' || style === 'edges';
     const flags =
       (style === 'wireframe' ? 0 : PartFlag.inPicture) |

@@ -1,5 +1,7 @@
 /** What a frame needs of a `Shaders` node, taken before anything is compiled. */
+import type { Creases } from '../scene/creased-geometry.js';
 import { DataArray, type DataType } from '../scene/data-array.js';
+import type { Geometry } from '../scene/geometry.js';
 import type { Identifier } from '../scene/identified.js';
 import type { Mesh, PrimitiveMode } from '../scene/mesh.js';
 import { ShadersMulti } from '../scene/multi.js';
@@ -63,11 +65,8 @@ export class ShaderUses {
   }
 
   /** Gives the shaders for the surface with an identifier, if it has any. */
-  picker(
-    { shaders }: Mesh,
-    mode: PrimitiveMode,
-    vertexCount: number,
-  ): (identifier: Identifier) => ShaderUse | undefined {
+  picker({ shaders }: Mesh, geometry: Geometry): (identifier: Identifier) => ShaderUse | undefined {
+    const { mode, vertexCount } = geometry.creased?.original ?? geometry;
     const items = shaders instanceof ShadersMulti ? shaders.items.toReversed() : undefined;
     const byIdentifier = items && new Map(items.map((item) => [item.identifier, item]));
     return (identifier) => {
@@ -75,8 +74,23 @@ export class ShaderUses {
       if (!picked || (picked.vertex ?? picked.fragment) === null) return undefined;
       const taken = this.take(picked);
       const perVertex = [...taken.values.values()].some(({ kind }) => kind === 'DataArray');
-      return { ...taken, key: [taken.key, mode, perVertex && vertexCount].join(), mode, vertexCount };
+      const use = { ...taken, key: [taken.key, mode, perVertex && vertexCount].join(), mode, vertexCount };
+      const creases = perVertex && geometry.creased?.creases;
+      return creases ? this.withCopies(use, picked, items ? JSON.stringify(identifier) : '', creases) : use;
     };
+  }
+
+  /** Vertices that were copied for their normals need their attributes too. `place` tells a mesh's shaders apart. */
+  private withCopies(use: ShaderUse, { variables }: Shaders, place: string, creases: Creases): ShaderUse {
+    let { key } = use;
+    const values = new Map(use.values);
+    for (const [name, value] of use.values) {
+      if (value.kind !== 'DataArray') continue;
+      const block = creases.withCopies(`shaders ${place} ${name}`, (variables[name] as DataArray).contents.block);
+      values.set(name, { ...value, address: this.sources.use(block) });
+      key += ` ${block.address}`;
+    }
+    return { ...use, key, values };
   }
 }
 

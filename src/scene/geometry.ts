@@ -3,6 +3,7 @@
 import { NinuaError } from '../errors.js';
 import type { Block } from '../runtime/block.js';
 import type { Cache } from '../runtime/cache.js';
+import type { Creases } from './creased-geometry.js';
 import type { DataArray } from './data-array.js';
 import type { Identifier } from './identified.js';
 import type { Mesh, PrimitiveMode } from './mesh.js';
@@ -38,6 +39,8 @@ export interface Geometry {
   readonly cache: Cache;
   /** Set if the arrays are those of one mesh's pose, with a cache of its own. */
   readonly pose?: MeshPose;
+  /** Set if its normals were made from a crease angle. */
+  readonly creased?: { readonly creases: Creases; readonly original: Geometry };
 }
 
 /** Undefined for a mesh without positions. Instances get the same object until something deep changes. */

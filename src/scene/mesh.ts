@@ -1,10 +1,11 @@
-import { flag, numbers, oneOf, orNull, reject } from '../checks.js';
+import { between, flag, numbers, oneOf, orNull, reject } from '../checks.js';
 import type { Matrix4 } from '../math/matrix.js';
 import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSetting, slot } from './attributes.js';
 import { BaseMaterial } from './base-material.js';
+import { creasedGeometry } from './creased-geometry.js';
 import { DataArray, type DataType, isNumberList, isUnsignedArray } from './data-array.js';
 import type { Extent } from './extent.js';
-import { checkGeometry } from './geometry.js';
+import { checkGeometry, type Geometry } from './geometry.js';
 import type { Material } from './material.js';
 import { MaterialMulti, ShadersMulti, SurfaceMulti } from './multi.js';
 import type { Node } from './node.js';
@@ -40,6 +41,7 @@ export interface MeshOptions extends Object3DOptions {
   morphTangents?: VertexData;
   morphWeights?: readonly number[];
   mode?: PrimitiveMode;
+  creaseAngle?: number;
   material?: Mesh['material'];
   surface?: Mesh['surface'];
   shaders?: Mesh['shaders'];
@@ -58,6 +60,8 @@ export interface MeshOptions extends Object3DOptions {
 export class Mesh extends Object3D {
   /** What each three, two or one indices make. */
   declare mode: PrimitiveMode;
+  /** For triangles without `normals`: faces that meet at up to this many degrees are smooth. At 0, all are flat. */
+  declare creaseAngle: number;
   /** Unset, it is a matte grey. */
   declare material: Material | PhongMaterial | MaterialMulti | null;
   /** The ranges to draw. Unset, the whole mesh is one surface with identifier 0. */
@@ -91,6 +95,27 @@ export class Mesh extends Object3D {
     return geometry && geometryExtent(geometry, matrix);
   }
 
+  /** @internal Its geometry in its pose, with any normals that its crease angle asks for. */
+  drawnGeometry(): Geometry | undefined {
+    const geometry = posedGeometryOf(this);
+    return geometry && creasedGeometry(geometry, this.creaseAngle);
+  }
+
+  /**
+   * The normals that it is drawn with, in its own space: three numbers for each corner, in the order of the indices.
+   * Null if it has neither `normals` nor a crease angle.
+   *
+   * @example
+   * const [x, y, z] = mesh.cornerNormals().subarray(triangle * 9);
+   */
+  cornerNormals(): Float32Array | null {
+    const { normals, indices } = this.drawnGeometry() ?? {};
+    if (!normals) return null;
+    const [values, corners] = [normals.view(Float32Array), indices?.view(Uint32Array)];
+    if (!corners) return values.slice();
+    return new Float32Array(corners.length * 3).map((_, at) => values[corners[Math.floor(at / 3)] * 3 + (at % 3)]);
+  }
+
   /** @internal Whether its vertices may be anywhere but at rest. */
   get deforms(): boolean {
     return this.morphWeights.length > 0 || this.joints.length > 0;
@@ -119,7 +144,7 @@ export interface Mesh {
   /** Three numbers to a vertex. Without them, the mesh draws nothing. */
   get positions(): DataArray | null;
   set positions(value: VertexData);
-  /** Three to a vertex. Without them, triangles are flat and lines and points unlit. */
+  /** Three to a vertex. Without them, triangles follow `creaseAngle`, and lines and points are unlit. */
   get normals(): DataArray | null;
   set normals(value: VertexData);
   /** Four to a vertex, as in glTF. Generated when a normal map needs them. */
@@ -181,6 +206,7 @@ declareAttributes(Mesh, 'Mesh', {
     numbers<number[]>(isNumberList(value) ? value.length : 1)(value, name),
   ),
   mode: sharedSetting('triangles', oneOf('triangles', 'lines', 'points')),
+  creaseAngle: sharedSetting(0, between(0, 180)),
   positions: arraySlot('float32'),
   normals: arraySlot('float32'),
   tangents: arraySlot('float32'),

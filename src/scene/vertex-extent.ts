@@ -84,6 +84,7 @@ function scan({ positions, indices }: Geometry, { start, length }: SurfaceRange,
 
 /** The box around one range in the mesh's own space. */
 export function rangeBox(geometry: Geometry, range: SurfaceRange): Extent {
+  if (geometry.creased) return rangeBox(geometry.creased.original, range);
   const boxes = geometry.cache.remember(
     'boxes',
     versionOf(geometry.positions, geometry.indices),

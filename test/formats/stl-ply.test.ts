@@ -57,16 +57,12 @@ describe('STL', () => {
     ]);
   });
 
-  test('keeps the facets of a dense mesh that has normals, and smooths one that has none', async () => {
-    const facet = binaryStlOf([TRIANGLE], { count: 1_000_000, normal: [0, 0, 1] });
-    const bytes = Buffer.concat([facet.subarray(0, 84), Buffer.alloc(50_000_000, facet.subarray(84))]);
-    const { mesh } = await load(bytes);
-    expect([mesh.normals, mesh.positions.length, [...mesh.positions.read().subarray(-9)]]).toEqual([
-      null,
-      9_000_000,
-      TRIANGLE.flat(),
-    ]);
-    expect(rounded((await load(bytes.fill(0, 84, 96))).mesh.normals.read().subarray(0, 3))).toEqual([0, 0, 1]);
+  test('cuts a facet of more than three vertices into triangles', async () => {
+    const dart = ['0 0 0', '2 1 0', '4 0 0', '2 3 0'].map((at) => `vertex ${at}\n`).join('');
+    const { meshes } = await load(
+      `solid\nfacet normal 0 0 1\nouter loop\n${dart}endloop\nendfacet\nendsolid\nsolid\n${FACET}endsolid`,
+    );
+    expect(meshes.map(areaOf)).toEqual([4, 1]);
   });
 });
 

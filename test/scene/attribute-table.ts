@@ -87,6 +87,7 @@ export const TABLE = {
     },
     deep: {
       mode: 'points',
+      creaseAngle: 30,
       positions: floats(9),
       normals: floats(9),
       tangents: floats(12),

@@ -15,11 +15,10 @@ export async function load(contents, files = {}, options = {}) {
 
 /** An attribute's numbers at each corner. */
 export function atCorners(mesh, name) {
-  const values = mesh[name].read();
-  const size = (values.length * 3) / mesh.positions.length;
-  return Array.from<number, number[]>(mesh.indices.read(), (vertex) => [
-    ...values.subarray(vertex * size, (vertex + 1) * size),
-  ]);
+  const values = name === 'normals' ? mesh.cornerNormals() : mesh[name].read();
+  const size = name === 'normals' ? 3 : (values.length * 3) / mesh.positions.length;
+  const vertices = (name !== 'normals' && mesh.indices?.read()) || Array(values.length / size).keys();
+  return Array.from<number, number[]>(vertices, (vertex) => [...values.subarray(vertex * size, (vertex + 1) * size)]);
 }
 
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

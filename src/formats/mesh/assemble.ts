@@ -52,8 +52,8 @@ function turnToFront(vertices: Vertices, stored: Float32Array): void {
   for (let at = 0; at < normals.length; at++) if (turned[Math.floor(at / 3)] === 1) normals[at] = -normals[at];
 }
 
-/** Keeps the file's normals where they are usable, and generates the others. */
-function settleNormals(vertices: Vertices, { mode, smoothing }: RawMesh): void {
+/** Keeps the file's normals where they are usable. The others are generated, now if a crease angle cannot do it later. */
+function settleNormals(vertices: Vertices, { mode, smoothing, isCutUp }: RawMesh): void {
   const { arrays, corners } = vertices;
   const stored = arrays.normals;
   const unusable = stored ? countUnusable(stored, corners) : corners.length;
@@ -66,7 +66,7 @@ function settleNormals(vertices: Vertices, { mode, smoothing }: RawMesh): void {
     return;
   }
   if (arrays.normals) turnToFront(vertices, arrays.normals);
-  if (unusable === 0) return;
+  if (unusable === 0 || !(arrays.normals || smoothing || isCutUp)) return;
   const normals = generateNormals(vertices, smoothing);
   const kept = arrays.normals;
   for (let vertex = 0; kept && vertex < vertices.count; vertex++) {

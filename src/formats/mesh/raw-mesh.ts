@@ -35,6 +35,8 @@ export interface RawMesh extends Partial<Record<ChannelName, Channel | undefined
   readonly polygons?: Polygons | undefined;
   /** Each triangle's smoothing group. */
   readonly smoothing?: Uint32Array | undefined;
+  /** Whether it becomes several meshes, across whose borders generated normals must be smooth. */
+  readonly isCutUp?: boolean;
 }
 
 /** Picks entries of `size` numbers. Those that are not there read as `fallback`. */

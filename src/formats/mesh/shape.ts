@@ -7,6 +7,7 @@ import type { Node } from '../../scene/node.js';
 import { Surface } from '../../scene/surface.js';
 import type { AnyMaterial, MaterialUse } from '../materials.js';
 import { indexList } from '../number-list.js';
+import { CREASE_ANGLE } from './normals.js';
 import { nearOrigin } from './origin.js';
 import { shadePoints } from './point-shading.js';
 import { CHANNELS, gather } from './raw-mesh.js';
@@ -73,6 +74,7 @@ export class ShapeCutter {
     const arrayOf = (name: string, values: ArrayLike<number>): DataArray => new DataArray(staging, { name, values });
     const options: MeshOptions = {
       mode,
+      creaseAngle: CREASE_ANGLE,
       position,
       positions: arrayOf('positions', positions),
       indices: arrayOf('indices', indices),

@@ -41,12 +41,9 @@ export class Vertices {
     return origins;
   }
 
-  /**
-   * Copies vertices until all the corners on each have the same key, and returns each vertex's key.
-   * `corners` may be just some of the mesh's, and is changed to use the copies.
-   */
-  split(keys: Uint32Array, corners = this.corners): Uint32Array {
-    const { count } = this;
+  /** Copies vertices until all the corners on each have the same key, and returns each vertex's key. */
+  split(keys: Uint32Array): Uint32Array {
+    const { count, corners } = this;
     const keyOf = new Uint32Array(count).fill(MISSING);
     const others = claimVertices(corners, keys, keyOf);
     if (others.length === 0) return keyOf;
@@ -76,7 +73,8 @@ export class Vertices {
     return allKeys.subarray(0, count + copies);
   }
 
-  private append(sources: Uint32Array): void {
+  /** Adds a copy of each of `sources`. */
+  append(sources: Uint32Array): void {
     const { count, arrays } = this;
     const extended = <T extends Coordinates>(values: T): T => {
       const type = values.constructor as new (length: number) => T;

@@ -1,5 +1,5 @@
 import type { PrimitiveMode } from '../../scene/mesh.js';
-import { BY_ANGLE } from '../mesh/fans.js';
+import { BY_ANGLE } from '../../scene/normals/fans.js';
 import { MISSING } from '../mesh/raw-mesh.js';
 import { addRun, type Runs } from '../mesh/shape.js';
 import { indexList, type NumberList } from '../number-list.js';

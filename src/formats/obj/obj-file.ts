@@ -1,5 +1,5 @@
+import { BY_ANGLE, FLAT } from '../../scene/normals/fans.js';
 import { type LoadContext, quoted } from '../load-context.js';
-import { BY_ANGLE, FLAT } from '../mesh/fans.js';
 import { triangleCount } from '../mesh/triangulate.js';
 import { type NumberList, valueList } from '../number-list.js';
 import { Byte, type TextScanner } from '../text-scanner.js';

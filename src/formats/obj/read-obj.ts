@@ -36,6 +36,7 @@ function meshOf(file: ObjFile, elements: Elements, context: LoadContext): RawMes
     corners: elements.corners.values,
     polygons: areFaces ? { sizes: elements.sizes.values } : undefined,
     smoothing: areFaces ? elements.smoothingGroups(file.smoothingGroup) : undefined,
+    isCutUp: [...file.parts.values()].filter(({ runs }) => runs.triangles).length > 1,
     normals: channel('normals', 3),
     uvs: channel('uvs', 2),
     colors: file.colors.length > 0 ? { values: file.colors.values, size: 3 } : undefined,

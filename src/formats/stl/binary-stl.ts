@@ -4,8 +4,8 @@ import { linearToSrgb } from '../../math/color.js';
 import { Block, type Holdings } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
 import { MATTE_GREY } from '../materials.js';
-import { type Channel, linearColors } from '../mesh/raw-mesh.js';
-import type { Facets } from './read-stl.js';
+import { gather, linearColors } from '../mesh/raw-mesh.js';
+import type { Solid } from './read-stl.js';
 import { FACET_BYTES, HEADER_BYTES, statedFacets } from './structure.js';
 
 const [NORMAL_BYTES, ATTRIBUTE_OFFSET] = [12, 48];
@@ -47,7 +47,7 @@ function copyFacets(view: DataView, from: number, to: number, target: Float32Arr
  * An attribute word may hold five bits each of a colour. Materialise Magics names a colour for the whole part in the
  * header, clears the flag of facets that have their own, and puts red lowest. VisCAM sets the flag and puts blue lowest.
  */
-function facetColors(bytes: Uint8Array, count: number, attributes: number): Channel | undefined {
+function facetColors(bytes: Uint8Array, count: number, attributes: number): Float32Array | undefined {
   const mark = String.fromCharCode(...bytes.subarray(0, HEADER_BYTES - 8)).indexOf('COLOR=');
   const isMagics = mark >= 0;
   if (isMagics ? attributes === 0 && !bytes.subarray(mark + 6, mark + 9).some(Boolean) : attributes < FLAG)
@@ -63,11 +63,11 @@ function facetColors(bytes: Uint8Array, count: number, attributes: number): Chan
       values.push(...(isMagics ? [0, 5, 10] : [10, 5, 0]).map((low) => ((word >> low) & 31) / 31)) / 3 - 1;
     indices[facet * 3] = indices[facet * 3 + 1] = indices[facet * 3 + 2] = entries[word];
   }
-  return { values: linearColors(new Float32Array(values), 3, 1), size: 3, indices };
+  return gather(linearColors(new Float32Array(values), 3, 1), 3, indices, Float32Array);
 }
 
-/** The positions go straight into the heap, where a dense mesh can use them as they are. */
-export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, context: LoadContext): Promise<Facets> {
+/** The positions go straight into the heap, where the mesh uses them as they are. */
+export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, context: LoadContext): Promise<Solid[]> {
   const count = facetCount(bytes, context);
   checkLimit('triangles', count, 'the number of triangles');
   const [view, positions] = [dataViewOf(bytes), holdings.own(Block.allocate(count * 36))];
@@ -76,10 +76,5 @@ export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, conte
     attributes |= copyFacets(view, from, to, positions.view(Float32Array));
     return to;
   });
-  return {
-    solids: [{ name: '', start: 0, end: count * 3 }],
-    hasNormals: count > 0 && [0, 4, 8].some((at) => view.getFloat32(HEADER_BYTES + at, true)),
-    positions,
-    colors: facetColors(bytes, count, attributes),
-  };
+  return count > 0 ? [{ name: '', positions, colors: facetColors(bytes, count, attributes) }] : [];
 }

@@ -1,8 +1,11 @@
+import { checkLimit } from '../../limits.js';
 import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
-import { triangleCount } from '../mesh/triangulate.js';
+import { gather } from '../mesh/raw-mesh.js';
+import { triangleCount, triangulate } from '../mesh/triangulate.js';
+import { sequence } from '../mesh/vertices.js';
 import { indexList, type NumberList, valueList } from '../number-list.js';
 import { checkIsText, keywordOf, TextScanner } from '../text-scanner.js';
-import type { Facets, Solid } from './read-stl.js';
+import type { Solid } from './read-stl.js';
 
 const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, END, COLOR] = 'solid facet normal outer loop vertex end color'
   .split(' ')
@@ -10,16 +13,15 @@ const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, END, COLOR] = 'solid facet nor
 
 /** About the fewest that real files take for a facet. Room that is not used costs no memory. */
 const FACET_BYTES = 128;
-const NOT_ZERO = /\s[-+]?[0.,]*[1-9][\d.,e+-]*\s/i;
 
 class TextStl {
-  readonly solids: Solid[] = [];
+  /** Each with the range of its corners, once polygons are triangles. */
+  readonly solids: { name: string; start: number; end: number }[] = [];
   readonly positions: NumberList<Float64Array>;
   readonly sizes = indexList();
-  hasNormals = false;
   /** Whether the last solid still lacks its `endsolid`. */
   isOpen = false;
-  private corners = 0;
+  corners = 0;
 
   constructor(readonly text: TextScanner) {
     this.positions = valueList(Math.ceil(text.bytes.length / FACET_BYTES) * 9);
@@ -62,15 +64,10 @@ class TextStl {
     const { text, positions } = this;
     if (!this.isOpen) this.open('');
     // The normal's value is not used, and is often not even numbers.
-    const start = text.at;
     for (let words = 0; !text.take(OUTER); words++) {
       if (words === 4) throw text.expected('"outer loop"');
       text.skipWord();
     }
-    if (this.corners === 0)
-      this.hasNormals = NOT_ZERO.test(
-        String.fromCharCode(...text.bytes.subarray(start, Math.min(text.at, start + FACET_BYTES))),
-      );
     if (!text.take(LOOP)) throw text.expected('"outer loop"');
     let size = 0;
     for (; text.take(VERTEX); size++) text.append(positions, 3);
@@ -93,11 +90,18 @@ class TextStl {
   }
 }
 
-export async function readTextStl(bytes: Uint8Array, context: LoadContext): Promise<Facets> {
+export async function readTextStl(bytes: Uint8Array, context: LoadContext): Promise<Solid[]> {
   checkIsText(bytes);
   const file = new TextStl(new TextScanner(bytes));
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => file.readUpTo(to));
-  const { text, isOpen, solids, hasNormals, positions, sizes } = file;
+  const { text, isOpen, solids, corners, positions, sizes } = file;
   if (isOpen || solids.length === 0) throw text.expected(isOpen ? '"endsolid"' : '"solid"');
-  return { solids, hasNormals, positions: positions.values, polygons: { sizes: sizes.values } };
+  checkLimit('triangles', corners / 3, 'the number of triangles');
+  let { values } = positions;
+  const order =
+    corners > sizes.length * 3 && (await triangulate(values, sequence(values.length / 3), { sizes: sizes.values }));
+  if (order) values = gather(values, 3, order, Float64Array);
+  return solids
+    .filter(({ start, end }) => end > start)
+    .map(({ name, start, end }) => ({ name, positions: values.subarray(start * 3, end * 3) }));
 }

@@ -1,17 +1,15 @@
 /** Sorts the faces around a place into fans that meet smoothly, and gives each fan a normal. */
 import { sinCos } from '../../math/elementary.js';
-import { type Coordinates, groupBy, nextCorner } from '../../math/weld.js';
-import { valueList } from '../number-list.js';
-import { gather } from './raw-mesh.js';
+import { groupBy, nextCorner, weld } from '../../math/weld.js';
 
-/** Faces that meet at more degrees than this keep their edge: an octagon or a chamfer is sharp, a decagon round. */
-export const CREASE_ANGLE = 40;
 /** The smoothing group of faces that are smooth with no other. */
 export const FLAT = 0;
 /** The smoothing group of faces that the crease angle decides on. Those of any other group are always smooth. */
 export const BY_ANGLE = 0xffffffff;
 /** Enough for a sheet that is stored once for each side, and keeps an edge with thousands of faces linear. */
 const MOST_COMPARED = 4;
+/** Whatever the angle or the group, a face and its own back are not one surface. */
+const LEAST_COSINE = -0.99;
 
 /**
  * Area keeps a large flat face flat beside a small fillet, and angle undoes the way a quad was cut in two.
@@ -21,10 +19,21 @@ function cornerWeight(area: number, edgeDot: number): number {
   return area * (1 - edgeDot / (Math.abs(edgeDot) + area));
 }
 
-export interface Faces {
-  readonly positions: Coordinates;
+interface Faces {
+  readonly positions: Float32Array;
   readonly corners: Uint32Array;
   readonly smoothing: Uint32Array | undefined;
+  /** Faces that meet at more degrees than this keep their edge. */
+  readonly angle: number;
+}
+
+/** Unit normals, and the number of the one that each chosen corner has. */
+export interface Fans {
+  readonly values: Float32Array;
+  readonly indices: Uint32Array;
+}
+
+interface Places {
   /** For the vertices whose corners are chosen, a number from 1 that is equal where they coincide; else 0. */
   readonly placeOf: Uint32Array;
   readonly placeCount: number;
@@ -32,8 +41,8 @@ export interface Faces {
 
 /** Works on one place at a time. Its corners are the "members", numbered from 0. */
 class FanFinder {
-  readonly normals = valueList();
-  private readonly smoothCosine = sinCos(CREASE_ANGLE)[1];
+  normalCount = 0;
+  private readonly smoothCosine: number;
   /** For each member: its face's unit normal, and its weight. */
   private readonly faces: Float64Array;
   private readonly groups: Uint32Array;
@@ -48,9 +57,11 @@ class FanFinder {
   private readonly numbers: Uint32Array;
 
   constructor(
-    private readonly mesh: Faces,
+    private readonly mesh: Faces & Places,
     mostMembers: number,
+    private readonly normals: Float32Array,
   ) {
+    this.smoothCosine = Math.max(sinCos(mesh.angle)[1], LEAST_COSINE);
     this.faces = new Float64Array(mostMembers * 4);
     this.groups = new Uint32Array(mostMembers);
     this.links = new Uint32Array(mostMembers);
@@ -113,9 +124,9 @@ class FanFinder {
       const size = Math.sqrt(sums[at] * sums[at] + sums[at + 1] * sums[at + 1] + sums[at + 2] * sums[at + 2]);
       for (let axis = 0; axis < 3; axis++) {
         const part = size > 0 ? sums[at + axis] / size : this.faces[(link >> 1) * 4 + axis];
-        normals.push(link & 1 ? -part : part);
+        normals[this.normalCount * 3 + axis] = link & 1 ? -part : part;
       }
-      numbers[link] = normals.length / 3;
+      numbers[link] = ++this.normalCount;
     }
     return numbers[link] - 1;
   }
@@ -133,8 +144,7 @@ class FanFinder {
       const b = (other >> 1) * 4;
       const cosine =
         (faces[a] * faces[b] + faces[a + 1] * faces[b + 1] + faces[a + 2] * faces[b + 2]) * (1 - 2 * opposed);
-      // Even within a group, a face and its own back are not one surface.
-      const least = groups[member] === BY_ANGLE ? this.smoothCosine : -0.99;
+      const least = groups[member] === BY_ANGLE ? this.smoothCosine : LEAST_COSINE;
       if (groups[member] !== groups[other >> 1] || cosine < least) continue;
       const mine = this.root(member);
       const theirs = this.root(other >> 1);
@@ -156,15 +166,32 @@ class FanFinder {
   }
 }
 
-/** Normals for some corners, which must include all those at the same places. */
-export function fanNormals(mesh: Faces, chosen: Uint32Array): { values: Float64Array; indices: Uint32Array } {
-  const places = gather(mesh.placeOf, 1, gather(mesh.corners, 1, chosen, Uint32Array), Uint32Array);
+function placesOf({ positions, corners }: Faces, chosen: Uint32Array): Places {
+  const placeOf = new Uint32Array(positions.length / 3);
+  const [vertices, loose] = [new Uint32Array(chosen.length), new Float32Array(chosen.length * 3)];
+  let count = 0;
+  for (let at = 0; at < chosen.length; at++) {
+    const vertex = corners[chosen[at]];
+    if (placeOf[vertex]++ > 0) continue;
+    for (let axis = 0; axis < 3; axis++) loose[count * 3 + axis] = positions[vertex * 3 + axis];
+    vertices[count++] = vertex;
+  }
+  const welded = weld(loose.subarray(0, count * 3));
+  for (let at = 0; at < count; at++) placeOf[vertices[at]] = welded.placeOf[at] + 1;
+  return { placeOf, placeCount: welded.count };
+}
+
+/** Normals for some corners, which must include all those of the same vertices. */
+export function fanNormals(faces: Faces, chosen: Uint32Array): Fans {
+  const mesh = { ...faces, ...placesOf(faces, chosen) };
+  const places = chosen.map((corner) => mesh.placeOf[mesh.corners[corner]]);
   const placeCount = mesh.placeCount + 1;
   const { starts, items } = groupBy(places, placeCount);
   let mostMembers = 0;
   for (let place = 0; place < placeCount; place++)
     mostMembers = Math.max(mostMembers, starts[place + 1] - starts[place]);
-  const finder = new FanFinder(mesh, mostMembers);
+  const values = new Float32Array(chosen.length * 3);
+  const finder = new FanFinder(mesh, mostMembers, values);
   const indices = new Uint32Array(chosen.length);
   for (let place = 0; place < placeCount; place++) {
     const first = starts[place];
@@ -173,5 +200,5 @@ export function fanNormals(mesh: Faces, chosen: Uint32Array): { values: Float64A
     finder.finish(members);
     for (let member = 0; member < members; member++) indices[items[first + member]] = finder.normalOf(member);
   }
-  return { values: finder.normals.values, indices };
+  return { values: values.subarray(0, finder.normalCount * 3), indices };
 }

@@ -28,7 +28,8 @@ export function run(program, args, options) {
 }
 
 /** Runs Node from a small shell. A direct child would report this process's peak memory as the least of its own. */
-export const runNodeApart = (args, options) => run('sh', ['-c', '"$@"; exit $?', 'sh', process.execPath, ...args], options);
+export const runNodeApart = (args, options) =>
+  run('sh', ['-c', '"$@"; exit $?', 'sh', process.execPath, ...args], options);
 
 export const ms = (value) => `${value < 10 ? value.toFixed(2) : Math.round(value)} ms`;
 export const ratio = (peer, ours) => `${(peer / ours).toFixed(2)}x`;

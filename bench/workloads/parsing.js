@@ -24,7 +24,9 @@ function filesOf(kinds, triangles) {
 function measure(reader, path) {
   const runs = [];
   while (runs.length < MOST_ROUNDS && runs.length * (runs[0]?.lit.milliseconds ?? 0) < ENOUGH_MILLISECONDS)
-    runs.push(JSON.parse(runNodeApart(['--max-old-space-size=8192', project('bench/support/parse-once.js'), reader, path])));
+    runs.push(
+      JSON.parse(runNodeApart(['--max-old-space-size=8192', project('bench/support/parse-once.js'), reader, path])),
+    );
   const [parsed, lit] = ['parsed', 'lit'].map((stage) => ({
     time: median(runs.map((run) => run[stage].milliseconds)),
     memory: `${Math.round(median(runs.map((run) => run[stage].megabytes)))} MB`,
@@ -39,7 +41,8 @@ export default function parsing({ peers, rows: kinds = Object.keys(WRITERS) }) {
   const results = kinds.map((kind, index) => {
     const [ours, tenth] = [measure('ninua', large[index]), measure('ninua', small[index])];
     const theirs = peers && measure('three', large[index]);
-    if (theirs && theirs.triangles !== ours.triangles) throw new Error(`the readers disagree on the triangles of ${kind}`);
+    if (theirs && theirs.triangles !== ours.triangles)
+      throw new Error(`the readers disagree on the triangles of ${kind}`);
     return { ours, tenth, theirs };
   });
   const rowsOf = (stage) =>

@@ -1,6 +1,7 @@
+import { Camera, DataArray, Framebuffer, Mesh, render, Shaders } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { areaVectors, atCorners, binaryStlOf, bytesOf, dot, load, objOf, prism, rounded } from '../support/models.js';
-import { difference, pictureOf } from '../support/pictures.js';
+import { difference, pictureOf, testScene } from '../support/pictures.js';
 
 /** A unit sphere of quads, whose seam and poles repeat their vertices with rounding errors. */
 function globe(steps) {
@@ -107,6 +108,71 @@ describe('generated normals', () => {
     let face = 0;
     const grouped = objOf(prism(4)).replace(/^f /gm, () => `s ${face++ < 4 ? 1 : 2}\nf `);
     expect(worstAngle((await load(grouped)).mesh, cylinder)).toBeLessThan(0.1);
+  });
+});
+
+describe('a crease angle', () => {
+  const triangles = ({ positions, faces }) => ({
+    positions: positions.flat(),
+    indices: faces.flatMap(([first, ...rest]) => rest.slice(1).flatMap((last, at) => [first, rest[at], last])),
+  });
+
+  test("decides which edges are kept, and leaves the mesh's arrays alone", () => {
+    const mesh = new Mesh(testScene(), triangles(prism(6)));
+    expect(mesh.cornerNormals()).toBeNull();
+    mesh.creaseAngle = 59;
+    expect(worstAngle(mesh, flat)).toBeLessThan(0.1);
+    mesh.creaseAngle = 61;
+    expect(worstAngle(mesh, cylinder)).toBeLessThan(0.1);
+    expect([mesh.normals, mesh.positions.length]).toEqual([null, 36]);
+  });
+
+  test('follows positions that are written or morphed', () => {
+    const mesh = new Mesh(testScene(), { positions: [0, 0, 0, 1, 0, 0, 0, 1, 0], creaseAngle: 40 });
+    const first = () => rounded(mesh.cornerNormals().subarray(0, 3));
+    expect(first()).toEqual([0, 0, 1]);
+    mesh.positions.write([0, 0, 1], 6);
+    expect(first()).toEqual([0, -1, 0]);
+    Object.assign(mesh, { morphPositions: [0, 0, 0, -1, 1, 0, 0, 0, 0], morphWeights: [1] });
+    expect(first()).toEqual([1, 0, 0]);
+  });
+
+  test('gives the same normals with indices and without, in any order of triangles', () => {
+    const { positions, indices } = triangles(globe(60));
+    const count = indices.length / 3;
+    const shuffled = indices.map((_, at) => indices[((Math.floor(at / 3) * 7919) % count) * 3 + (at % 3)]);
+    const repeated = shuffled.flatMap((vertex) => positions.slice(vertex * 3, vertex * 3 + 3));
+    const [one, other] = [{ positions, indices: shuffled }, { positions: repeated }].map((arrays) =>
+      new Mesh(testScene(), { ...arrays, creaseAngle: 40 }).cornerNormals(),
+    );
+    expect(one.reduce((most, value, at) => Math.max(most, Math.abs(value - other[at])), 0)).toBeLessThan(1e-4);
+  });
+
+  test("gives vertices on a crease their colours and their shaders' attributes", async () => {
+    const pixelsOf = async (options, dress) => {
+      const [scene, frame] = [testScene(), new Framebuffer(32, 32)];
+      const shape = triangles(prism(4));
+      const tints = shape.positions.map((value) => Math.abs(value) / 2);
+      dress(new Mesh(scene, { ...shape, ...options }), tints);
+      const camera = new Camera(scene, { position: [3, 2, 4] });
+      camera.lookAt([0, 0, 1]);
+      await render(scene, camera, frame);
+      return frame;
+    };
+    const withColors = (mesh, tints) => Object.assign(mesh, { colors: tints });
+    const withShaders = (mesh, tints) => {
+      mesh.shaders = new Shaders(mesh, {
+        vertex: `in vec3 position; in vec3 tint; out vec3 color;
+          void main() { color = tint; gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }`,
+        fragment: 'in vec3 color; out vec4 result; void main() { result = vec4(color, 1.0); }',
+        variables: { tint: new DataArray(mesh, tints) },
+      });
+    };
+    for (const dress of [withColors, withShaders]) {
+      const [creased, faceted] = [await pixelsOf({ creaseAngle: 40 }, dress), await pixelsOf({}, dress)];
+      expect(new Set(creased.pixels).size).toBeGreaterThan(20);
+      expect(difference(creased, faceted).largest).toBeLessThan(2);
+    }
   });
 });
 

@@ -29,6 +29,17 @@ const grammarAsParser = {
   },
 };
 
+// jSquash's glue reads and writes the global object. Each instance gets one of its own, as its `globals` setting.
+const squooshApart = {
+  name: 'squoosh',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^@jsquash\/.*\.js$/ }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }));
+    onLoad({ filter: /@jsquash.*codec.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('var readyPromiseResolve', 'var globalThis=Module.globals;$&'),
+    }));
+  },
+};
+
 // gl-matrix's index exports whole namespaces, from which esbuild cannot drop the functions that are unused.
 const matricesByModule = {
   name: 'matrices',
@@ -57,7 +68,7 @@ const engineInOneFile = {
   },
 };
 
-const plugins = [matricesByModule, grammarAsParser, basisAsModule];
+const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshApart];
 const forNode = {
   absWorkingDir: root,
   outdir: dist,

@@ -20,14 +20,6 @@ export interface DecodeOutcome {
 
 const LARGE_IMAGE = 2048 * 2048;
 
-/** Frees a buffer now, by sending it where nobody listens. The collector would let several large ones pile up. */
-function discard(buffer: ArrayBuffer): void {
-  const { port1, port2 } = new MessageChannel();
-  port2.close();
-  port1.postMessage(undefined, [buffer]);
-  port1.close();
-}
-
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
   name: 'decode',
@@ -41,13 +33,17 @@ export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
     const codec = codecFor(bytes);
     let problem: string | undefined;
     try {
-      const bitmap = await codec.decode(bytes, (text) => {
-        problem = `the ${codec.name} image is damaged (${text})`;
+      await codec.decode(bytes, {
+        take(bitmap) {
+          const fits =
+            bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;
+          if (!fits) throw new Error('its size differs from its header');
+          writeTexels(texels, bitmap);
+        },
+        warn(text) {
+          problem = `the ${codec.name} image is damaged (${text})`;
+        },
       });
-      const fits = bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;
-      if (!fits) throw new Error('its size differs from its header');
-      writeTexels(texels, bitmap);
-      discard(bitmap.pixels.buffer as ArrayBuffer);
       return { decoded: true, problem };
     } catch (error) {
       return { decoded: false, problem: `the ${codec.name} image cannot be decoded (${messageOf(error)})` };

@@ -1,8 +1,9 @@
 /** The image formats that textures may be in. Sizes come from headers, so that limits hold before any decoding. */
 
 import { NinuaError } from '../../errors.js';
-import type { Bitmap, Size } from '../size.js';
+import type { Size } from '../size.js';
 import { bmpSize, decodeBmp } from './bmp.js';
+import type { Decoder } from './decoder.js';
 import { decodeKtx2, KTX2_SIGNATURE } from './ktx2.js';
 import { decodePng } from './png-decoder.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
@@ -14,7 +15,7 @@ export interface ImageCodec {
   matches(bytes: Uint8Array): boolean;
   /** May throw a `RangeError` at the end of a short file. */
   sizeOf(header: DataView): Size;
-  decode(bytes: Uint8Array, warn: (text: string) => void): Promise<Bitmap> | Bitmap;
+  readonly decode: Decoder;
 }
 
 export function hasSignature(bytes: Uint8Array, signature: string | readonly number[], offset = 0): boolean {
@@ -62,10 +63,15 @@ const CODECS: readonly ImageCodec[] = [
     name: 'KTX2',
     matches: (bytes) => hasSignature(bytes, KTX2_SIGNATURE),
     sizeOf: (header) => ({ width: header.getUint32(20, true), height: header.getUint32(24, true) }),
-    decode: decodeKtx2,
+    decode: async (bytes, { take }) => take(await decodeKtx2(bytes)),
   },
-  { name: 'BMP', matches: (bytes) => hasSignature(bytes, 'BM'), sizeOf: bmpSize, decode: decodeBmp },
-  { name: 'TGA', matches: isTga, sizeOf: tgaSize, decode: decodeTga },
+  {
+    name: 'BMP',
+    matches: (bytes) => hasSignature(bytes, 'BM'),
+    sizeOf: bmpSize,
+    decode: (bytes, { take }) => take(decodeBmp(bytes)),
+  },
+  { name: 'TGA', matches: isTga, sizeOf: tgaSize, decode: (bytes, { take }) => take(decodeTga(bytes)) },
 ];
 
 /** Goes by content: files are often named for another format than they are in. */

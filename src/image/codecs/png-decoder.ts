@@ -3,9 +3,7 @@
  * throw that frees neither memory nor stack, so after a thousand of those no image would decode. This glue starts anew.
  */
 import { compiledOnce } from '../../runtime/wasm-libraries.js';
-import type { Bitmap } from '../size.js';
-
-type Decoder = (bytes: Uint8Array) => Bitmap;
+import { type Decoder, type Receiver, reusing } from './decoder.js';
 
 interface Exports {
   readonly memory: WebAssembly.Memory;
@@ -14,10 +12,11 @@ interface Exports {
   decode(address: number, length: number): void;
 }
 
-function createDecoder(module: WebAssembly.Module): Decoder {
-  let decoded: Bitmap | undefined;
+export const decodePng: Decoder = /* @__PURE__ */ reusing(async () => {
+  const module = await compiledOnce('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
+  let current: Receiver;
   const takeImage = (address: number, length: number, width: number, height: number): void => {
-    decoded = { width, height, pixels: new Uint8Array(wasm.memory.buffer, address >>> 0, length).slice() };
+    current.take({ width, height, pixels: new Uint8Array(wasm.memory.buffer, address >>> 0, length) });
     wasm.__wbindgen_free(address, length, 1);
   };
   const fail = (): never => {
@@ -29,24 +28,10 @@ function createDecoder(module: WebAssembly.Module): Decoder {
     name.includes('u8clampedarray') ? takeImage : fail,
   ]);
   const wasm = new WebAssembly.Instance(module, { wbg: Object.fromEntries(imports) }).exports as unknown as Exports;
-  return (bytes) => {
+  return (bytes, receiver) => {
+    current = receiver;
     const address = wasm.__wbindgen_malloc(bytes.length, 1) >>> 0;
     new Uint8Array(wasm.memory.buffer).set(bytes, address);
     wasm.decode(address, bytes.length);
-    const bitmap = decoded ?? fail();
-    decoded = undefined;
-    return bitmap;
   };
-}
-
-/** Held weakly, so that a model's images share one instance's memory, and it is given back some time after. */
-let idle: WeakRef<Decoder> | undefined;
-
-export async function decodePng(bytes: Uint8Array): Promise<Bitmap> {
-  const module = await compiledOnce('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
-  const decode = idle?.deref() ?? createDecoder(module);
-  idle = undefined;
-  const bitmap = decode(bytes);
-  idle = new WeakRef(decode);
-  return bitmap;
-}
+});

@@ -2,77 +2,68 @@
 import { NinuaError } from '../../errors.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Bitmap } from '../size.js';
-
-interface Decoded {
-  readonly width: number;
-  readonly height: number;
-  readonly data: Uint8ClampedArray;
-}
+import { type Decoder, type Receiver, reusing } from './decoder.js';
 
 interface Codec {
-  decode(bytes: Uint8Array, keepOrientation?: boolean): Decoded | null;
+  decode(bytes: Uint8Array, ...options: unknown[]): object | null;
   encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
 }
 
-/** The libraries return `ImageData`. Where there is none they define it inside their first instance, which then lives for good. */
-class PlainImageData implements Decoded {
-  constructor(
-    readonly data: Uint8ClampedArray,
-    readonly width: number,
-    readonly height: number,
-  ) {}
-}
+type Glue = Promise<{ default: unknown }>;
 
-/** An instance is not kept for good: its memory never shrinks, and is in no known state after an error. */
+/** The build makes the glue take `globals` for the global object, which it would otherwise add to. */
 async function instantiate(
-  glue: Promise<{ default: unknown }>,
+  glue: Glue,
   wasm: string,
+  globals: object = { Uint8Array },
   complain?: (text: string) => void,
 ): Promise<Codec> {
   const [{ default: factory }, module] = await Promise.all([glue, compiledOnce(wasm)]);
-  globalThis.ImageData ??= PlainImageData as typeof ImageData;
-  return (factory as (settings: object) => Promise<Codec>)(emscriptenSettings(module, complain));
+  return (factory as (settings: object) => Promise<Codec>)({ ...emscriptenSettings(module, complain), globals });
 }
 
-function bitmapOf(decoded: Decoded | null): Bitmap {
-  if (!decoded) throw new Error('its data is damaged');
-  return { width: decoded.width, height: decoded.height, pixels: decoded.data };
+async function createDecoder(glue: Glue, wasm: string, ...options: unknown[]): Promise<Decoder> {
+  let [current, complaint]: [Receiver | undefined, string] = [undefined, ''];
+  // The libraries return `new ImageData(new Uint8ClampedArray(view), width, height)`. These two spare that copy.
+  const globals = {
+    Uint8ClampedArray: class {
+      constructor(readonly view: Uint8Array) {}
+    },
+    ImageData: class {
+      constructor({ view }: { view: Uint8Array }, width: number, height: number) {
+        current?.take({ width, height, pixels: view });
+      }
+    },
+  };
+  const codec = await instantiate(glue, wasm, globals, (text) => {
+    complaint = text;
+  });
+  return (bytes, receiver) => {
+    [current, complaint] = [receiver, ''];
+    try {
+      if (!codec.decode(bytes, ...options)) throw new Error('its data is damaged');
+    } catch (error) {
+      throw complaint ? new Error(complaint) : error;
+    }
+    // libjpeg decodes what it can of a file that is cut short.
+    if (/premature end/i.test(complaint)) receiver.warn(complaint);
+  };
 }
 
-/** Held weakly, so that a model's images share one instance's memory, and it is given back some time after. */
-let idleJpegDecoder: WeakRef<Codec> | undefined;
-let jpegComplaint = '';
+/** glTF has any orientation tag ignored. */
+const APPLY_ORIENTATION = false;
 
-/** libjpeg decodes what it can of a damaged file, and says so through `warn`. */
-export async function decodeJpeg(bytes: Uint8Array, warn: (text: string) => void): Promise<Bitmap> {
-  const codec =
-    idleJpegDecoder?.deref() ??
-    (await instantiate(
-      import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
-      '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
-      (text) => {
-        jpegComplaint = text;
-      },
-    ));
-  [idleJpegDecoder, jpegComplaint] = [undefined, ''];
-  try {
-    // glTF has any orientation tag ignored.
-    const bitmap = bitmapOf(codec.decode(bytes, false));
-    if (/premature end/i.test(jpegComplaint)) warn(jpegComplaint);
-    idleJpegDecoder = new WeakRef(codec);
-    return bitmap;
-  } catch (error) {
-    throw jpegComplaint ? new Error(jpegComplaint) : error;
-  }
-}
+export const decodeJpeg: Decoder = /* @__PURE__ */ reusing(() =>
+  createDecoder(
+    import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
+    '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
+    APPLY_ORIENTATION,
+  ),
+);
 
-export async function decodeWebp(bytes: Uint8Array): Promise<Bitmap> {
-  const codec = await instantiate(
-    import('@jsquash/webp/codec/dec/webp_dec.js'),
-    '@jsquash/webp/codec/dec/webp_dec.wasm',
-  );
-  return bitmapOf(codec.decode(bytes));
-}
+export const decodeWebp: Decoder = /* @__PURE__ */ reusing(() =>
+  createDecoder(import('@jsquash/webp/codec/dec/webp_dec.js'), '@jsquash/webp/codec/dec/webp_dec.wasm'),
+);
 
 function encodeWith(codec: Codec, { pixels, width, height }: Bitmap, options: object, format: string): Uint8Array {
   const bytes = codec.encode(pixels, width, height, options);

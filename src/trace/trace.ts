@@ -61,6 +61,7 @@ async function refine(
     fitting = Math.floor(((deadline - end) * count) / Math.max(end - start, 1e-3));
     if (settings.preview && end >= nextPreview) {
       await job.film.develop(done, pixels);
+      signal?.throwIfAborted();
       developed = done;
       nextPreview = performance.now() + PREVIEW_PAUSE * (performance.now() - end);
     }
@@ -69,6 +70,7 @@ async function refine(
     signal?.throwIfAborted();
   }
   if (developed < done) await job.film.develop(done, pixels);
+  signal?.throwIfAborted();
   return done;
 }
 

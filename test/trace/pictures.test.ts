@@ -193,6 +193,14 @@ describe('a trace', () => {
     expect(memoryUsage().bytes).toBe(before);
   });
 
+  it('reports no progress after an abort that comes during a preview', async () => {
+    const [scene, frame, controller, steps] = [testScene(), new Framebuffer(4, 4), new AbortController(), []];
+    frame.pixels.set = () => controller.abort('enough');
+    const options = { preview: true, signal: controller.signal, onProgress: (step) => steps.push(step) };
+    await expect(trace(scene, cornellBox(scene), frame, options)).rejects.toBe('enough');
+    expect(steps).toEqual([]);
+  });
+
   it('warns of custom shaders and lines, and uses the material', async () => {
     const scene = testScene();
     const mesh = square(scene, { unlit: true, baseColor: 'red' }, { name: 'wall' });

@@ -44,7 +44,8 @@ export async function serveSite(root, page, mode, headers) {
     logLevel: 'warn',
     server: listening,
     preview: listening,
-    build: { rollupOptions: { input: join(root, page) } },
+    // A build that is slow, as on a busy machine, would be a warning.
+    build: { rollupOptions: { input: join(root, page), checks: { bundlerTimings: false } } },
   };
   if (mode === 'production') await build(config);
   const server = mode === 'production' ? await preview(config) : await (await createServer(config)).listen();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { advanceTweens, createBox, Group, Material, PointLight, Scene, Shaders, tween } from 'ninua';
 import { describe, expect, it } from 'vitest';
-import { runScript } from '../support/command.js';
+import { runScript, WITH_GC } from '../support/command.js';
 
 const linear = { ease: 'linear' };
 const close = (values) => values.map((value) => expect.closeTo(value, 9));
@@ -250,6 +250,6 @@ describe('life', () => {
       await new Promise(setImmediate);
       gc();
       console.log(group.deref() === undefined);`;
-    expect(runScript(script, ['--expose-gc']).stdout).toBe('true\n');
+    expect(runScript(script, WITH_GC).stdout).toBe('true\n');
   });
 });

@@ -77,7 +77,7 @@ describeWithProgram('chromium')('the engine in a page', () => {
     expect(frames).toEqual(await inNode);
     expect(frames.filter(Array.isArray)).toEqual(MODELS.map(() => [true]));
     const cores = await page.evaluate(() => navigator.hardwareConcurrency);
-    expect(page.workers()).toHaveLength(kind === 'plain' ? 0 : Math.min(cores, 16) - 1);
+    await expect.poll(() => page.workers()).toHaveLength(kind === 'plain' ? 0 : Math.min(cores, 16) - 1);
     expect(await page.evaluate(() => document.createElement('canvas').getContext('webgl'))).toBeNull();
   });
 

@@ -66,6 +66,7 @@ describeWithProgram('chromium')('View', () => {
     const size = 'await view.settled(); return [view.canvas.width, view.canvas.height]';
     expect(await page.run(size)).toEqual([800, 480]);
     await page.setViewportSize({ width: 150, height: 200 });
+    await page.waitForFunction('innerWidth === 150');
     expect(await page.run(size)).toEqual([300, 400]);
     expect(await page.run(`view.configure({ pixelRatio: 1 }); ${size}`)).toEqual([150, 200]);
     const hidden = `view.canvas.style.display = 'none'; await ticks(2); draws.length = 0; box.scale = 2; await ticks(3);`;
@@ -117,11 +118,14 @@ describeWithProgram('chromium')('View', () => {
     await page.run(`document.body.style.height = '3000px'`);
     const input = await page.context().newCDPSession(page);
     const touch = async (...steps) => {
+      await page.run(
+        `window.lifted = new Promise((done) => addEventListener('touchend', ({ touches }) => touches.length || done()))`,
+      );
       for (const [index, points] of [...steps, []].entries()) {
         const type = index === 0 ? 'touchStart' : points.length ? 'touchMove' : 'touchEnd';
         await input.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
       }
-      return page.run('await ticks(2); return [...view.controls.spherical, scrollY]');
+      return page.run('await lifted; await ticks(2); return [...view.controls.spherical, scrollY]');
     };
     expect(await touch([[200, 200]], [[200, 170]], [[200, 140]])).toEqual(close([0, 150, 4, 0]));
     expect(
@@ -199,23 +203,33 @@ describeWithProgram('chromium')('View', () => {
   it('runs tweens in step with its time, once however many views there are, and not while paused', async () => {
     const page = await openView();
     const { moved, passed, whilePaused } = await page.run(`
-      new ninua.View(document.body.appendChild(document.createElement('canvas')), scene, camera);
+      const views = [view, new ninua.View(document.body.appendChild(document.createElement('canvas')), scene, camera)];
+      let now = performance.now();
+      performance.now = () => now;
+      const step = (milliseconds) => {
+        now += milliseconds;
+        return Promise.all(views.map((each) => new Promise((done) => each.on('frame', done))));
+      };
+      await step(0);
       ninua.tween(box, { by: { 'position.x': 1000 }, duration: 1000, ease: 'linear' });
       let passed = 0;
       view.on('frame', ({ delta }) => { passed += delta; });
-      await ticks(30);
+      for (const milliseconds of [100, 20, 300, 9000]) await step(milliseconds);
       const moved = box.position[0];
       const other = new ninua.Scene();
       const paused = new ninua.View(document.createElement('canvas'), other, new ninua.Camera(other));
       paused.paused = true;
       const zoom = ninua.tween(paused.camera, { to: { fov: 10 }, duration: 0.01 });
-      await ticks(4);
+      await ticks(2);
+      await step(100);
+      await ticks(2);
       const whilePaused = paused.camera.fov;
       paused.paused = false;
+      await step(100);
       await zoom.finished;
-      return { moved, passed: passed, whilePaused }`);
-    expect(moved / passed).toBeGreaterThan(0.6);
-    expect(moved / passed).toBeLessThan(1.3);
+      return { moved, passed, whilePaused }`);
+    // The long gap counts for half a second.
+    expect([moved, passed]).toEqual(close([0.92, 0.92]));
     expect(whilePaused).toBe(45);
   });
 

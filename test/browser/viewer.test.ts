@@ -12,7 +12,6 @@ import { useChromium } from '../support/pages.js';
 
 const TRIANGLE = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n';
 const PAINT = 'newmtl paint\nKd 1 0 0\n';
-const SOON = { timeout: 30_000 };
 
 async function serve(args, cwd?) {
   const { address, close } = await startViewer(args, cwd);
@@ -24,7 +23,7 @@ describe('the server of ninua view', () => {
   const get = (address, path, options = {}) =>
     new Promise((resolve, reject) => {
       const onResponse = async (response) => resolve([response.statusCode, (await response.toArray()).join('')]);
-      request(address, { path, ...options }, onResponse)
+      request(address, { path, agent: false, ...options }, onResponse)
         .on('error', reject)
         .end();
     });
@@ -85,11 +84,17 @@ describeWithProgram('chromium')('the viewer', () => {
       async expectNewPicture(change) {
         const before = await sharpPicture(page);
         await change();
-        await expect.poll(async () => (await sharpPicture(page)) !== before, SOON).toBe(true);
+        await expect.poll(async () => (await sharpPicture(page)) !== before).toBe(true);
       },
       async command() {
+        // The notice goes away by itself, so it is watched for from before the click.
+        await page.locator('#toast').evaluate((toast) => {
+          window.notice = new Promise((done) =>
+            new MutationObserver(() => done(toast.textContent)).observe(toast, { childList: true }),
+          );
+        });
         await page.getByRole('button', { name: 'Copy command' }).click();
-        await page.getByText('Copied').waitFor();
+        expect(await page.evaluate('notice')).toMatch(/^Copied/);
         return page.evaluate(() => navigator.clipboard.readText());
       },
       async savedPixels() {
@@ -128,7 +133,7 @@ describeWithProgram('chromium')('the viewer', () => {
     expect(await page.textContent('#details')).toContain('Triangles3,624');
 
     await page.setViewportSize({ width: 360, height: 640 });
-    await expect.poll(() => page.locator('canvas').evaluate(({ width }) => width), SOON).toBe(360);
+    await expect.poll(() => page.locator('canvas').evaluate(({ width }) => width)).toBe(360);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
 
     await page.drop({ 'broken.glb': 'glTF??' });
@@ -138,11 +143,14 @@ describeWithProgram('chromium')('the viewer', () => {
       .waitFor();
     expect(await page.title()).toContain('CesiumMilkTruck.gltf');
 
-    await page.expectNewPicture(async () => {
+    const playAWhile = async () => {
       await page.getByRole('button', { name: 'Play' }).click();
-      await expect.poll(() => page.textContent('#clock'), SOON).not.toMatch(/^0.00/);
+      await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       await page.getByRole('button', { name: 'Pause' }).click();
-    });
+      return page.textContent('#clock');
+    };
+    // The clip loops, and near either end the wheels are as they began.
+    await page.expectNewPicture(() => expect.poll(playAWhile).toMatch(/^0\.[1-9]/));
 
     await page.drop({ 'paint.mtl': PAINT, 'mine.obj': `mtllib materials\\Paint.mtl\n${TRIANGLE}` });
     await page.getByText('1 triangle', { exact: true }).waitFor();
@@ -157,6 +165,7 @@ describeWithProgram('chromium')('the viewer', () => {
     const folder = folderWith({ [`${name}.gltf`]: JSON.stringify(gltf), ...Object.fromEntries(buffers) });
     const env = corpus('fidelity/environments/lightroom_14b.hdr');
     const page = await openViewer(['--env', env, '--', `${name}.gltf`], folder);
+    await expect.poll(() => page.inputValue('#environment')).toBe('lightroom_14b.hdr');
     await page.locator('#tree .node').last().click();
     expect([
       await page.textContent('#details dd'),
@@ -196,6 +205,6 @@ describeWithProgram('chromium')('the viewer', () => {
     const input = await page.context().newCDPSession(page);
     const data = { items: [], files: [corpus('gltf/AnisotropyBarnLamp-KTX2-Basisu')], dragOperationsMask: 1 };
     for (const type of ['dragEnter', 'drop']) await input.send('Input.dispatchDragEvent', { type, x: 99, y: 99, data });
-    await expect.poll(() => page.textContent('#summary'), SOON).toBe('10,203 triangles');
+    await expect.poll(() => page.textContent('#summary')).toBe('10,203 triangles');
   });
 });

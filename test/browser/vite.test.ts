@@ -48,7 +48,7 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
     const page = await open(await serve('model.html', mode));
     const { bytes } = await renderModel(MODEL, { size: '96' });
     expect(await pixelsOf(await page.evaluate('picture'))).toBe(await pixelsOf(bytes));
-    expect(page.workers().length).toBeGreaterThan(0);
+    await expect.poll(() => page.workers().length).toBeGreaterThan(0);
   });
 
   it('draws a lit cube with at most 100 kB', async () => {
@@ -61,17 +61,18 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
   });
 
   it('runs the rain example, whose lanterns answer the pointer', async () => {
-    const page = await open(await serve('rain.html', 'development', {}), { viewport: { width: 500, height: 310 } });
+    const page = await open('about:blank', { viewport: { width: 500, height: 310 } });
+    // All the rain then falls at the back of the pond, where no drop can take a click.
+    await page.addInitScript('Math.random = () => 0.5');
+    await page.goto(await serve('rain.html', 'development', {}));
     await page.getByText(/triangles/).waitFor();
     const redness = async () => {
       const shot = await page.screenshot({ clip: { x: 204, y: 193, width: 14, height: 14 } });
       const { channels } = await sharp(shot).stats();
       return channels[0].mean - channels[2].mean;
     };
-    await expect.poll(redness, { timeout: 20_000 }).toBeGreaterThan(100);
-    // A drop may be in the way of one click.
-    await expect
-      .poll(async () => (await redness()) < 20 || page.mouse.click(211, 200), { interval: 1500, timeout: 20_000 })
-      .toBe(true);
+    await expect.poll(redness).toBeGreaterThan(100);
+    await page.mouse.click(211, 200);
+    await expect.poll(redness).toBeLessThan(20);
   });
 });

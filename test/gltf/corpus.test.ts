@@ -39,7 +39,7 @@ describeWithShared('the glTF corpus', () => {
     expect(difference(a, b).rms).toBeLessThan(3);
   });
 
-  it("agrees with Khronos's goldens", { timeout: 400_000 }, async () => {
+  it("agrees with Khronos's goldens", async () => {
     // docs/performance.md says why each of these misses.
     const misses = ['AlphaBlendModeTest', 'AnisotropyBarnLamp', 'InterpolationTest', 'TransmissionRoughnessTest'];
     for (const scenario of scenarios().filter(({ name }) => !misses.includes(name))) {

@@ -9,11 +9,12 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { project } from '../../bench/support/places.js';
 import { folderWith } from '../support/command.js';
 import { describeIf } from '../support/needs.js';
+import { PATIENCE } from '../support/patience.js';
 import { sampleFiles } from '../support/samples.js';
 
 const nodes = process.env.NINUA_NODES?.split(delimiter).filter(Boolean) ?? [];
 const run = (program, args, cwd, env = process.env) =>
-  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', timeout: 200_000 });
+  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', timeout: PATIENCE });
 
 let [source, tarball] = ['', ''];
 
@@ -78,24 +79,20 @@ describeIf(nodes.length > 0, 'NINUA_NODES, a list of node binaries like PATH')('
   it.each([
     ['a tarball', () => tarball],
     ['a git URL', () => `git+${pathToFileURL(source)}`],
-  ])(
-    'from %s, draws the same picture on each Node, by command and by library',
-    async (_, specifier) => {
-      const folder = folderWith({ ...(await sampleFiles()), 'package.json': '{}', 'program.mjs': PROGRAM });
-      run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', specifier()], folder);
-      const { bytes } = await renderModel(join(folder, 'model.glb'), { size: '128', env: join(folder, 'room.hdr') });
-      const majors = nodes.map((node, index) => {
-        const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
-        const [byCommand, byLibrary] = [`command-${index}.png`, `library-${index}.png`];
-        const flags = ['--size', '128', '--env', 'room.hdr', '-o', byCommand];
-        run(join(folder, 'node_modules/.bin/ninua'), ['render', 'model.glb', ...flags], folder, env);
-        run(node, ['program.mjs', byLibrary], folder);
-        for (const name of [byCommand, byLibrary])
-          expect(readFileSync(join(folder, name)).equals(bytes), `${name} by ${node}`).toBe(true);
-        return Number.parseInt(run(node, ['--version'], folder).slice(1), 10);
-      });
-      expect(majors).toEqual(expect.arrayContaining([20, 22, 24]));
-    },
-    300_000,
-  );
+  ])('from %s, draws the same picture on each Node, by command and by library', async (_, specifier) => {
+    const folder = folderWith({ ...(await sampleFiles()), 'package.json': '{}', 'program.mjs': PROGRAM });
+    run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', specifier()], folder);
+    const { bytes } = await renderModel(join(folder, 'model.glb'), { size: '128', env: join(folder, 'room.hdr') });
+    const majors = nodes.map((node, index) => {
+      const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
+      const [byCommand, byLibrary] = [`command-${index}.png`, `library-${index}.png`];
+      const flags = ['--size', '128', '--env', 'room.hdr', '-o', byCommand];
+      run(join(folder, 'node_modules/.bin/ninua'), ['render', 'model.glb', ...flags], folder, env);
+      run(node, ['program.mjs', byLibrary], folder);
+      for (const name of [byCommand, byLibrary])
+        expect(readFileSync(join(folder, name)).equals(bytes), `${name} by ${node}`).toBe(true);
+      return Number.parseInt(run(node, ['--version'], folder).slice(1), 10);
+    });
+    expect(majors).toEqual(expect.arrayContaining([20, 22, 24]));
+  });
 });

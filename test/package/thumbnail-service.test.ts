@@ -16,11 +16,12 @@ beforeAll(async () => {
     errors += text;
   });
   address = String(await once(server.stdout, 'data')).trim();
-}, 20_000);
+});
 afterAll(() => void server.kill());
 
-const post = (body, query = '') =>
-  fetch(address + query, { method: 'POST', body, signal: AbortSignal.timeout(60_000) });
+/** The server may close an idle connection just as it is used again. */
+const CLOSING = { connection: 'close' };
+const post = (body, query = '') => fetch(address + query, { method: 'POST', body, headers: CLOSING });
 const answerTo = async (pending) => {
   const response = await pending;
   return `${response.status} ${await response.text()}`;
@@ -41,7 +42,7 @@ it('says what is wrong with a request', async () => {
   expect(await answerTo(post(instancedModel(300_000)))).toMatch(/^413 .*"instances"/);
   expect(await answerTo(post(plainModel(), '?size=4096'))).toMatch(/^413 .*"pictureSide"/);
   expect(await answerTo(post(plainModel(), '?size=large'))).toMatch(/^400 /);
-  expect(await answerTo(fetch(address))).toMatch(/^405 /);
+  expect(await answerTo(fetch(address, { headers: CLOSING }))).toMatch(/^405 /);
   const oversized = request(address, { method: 'POST', headers: { 'content-length': 60_000_000 } });
   oversized.flushHeaders();
   expect((await once(oversized, 'response'))[0].statusCode).toBe(413);
@@ -57,8 +58,10 @@ it("reads none of the server's files", async () => {
 it('carries on after clients hang up', async () => {
   const cut = request(address, { method: 'POST', headers: { 'content-length': 1000 } }).on('error', () => {});
   cut.write('glTF');
-  const impatient = { method: 'POST', body: instancedModel(50_000), signal: AbortSignal.timeout(100) };
-  await expect(fetch(`${address}?size=2048`, impatient)).rejects.toMatchObject({ name: 'TimeoutError' });
-  cut.destroy();
+  const impatient = request(`${address}?size=2048`, { method: 'POST' }).on('error', () => {});
+  await once(impatient.end(instancedModel(50_000)), 'finish');
+  // By the time that a later request has its answer, the server has taken these two in.
+  await answerTo(fetch(address, { headers: CLOSING }));
+  for (const client of [cut, impatient]) client.destroy();
   expect([(await post(plainModel())).status, errors]).toEqual([200, '']);
 });

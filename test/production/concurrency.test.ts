@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { limits, memoryUsage, renderModel } from 'ninua';
@@ -6,6 +7,7 @@ import { ridgedTorus, WRITERS } from '../../bench/support/mesh-files.js';
 import { folderWith } from '../support/command.js';
 import { asGlb, texturedTriangle } from '../support/gltf.js';
 import { bytesOf, collada, objOf, prism } from '../support/models.js';
+import { describeIf } from '../support/needs.js';
 import { flatPng, modelWithImages, plainModel } from '../support/uploads.js';
 
 const defaults = { ...limits };
@@ -38,7 +40,7 @@ describe.each([1, 2])('concurrent jobs on %i threads', (threads) => {
     Object.assign(limits, { concurrentJobs: 1, heapBudget: 0 });
     const resolve = async () => (await renderModel(plainModel(), { size: '8', threads })).bytes;
     expect((await renderModel(needy, { size: '8', threads }, { resolve })).warnings).toEqual([]);
-  }, 20_000);
+  });
 
   it('can be aborted while they wait, many by one signal', async () => {
     limits.concurrentJobs = 1;
@@ -46,11 +48,17 @@ describe.each([1, 2])('concurrent jobs on %i threads', (threads) => {
     process.on('warning', warn);
     onTestFinished(() => void process.off('warning', warn));
     const [first, rest] = [new AbortController(), new AbortController()];
-    const long = renderModel(plainModel(), { size: '64', turntable: 99_999, threads }, { signal: first.signal });
+    const long = renderModel(
+      plainModel(),
+      { size: '64', turntable: 99_999, threads },
+      {
+        signal: first.signal,
+        onProgress: ({ stage, done }) => stage === 'render' && done === 20 && rest.abort('gone'),
+      },
+    );
     const waiting = Array.from({ length: 30 }, () =>
       renderModel(plainModel(), { threads }, { signal: rest.signal, onProgress }).catch((error) => error),
     );
-    setTimeout(() => rest.abort('gone'), 300);
     expect(new Set(await Promise.all(waiting))).toEqual(new Set(['gone']));
     first.abort('done');
     await expect(long).rejects.toBe('done');
@@ -59,29 +67,41 @@ describe.each([1, 2])('concurrent jobs on %i threads', (threads) => {
 });
 
 it('keeps the heap within the budget and one job', async () => {
-  const peakOf = async (jobs, heapBudget) => {
+  /** The jobs go on until `together` of them are drawing, and then end one by one. */
+  const peakOf = async (jobs, heapBudget, together) => {
     Object.assign(limits, { heapBudget, concurrentJobs: 8 });
+    const drawing = new Set();
     let peak = 0;
-    const onProgress = () => {
-      peak = Math.max(peak, memoryUsage().bytes);
+    const run = (controller) => {
+      const onProgress = ({ stage, done }) => {
+        peak = Math.max(peak, memoryUsage().bytes);
+        if (stage === 'encode') drawing.add(controller);
+        if (stage === 'encode' && done >= 3 && drawing.size >= together) controller.abort('enough');
+      };
+      const options = { size: '16', turntable: 99_999, threads: 1 };
+      return expect(renderModel(textured, options, { onProgress, signal: controller.signal })).rejects.toBe('enough');
     };
-    await Promise.all(
-      Array.from({ length: jobs }, () =>
-        renderModel(textured, { size: '16', turntable: 4, threads: 1 }, { onProgress }),
-      ),
-    );
+    await Promise.all(Array.from({ length: jobs }, () => run(new AbortController())));
     return peak;
   };
-  const one = await peakOf(1, Infinity);
-  expect(await peakOf(8, Infinity)).toBeGreaterThan(5 * one);
-  expect(await peakOf(8, 2.5 * one)).toBeLessThan(3.5 * one);
+  const one = await peakOf(1, Infinity, 1);
+  expect(await peakOf(8, Infinity, 8)).toBeGreaterThan(5 * one);
+  expect(await peakOf(8, 2.5 * one, 1)).toBeLessThan(3.5 * one);
 });
 
-it("leaves the caller's thread idle while it parses, decodes and encodes", async () => {
-  const ply = Buffer.concat([...WRITERS['binary.ply'](ridgedTorus(100_000))].map(bytesOf));
-  const start = performance.eventLoopUtilization();
-  await Promise.all([ply, textured].map((model) => renderModel(model, { format: 'webp', threads: 2 })));
-  expect(performance.eventLoopUtilization(start).utilization).toBeLessThan(0.25);
+describeIf(existsSync('/proc/thread-self/stat'), "Linux's /proc")("the caller's thread", () => {
+  /** Processor time, which other programs do not lengthen. */
+  const ticksOf = (who) => {
+    const [user, system] = readFileSync(`/proc/${who}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11);
+    return Number(user) + Number(system);
+  };
+
+  it('is idle while jobs parse, decode and encode', async () => {
+    const ply = Buffer.concat([...WRITERS['binary.ply'](ridgedTorus(100_000))].map(bytesOf));
+    const [own, all] = [ticksOf('thread-self'), ticksOf('self')];
+    await Promise.all([ply, textured].map((model) => renderModel(model, { format: 'webp', threads: 2 })));
+    expect((ticksOf('thread-self') - own) / (ticksOf('self') - all)).toBeLessThan(0.2);
+  });
 });
 
 it('takes every kind of source to the job thread', async () => {

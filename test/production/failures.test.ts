@@ -28,17 +28,24 @@ function outcomeOf(body, flags = []) {
 it.each([2, 4])('fails the frame of a worker that dies, and draws the next alike on %i threads', (threads) => {
   const outcome = outcomeOf(`
     const scene = new ninua.Scene();
-    ninua.createSphere(scene);
+    const layer = ninua.createSphere(scene, { segments: 8 });
+    layer.material = new ninua.Material(layer, { alphaMode: 'blend', baseColor: [1, 0, 0, 0.01] });
+    for (let count = 0; count < 200; count++) layer.copyInstance(scene);
     const camera = new ninua.Camera(scene, { position: [0, 0, 1] });
     const draw = async (side) => {
       const frame = new ninua.Framebuffer(side, side);
       await ninua.render(scene, camera, frame, { threads: ${threads} });
       return Buffer.from(frame.pixels);
     };
-    const [first, before] = [await draw(256), ninua.memoryUsage().bytes];
-    setTimeout(() => workers[0].terminate(), 100);
+    const [first, before] = [await draw(128), ninua.memoryUsage().bytes];
+    // It dies over the tiles, which would take many minutes.
+    const send = workers[0].postMessage.bind(workers[0]);
+    workers[0].postMessage = (order) => {
+      send(order);
+      if (order.job.items > 1000) setTimeout(() => workers[0].terminate(), 100);
+    };
     const code = await codeOf(draw(8192));
-    const [leaked, next] = [ninua.memoryUsage().bytes - before, await draw(256)];
+    const [leaked, next] = [ninua.memoryUsage().bytes - before, await draw(128)];
     setImmediate(() => print(code, leaked, first.equals(next), workers.length));`);
   expect(outcome).toEqual(['WORKER_FAILED', 0, true, threads]);
 });
@@ -61,8 +68,20 @@ it('outlives a job that fills the JavaScript heap', () => {
 });
 
 it('replaces a job thread that is stuck in a job whose time is up', () => {
+  // The first thread hangs for good once it has asked for its job, which is when the clock starts.
+  const hang = `const { postMessage } = MessagePort.prototype;
+    MessagePort.prototype.postMessage = function (message, ...rest) {
+      postMessage.call(this, message, ...rest);
+      if (message.kind === 'begin') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0);
+    };`;
   const outcome = outcomeOf(`
-    const stuck = await codeOf(ninua.renderModel(large, { timeout: 1 }));
+    const [{ default: threads }, modules] = [await import('node:worker_threads'), await import('node:module')];
+    const execArgv = ['--require', ${JSON.stringify(join(folderWith({ 'hang.cjs': hang }), 'hang.cjs'))}];
+    threads.Worker = class extends threads.Worker {
+      constructor(file, options) { super(file, workers.length === 0 ? { ...options, execArgv } : options); }
+    };
+    modules.syncBuiltinESMExports();
+    const stuck = await codeOf(ninua.renderModel(small, { timeout: 0.1 }));
     print(stuck, await codeOf(ninua.renderModel(small, { size: '8' })), workers.length);`);
   expect(outcome).toEqual(['TIMEOUT', 'drawn', 2]);
 });

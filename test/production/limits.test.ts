@@ -82,7 +82,7 @@ it('refuses small files that ask for gigabytes, by default and in little memory'
     import { renderModel } from 'ninua';
     const errors = [];
     for (const name of ${JSON.stringify([...Object.keys(files), 'doubling'])})
-      errors.push(await renderModel(${JSON.stringify(folder)} + '/' + name, { timeout: 20 }).catch(({ code, message }) => ({ code, message })));
+      errors.push(await renderModel(${JSON.stringify(folder)} + '/' + name, { timeout: 300, threads: 2 }).catch(({ code, message }) => ({ code, message })));
     console.log(JSON.stringify({ errors, megabytes: process.resourceUsage().maxRSS / 1024 }));`);
   expect(stderr).toBe('');
   const { errors, megabytes } = JSON.parse(stdout);

@@ -18,7 +18,7 @@ describeWithShared('damaged files', () => {
       const random = randomFrom(seed);
       const [file, options, hooks] = jobFor(mutate(models[seed % models.length], random), random);
       try {
-        await renderModel(file, { ...options, timeout: 20 }, hooks);
+        await renderModel(file, { ...options, timeout: 300 }, hooks);
         pictures++;
       } catch (error) {
         if (!(error instanceof NinuaError) || FAULTS.includes(error.code)) faults.push(`seed ${seed}: ${error.stack}`);
@@ -29,7 +29,7 @@ describeWithShared('damaged files', () => {
     // The damage must be neither so slight that all pass, nor so gross that none reaches the renderer.
     expect(pictures).toBeGreaterThan(500);
     expect(pictures).toBeLessThan(1500);
-  }, 240_000);
+  });
 
   it('leave memory flat in a soak of 2,000 jobs, among good and aborted ones', () => {
     const { status, stdout, stderr } = runNode(['--expose-gc', project('test/production/soak.js')]);

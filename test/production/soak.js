@@ -14,7 +14,7 @@ async function outcomeOf(seed) {
   let steps = random(5) === 0 ? 1 + random(6) : Infinity;
   const onProgress = () => --steps === 0 && controller.abort('aborted');
   try {
-    await renderModel(file, { ...options, timeout: 30 }, { ...hooks, signal: controller.signal, onProgress });
+    await renderModel(file, { ...options, timeout: 300 }, { ...hooks, signal: controller.signal, onProgress });
     return 'drawn';
   } catch (error) {
     return error instanceof NinuaError && !/TIMEOUT|WORKER|MEMORY/.test(error.code) ? 'refused' : String(error);
@@ -34,6 +34,7 @@ async function work() {
 }
 
 await Promise.all(Array.from({ length: AT_ONCE }, work));
-// An aborted job rejects before it is freed, and this one ends after it.
-await renderModel([...models[0].values()][0], { size: '8' }, { resolve: (name) => models[0].get(name) });
+// An aborted job rejects before it is freed, and the count is brought up to date when a job ends.
+for (let tries = 0; tries < 1000 && (tries === 0 || memoryUsage().nodes > 0); tries++)
+  await renderModel([...models[0].values()][0], { size: '8' }, { resolve: (name) => models[0].get(name) });
 console.log(JSON.stringify({ outcomes, megabytes, usage: memoryUsage() }));

@@ -13,23 +13,27 @@ import { instancedModel, plainModel } from '../support/uploads.js';
 const reason = new Error('no longer wanted');
 
 describe('an abort', () => {
-  it.each([1, 2])(
-    'stops a frame on %i threads between tiles, and leaves the picture as it was',
-    async (threads) => {
-      const scene = testScene();
-      const [camera, frame] = [squareCamera(scene), new Framebuffer(4096, 4096)];
-      // Drawing all of these would take longer than the test may.
-      const layer = square(scene, { alphaMode: 'blend', baseColor: [1, 0, 0, 0.01] });
-      for (let index = 1; index < 200; index++) layer.copyInstance(scene).position = [0, 0, index / 100];
-      await render(scene, camera, new Framebuffer(8, 8), { threads });
-      const [blank, before, signal] = [Buffer.from(frame.pixels), memoryUsage(), AbortSignal.timeout(100)];
-      await expect(render(scene, camera, frame, { threads, signal })).rejects.toMatchObject({ name: 'TimeoutError' });
-      expect(memoryUsage()).toEqual(before);
-      expect(Buffer.from(frame.pixels).equals(blank)).toBe(true);
-      expect((await render(scene, camera, new Framebuffer(8, 8), { threads })).visible).toBe(true);
-    },
-    20_000,
-  );
+  it.each([1, 2])('stops a frame on %i threads between tiles, and leaves the picture as it was', async (threads) => {
+    const scene = testScene();
+    const [camera, frame] = [squareCamera(scene), new Framebuffer(4096, 4096)];
+    const layer = square(scene, { alphaMode: 'blend', baseColor: [1, 0, 0, 0.01] });
+    for (let index = 1; index < 200; index++) layer.copyInstance(scene).position = [0, 0, index / 100];
+    const workOf = async (job) => {
+      const start = process.cpuUsage();
+      await job();
+      const { user, system } = process.cpuUsage(start);
+      return user + system;
+    };
+    const whole = 256 * (await workOf(() => render(scene, camera, new Framebuffer(256, 256), { threads })));
+    const [blank, before, signal] = [Buffer.from(frame.pixels), memoryUsage(), AbortSignal.timeout(100)];
+    const spent = await workOf(() =>
+      expect(render(scene, camera, frame, { threads, signal })).rejects.toMatchObject({ name: 'TimeoutError' }),
+    );
+    expect(spent).toBeLessThan(whole / 10);
+    expect(memoryUsage()).toEqual(before);
+    expect(Buffer.from(frame.pixels).equals(blank)).toBe(true);
+    expect((await render(scene, camera, new Framebuffer(8, 8), { threads })).visible).toBe(true);
+  });
 
   describe.each([1, 2])('of a job on %i threads', (threads) => {
     it.each(['read', 'parse', 'render', 'write'])(
@@ -43,10 +47,8 @@ describe('an abort', () => {
         const options = { size: '16', turntable: 3, threads, output: join(folder, 'a.png') };
         await expect(renderModel(plainModel(), options, hooks)).rejects.toBe(reason);
         expect(readdirSync(folder)).toEqual([]);
-        await vi.waitFor(async () => {
-          await renderModel(plainModel(), { size: '8', threads });
-          expect(memoryUsage()).toEqual(before);
-        }, 10_000);
+        const usageAfterJob = () => renderModel(plainModel(), { size: '8', threads }).then(memoryUsage);
+        await expect.poll(usageAfterJob).toEqual(before);
       },
     );
 
@@ -72,9 +74,13 @@ describe('an abort', () => {
 describe('a timeout', () => {
   it('counts for each model of a batch, and the rest are still drawn', async () => {
     const output = folderWith();
-    const resolve = () => new Promise(() => {});
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    // Each model takes 1.5 s to draw, and the one with a side file waits for 2 s.
+    const onProgress = ({ stage, done }) => stage === 'render' && done === 0 && vi.advanceTimersByTime(1500);
+    const resolve = () => new Promise(() => vi.advanceTimersByTime(2000));
     const models = [plainModel(), asGlb(texturedTriangle('never.png')), plainModel()];
-    const entries = await renderModels(models, { output, size: '8', timeout: 2 }, { resolve });
+    const entries = await renderModels(models, { output, size: '8', timeout: 2 }, { resolve, onProgress });
     expect(entries.map(({ error }) => error?.code)).toEqual([undefined, 'TIMEOUT', undefined]);
     expect(readdirSync(output)).toHaveLength(2);
   });
@@ -115,7 +121,7 @@ describe.each(['SIGINT', 'SIGTERM'] as const)('%s', (signal) => {
     // Writing the second frame waits for a reader, while the first is a draft.
     execFileSync('mkfifo', [join(folder, 'a-001.png')]);
     const { child, exit } = start(folder, '--turntable', '3', '--size', '8');
-    await vi.waitFor(() => expect(readdirSync(folder)).toHaveLength(4), 30_000);
+    await expect.poll(() => readdirSync(folder)).toHaveLength(4);
     child.kill(signal);
     await pause(200);
     const reader = openSync(join(folder, 'a-001.png'), constants.O_RDONLY | constants.O_NONBLOCK);

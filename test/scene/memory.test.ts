@@ -1,6 +1,6 @@
 import { Camera, createBox, Group, Material, Mesh, memoryUsage, Scene } from 'ninua';
 import { describe, expect, it } from 'vitest';
-import { runScript } from '../support/command.js';
+import { runScript, WITH_GC } from '../support/command.js';
 import { corpus, describeWithShared } from '../support/needs.js';
 import { draw } from '../support/pictures.js';
 
@@ -16,7 +16,7 @@ function collected(body) {
     await draw(warm);
     warm.destroy();
     console.log(JSON.stringify(await (async () => { ${body} })()));`,
-    ['--expose-gc'],
+    WITH_GC,
   );
   expect(stderr).toBe('');
   return JSON.parse(stdout);

@@ -19,7 +19,7 @@ import {
 } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { project } from '../../bench/support/places.js';
-import { runScript } from '../support/command.js';
+import { runScript, WITH_GC } from '../support/command.js';
 import { difference, draw, evenLight, square, squareCamera, testScene } from '../support/pictures.js';
 import { drawScreen, PROJECT } from '../support/shaders.js';
 
@@ -328,7 +328,7 @@ describe('in a new process', () => {
       } };
     }`;
   const run = (source) => {
-    const { stdout, stderr } = runScript(START + source, ['--expose-gc']);
+    const { stdout, stderr } = runScript(START + source, WITH_GC);
     expect(stderr).toBe('');
     return JSON.parse(stdout);
   };

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { project } from '../../bench/support/places.js';
+import { PATIENCE } from './patience.js';
 
 /** A folder that holds `files`, and is removed when the test ends. */
 export function folderWith(files = {}) {
@@ -17,7 +18,7 @@ export function folderWith(files = {}) {
 }
 
 export function runNode(args, { cwd = project(), node = process.execPath } = {}) {
-  const { status, stdout, stderr } = spawnSync(node, args, { cwd, timeout: 100_000, maxBuffer: 1 << 28 });
+  const { status, stdout, stderr } = spawnSync(node, args, { cwd, timeout: PATIENCE, maxBuffer: 1 << 28 });
   return { status, bytes: stdout, stdout: stdout.toString(), stderr: stderr.toString() };
 }
 
@@ -29,3 +30,6 @@ export function ninua(args, cwd?) {
 export function runScript(source, flags = []) {
   return runNode([...flags, '--input-type=module', '-e', source]);
 }
+
+/** Node's flags for a program that calls `gc()`. A compiler in the background would keep objects alive while it works. */
+export const WITH_GC = ['--expose-gc', '--no-concurrent-recompilation'];

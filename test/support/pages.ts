@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../../bench/support/browser.js';
+import { PATIENCE } from './patience.js';
 
 /** Starts Chromium, without WebGL, for the tests of a suite. Returns a function that opens a page for one test. */
 export function useChromium() {
@@ -12,6 +13,7 @@ export function useChromium() {
   /** The test fails if the page logs an error or a warning that it does not take out of `page.problems`. */
   return async (address, options = {}) => {
     const page = await browser.newPage({ viewport: { width: 800, height: 500 }, ...options });
+    page.setDefaultTimeout(PATIENCE / 2);
     const problems = [];
     page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
     page.on('pageerror', (error) => problems.push(error.message));

@@ -213,9 +213,10 @@ describeWithProgram('chromium')('View', () => {
       await step(0);
       ninua.tween(box, { by: { 'position.x': 1000 }, duration: 1000, ease: 'linear' });
       let passed = 0;
-      view.on('frame', ({ delta }) => { passed += delta; });
+      const stop = view.on('frame', ({ delta }) => { passed += delta; });
       for (const milliseconds of [100, 20, 300, 9000]) await step(milliseconds);
       const moved = box.position[0];
+      stop();
       const other = new ninua.Scene();
       const paused = new ninua.View(document.createElement('canvas'), other, new ninua.Camera(other));
       paused.paused = true;

@@ -1,5 +1,5 @@
 /** The varyings and built-in inputs of four queued fragments. Whatever the shader does not read costs nothing. */
-import { F32x4, four, gather, gatherVec4, I32, transpose, Vec2, Vec3, Vec4 } from '../../kernel/index.js';
+import { type F32x4, four, gather, gatherVec4, I32, transpose, Vec2, Vec3, Vec4 } from '../../kernel/index.js';
 import { gradientOf } from '../../prepare/primitive-values.js';
 import { CORNERS } from '../../scene/geometry.js';
 import type { PrimitiveMode } from '../../scene/mesh.js';
@@ -10,7 +10,7 @@ import { fragmentPositions } from '../interpolate.js';
 import { BinnedTriangle, type QueueView, type SamplePattern, type Stage, Tag, TriangleSetUp } from '../records.js';
 import { type SetUpView, verticesOf } from './moved-set-up.js';
 import type { FrameView, VertexView } from './records.js';
-import { asCells, sharedMatrix } from './shader-kernel.js';
+import { sharedMatrix } from './shader-kernel.js';
 
 /**
  * As in WebGL, a fragment is shaded at its pixel's centre even if its triangle does not reach that far. The pixels
@@ -102,7 +102,7 @@ export class FragmentInputs {
     return new Vec2(offset.x, offset.y.neg()).add(0.5);
   }
 
-  private builtIn(name: string): readonly F32x4[] {
+  private builtIn(name: string): readonly Cell[] {
     switch (name) {
       case 'gl_FragCoord': {
         const { z, w } = this.clipPosition();
@@ -112,8 +112,7 @@ export class FragmentInputs {
         return [
           gather(this.triangles.map(({ tag }) => tag.place))
             .and(Tag.back)
-            .eq(0)
-            .as(F32x4),
+            .eq(0),
         ];
       case 'gl_PointCoord':
         return (this.mode === 'points' ? this.pointCoord() : new Vec2(0)).parts;
@@ -128,13 +127,13 @@ export class FragmentInputs {
     }
   }
 
-  read(variable: Variable): Cell[] {
+  read(variable: Variable): readonly Cell[] {
     const varying = this.program.varyings.find(({ input }) => input === variable);
-    if (!varying) return asCells(this.builtIn(variable.name));
+    if (!varying) return this.builtIn(variable.name);
     const parts: F32x4[] = [];
     for (let vector = varying.first; parts.length < variable.type.size; vector++) {
       parts.push(...this.fromVertices(({ varyings }) => varyings.at(vector), varying.interpolation).parts);
     }
-    return asCells(parts.slice(0, variable.type.size));
+    return parts.slice(0, variable.type.size);
   }
 }

@@ -3,7 +3,7 @@ import { F32x4, forRange, Mask, Vec3, type ViewOf } from '../../kernel/index.js'
 import { InstanceRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import type { PrimitiveMode } from '../../scene/mesh.js';
-import { lanesOf } from '../../shading/glsl/cells.js';
+import { floatsOf, lanesAs } from '../../shading/glsl/cells.js';
 import { usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Shader } from '../../shading/glsl/shader.js';
 import { encodeSrgb, packBytes, unpackSrgb } from '../../shading/srgb.js';
@@ -11,7 +11,7 @@ import { colorOf, type Developing, displayed, fogged } from '../develop.js';
 import { Queue, type SamplePattern, type Shaded, type Stage, stageKernel } from '../records.js';
 import { FragmentInputs } from './fragment-inputs.js';
 import { frameOf, shadersOf } from './records.js';
-import { asCells, asFloats, type BoundProgram, shaderKernel } from './shader-kernel.js';
+import { type BoundProgram, shaderKernel } from './shader-kernel.js';
 
 /** How what the material's kernel gives becomes `materialColor`. */
 export interface MaterialLook extends Developing {
@@ -66,18 +66,14 @@ export function fragmentKernel(bound: BoundProgram, variant: FragmentVariant): S
         );
         const outcome = run(instances, (variable) =>
           material && variable === usedBuiltIn(shader, 'materialColor')
-            ? asCells(materialColor(stage, out, material, opaque))
+            ? materialColor(stage, out, material, opaque)
             : inputs.read(variable),
         );
         const [zero, one] = [F32x4.of(0), F32x4.of(1)];
-        const [red = zero, green = zero, blue = zero, alpha = one] = asFloats(
-          program.color ? outcome.output(program.color) : [],
-        );
-        out.alpha.set(
-          lanesOf(outcome.discarded)
-            .as(Mask)
-            .select(F32x4.of(DISCARDED), opaque ? one : alpha.saturate()),
-        );
+        const [red = zero, green = zero, blue = zero, alpha = one] = program.color
+          ? outcome.output(program.color).map(floatsOf)
+          : [];
+        out.alpha.set(lanesAs(outcome.discarded, Mask).select(F32x4.of(DISCARDED), opaque ? one : alpha.saturate()));
         if (alphaOnly) return;
         // The colour is final. Going through bytes makes the encoding that follows give exactly those bytes again.
         const linear = unpackSrgb(packBytes(new Vec3(red, green, blue).saturate().parts));

@@ -1,12 +1,12 @@
 /** What the kernels of both stages share: uniforms, samplers, working memory and the cache. */
-import { F32x4, F64, four, type I32, I32x4, Matrix, transpose, Vec3, type ViewOf } from '../../kernel/index.js';
+import { F64, four, type I32, Matrix, transpose, Vec3, type ViewOf } from '../../kernel/index.js';
 import { limits } from '../../limits.js';
 import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
 import type { InstanceRecord } from '../../prepare/records.js';
 import type { Holdings } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { heldCallee } from '../../runtime/kernels.js';
-import { type Cell, lanesOf, Prologue } from '../../shading/glsl/cells.js';
+import { type Cell, Prologue } from '../../shading/glsl/cells.js';
 import { ONE, ZERO } from '../../shading/glsl/floats.js';
 import { type Outcome, runShader } from '../../shading/glsl/lowering.js';
 import { inverse, transposed } from '../../shading/glsl/matrices.js';
@@ -30,9 +30,6 @@ export type InstanceView = ViewOf<typeof InstanceRecord>;
 /** Runs the shader for four lanes, given the instance of each and the values of its inputs. */
 export type Run = (instances: readonly InstanceView[], inputOf: (variable: Variable) => readonly Cell[]) => Outcome;
 
-export const asCells = (parts: readonly F32x4[]): Cell[] => parts.map((part) => part.as(I32x4));
-export const asFloats = (cells: readonly Cell[]): F32x4[] => cells.map((cell) => lanesOf(cell).as(F32x4));
-
 /** The first `count` columns of a matrix that all lanes share. */
 export function sharedMatrix(columns: FrameView['toView'], count: number) {
   return new Matrix(Array.from({ length: count }, (_, index) => columns.at(index).vec4()));
@@ -50,12 +47,12 @@ export function eyeOf(frame: FrameView): F64[] {
 
 function instanceUniform(name: string, instances: readonly InstanceView[], frame: FrameView): Cell[] {
   const affine = (columns: readonly Vec3[]): Cell[] =>
-    columns.flatMap(({ parts }, index) => [...asCells(parts), index === 3 ? ONE : ZERO]);
+    columns.flatMap(({ parts }, index) => [...parts, index === 3 ? ONE : ZERO]);
   if (name === 'modelMatrix') return affine(worldColumns(instances, [0, 0, 0].map(F64.of)));
   const toView = sharedMatrix(frame.toView, 3);
   const columns = worldColumns(instances, eyeOf(frame)).map((column) => toView.apply(column).xyz);
   if (name === 'modelViewMatrix') return affine(columns);
-  return transposed(inverse(columns.slice(0, 3).flatMap(({ parts }) => asCells(parts))), 3);
+  return transposed(inverse(columns.slice(0, 3).flatMap(({ parts }) => parts)), 3);
 }
 
 function uniformStore({ name, type }: Variable, program: Program, shaders: ShaderView, prologue: Prologue): Store {

@@ -9,7 +9,7 @@ import type { Shader } from '../../shading/glsl/shader.js';
 import type { Variable } from '../../shading/glsl/tree.js';
 import { FLOAT, UINT } from '../../shading/glsl/types.js';
 import type { ShaderView } from './records.js';
-import { asCells, type BoundProgram } from './shader-kernel.js';
+import type { BoundProgram } from './shader-kernel.js';
 
 type PartView = ViewOf<typeof PartRecord>;
 
@@ -24,15 +24,13 @@ function cellsAt(places: readonly Pointer[], count: number): Cell[] {
   const vectors = Array.from({ length: Math.ceil(count / 4) }, (_, vector) =>
     gatherVec4(places.map((place) => place.plus(vector * 16))),
   );
-  return asCells(vectors.flatMap(({ parts }) => parts).slice(0, count));
+  return vectors.flatMap(({ parts }) => parts).slice(0, count);
 }
 
 /** The mesh's own arrays. One that it lacks reads as zeros, or as white. */
 function meshAttribute(name: string, vertices: readonly Vertex[]): Cell[] {
   const where = (test: (part: PartView) => I32): Cell =>
-    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].part)), I32x4.of(0))
-      .ne(0)
-      .as(I32x4);
+    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].part)), I32x4.of(0)).ne(0);
   const read = (count: number, at: (vertex: Vertex) => I32): Cell[] => cellsAt(vertices.map(at).map(pointer), count);
   const stream = (count: number, pick: (part: PartView) => ViewOf<typeof StreamRecord>): Cell[] =>
     read(count, ({ part, number }) =>

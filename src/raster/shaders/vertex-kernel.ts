@@ -2,6 +2,7 @@
 import { F32x4, forRange, four, I32, I32x4, LANES, transpose, Vec3, Vec4 } from '../../kernel/index.js';
 import { InstanceRecord, PartRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
+import { floatsOf } from '../../shading/glsl/cells.js';
 import type { Outcome } from '../../shading/glsl/lowering.js';
 import { usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Shader } from '../../shading/glsl/shader.js';
@@ -9,7 +10,6 @@ import { MAX_LINE_WIDTH } from '../line-binner.js';
 import type { Stage } from '../records.js';
 import { type FrameView, frameOf, ShadedVertex, ShaderRecord, shaderScratch, type VertexView } from './records.js';
 import {
-  asFloats,
   type BoundProgram,
   eyeOf,
   type InstanceView,
@@ -57,7 +57,7 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
     };
     const builtIn = (name: string): F32x4[] | undefined => {
       const variable = usedBuiltIn(shader, name);
-      return variable && asFloats(outcome.output(variable));
+      return variable && outcome.output(variable).map(floatsOf);
     };
     const [x, y, z, w] = builtIn('gl_Position') as F32x4[];
     put(first.position, positionOf(new Vec4(x, y, z, w), frame).parts);
@@ -67,7 +67,7 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
     if (!inFull) return;
     put(first.clip, [x, y, z, w]);
     for (const varying of bound.program.varyings) {
-      const parts = asFloats(outcome.output(varying.output));
+      const parts = outcome.output(varying.output).map(floatsOf);
       for (let at = 0; at < parts.length; at += 4)
         put(first.varyings.at(varying.first + at / 4), parts.slice(at, at + 4));
     }

@@ -1,12 +1,13 @@
 /** What can be known of a shader before it is lowered. Every call is inlined, so a function counts once for each. */
-import { checkLimitAt, fail } from './tokens.js';
+import { limits } from '../../limits.js';
+import { fail, overLimit } from './tokens.js';
 import { type Node, type Routine, rootOf, type Variable } from './tree.js';
 
 /** The cost of testing a mask and carrying values round. */
 const LOOP_COST = 20;
 
-function ownCost(node: Node, parent: Node | undefined): number {
-  const isWhole = (parent?.kind === 'part' || parent?.kind === 'index') && parent.children[0] === node;
+/** `isWhole` says that only a part of the node's value is taken. */
+function ownCost(node: Node, isWhole: boolean): number {
   switch (node.kind) {
     case 'operation':
       return node.operation.cost ?? node.type.size;
@@ -27,12 +28,13 @@ function ownCost(node: Node, parent: Node | undefined): number {
   }
 }
 
-function checkNesting({ at }: Node, depth: number): void {
-  checkLimitAt(at, 'shaderNesting', depth, 'the nesting of expressions, statements and calls');
+function tooDeep({ at }: Node): never {
+  overLimit(at, 'shaderNesting', 'the nesting of expressions, statements and calls');
 }
 
 /** Gives each node its cost, and refuses recursion and shaders that are too large or too deep. */
 export function measure(root: Node): void {
+  const { shaderNesting, shaderOperations } = limits;
   /** Undefined while the function is being measured. */
   const heights = new Map<Routine, number | undefined>();
 
@@ -40,27 +42,33 @@ export function measure(root: Node): void {
     const body = routine.body ?? fail(at, `"${routine.name}" is declared, but never defined`);
     if (!heights.has(routine)) {
       heights.set(routine, undefined);
-      heights.set(routine, visit(body, undefined, depth + 1));
+      heights.set(routine, visit(body, false, depth + 1));
     }
     return heights.get(routine) ?? fail(at, `"${routine.name}" calls itself, and GLSL has no recursion`);
   };
-  const visit = (node: Node, parent: Node | undefined, depth: number): number => {
-    checkNesting(node, depth);
+  const visit = (node: Node, isWhole: boolean, depth: number): number => {
+    if (depth > shaderNesting) tooDeep(node);
+    const { kind, children } = node;
     let height = 0;
-    node.cost = Math.max(0.25, ownCost(node, parent));
-    for (const child of node.children) {
-      height = Math.max(height, visit(child, node, depth + 1));
-      node.cost += child.cost;
+    let cost = Math.max(0.25, ownCost(node, isWhole));
+    for (let index = 0; index < children.length; index++) {
+      height = Math.max(
+        height,
+        visit(children[index], index === 0 && (kind === 'part' || kind === 'index'), depth + 1),
+      );
+      cost += children[index].cost;
     }
-    if (node.kind === 'call') {
+    if (kind === 'call') {
       height = Math.max(height, enter(node, node.routine, depth));
-      node.cost += node.routine.body?.cost ?? 0;
+      cost += (node.routine.body as Node).cost;
     }
-    checkNesting(node, depth + height);
-    checkLimitAt(node.at, 'shaderOperations', node.cost, 'the size of this, with every call written out,');
+    if (depth + height > shaderNesting) tooDeep(node);
+    if (cost > shaderOperations)
+      overLimit(node.at, 'shaderOperations', 'the size of this, with every call written out,');
+    node.cost = cost;
     return height + 1;
   };
-  visit(root, undefined, 0);
+  visit(root, false, 0);
 }
 
 /** What a node may do, in the functions that it calls too. */
@@ -77,30 +85,35 @@ export interface Effects {
 const known = new WeakMap<Node, Effects>();
 
 function addCall(effects: Effects, { used, written, discards, derives }: Effects): void {
-  for (const [variable, node] of used) {
+  used.forEach((node, variable) => {
     if (!effects.used.has(variable)) effects.used.set(variable, node);
     if (written.has(variable)) effects.written.add(variable);
-  }
+  });
   effects.discards ||= discards;
   effects.derives ||= derives;
 }
 
+function addWrite({ written }: Effects, target: Node): void {
+  written.add(rootOf(target) as Variable);
+}
+
 function addNode(effects: Effects, node: Node): void {
   const { children } = node;
-  const write = (index: number): unknown => effects.written.add(rootOf(children[index]) as Variable);
   switch (node.kind) {
     case 'variable':
       if (node.variable.storage !== 'local' && !effects.used.has(node.variable)) effects.used.set(node.variable, node);
       return;
     case 'assign':
-      write(0);
+      addWrite(effects, children[0]);
       break;
     case 'operation':
       effects.derives ||= node.operation.derives ?? false;
-      if (node.operation.writesLast) write(children.length - 1);
+      if (node.operation.writesLast) addWrite(effects, children[children.length - 1]);
       break;
     case 'call':
-      for (const [index, { copiedOut }] of node.routine.parameters.entries()) if (copiedOut) write(index);
+      for (let index = 0; index < children.length; index++) {
+        if (node.routine.parameters[index].copiedOut) addWrite(effects, children[index]);
+      }
       addCall(effects, effectsOf(node.routine.body as Node));
       break;
     case 'discard':

@@ -138,7 +138,7 @@ const refract: Apply = ([incident, normal, [ratio]]) => {
 };
 
 const GEOMETRIC: Library = [
-  ['length', whole('float(F)', ([x]) => [length(x)])],
+  ['length', whole('float(F)', (operands) => [length(operands[0])])],
   ['distance', whole('float(F,F)', ([a, b]) => [length(minus(a, b))])],
   ['dot', whole('float(F,F)', ([a, b]) => [dot(a, b)], 2)],
   ['cross', whole('vec3(vec3,vec3)', cross)],
@@ -196,9 +196,13 @@ const encodeSrgb: Primitive = (x) =>
     mul(x, float(12.92)),
   );
 
-/** From three.js. */
+const toSrgb = whole('vec4(vec4)', ([[r, g, b, a]]) => [...[r, g, b].map((x) => encodeSrgb(x)), a], 40);
+
+/** Those that three.js declares for every shader. */
 const OUTPUT: Library = [
-  ['linearToOutputTexel', whole('vec4(vec4)', ([[r, g, b, a]]) => [...[r, g, b].map((x) => encodeSrgb(x)), a], 40)],
+  ['linearToOutputTexel', toSrgb],
+  ['sRGBTransferOETF', toSrgb],
+  ['luminance', whole('float(vec3)', ([color]) => [dot(color, [0.2126, 0.7152, 0.0722].map(float))])],
 ];
 
 export const BUILT_IN_FUNCTIONS: ReadonlyMap<string, readonly Overload[]> = new Map(

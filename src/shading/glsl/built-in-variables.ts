@@ -40,6 +40,8 @@ export function builtInVariables(stage: StageName): Variable[] {
   return [...INSTANCE_UNIFORMS, ...CAMERA_UNIFORMS, ...STAGE_VARIABLES[stage]].map((variable) => ({ ...variable }));
 }
 
-/** The parts of GLSL ES and its desktop kin that a shader might name and that are not here. */
+/** The parts of GLSL ES, its desktop kin and three.js that a shader might name and that are not here. */
 export const MISSING_NAMES =
-  /^(?:gl_\w+|[iu]?sampler(?:[123]D|Cube)\w*|texture(?:Cube|3D|Gather)\w*|double|dvec[234]|dmat[234]\w*)$/;
+  /^(?:gl_\w+|[iu]?sampler(?:[123]D|Cube)\w*|texture(?:Cube|3D|Gather)\w*|double|dvec[234]|dmat[234]\w*|instance(?:Matrix|Color)|skin(?:Index|Weight)|uv[23]|UNROLLED_LOOP_INDEX)$/;
+
+export const SHADERTOY_INPUTS = /^i(?:Resolution|Time\w*|Frame\w*|Mouse|Date|Channel\w+)$/;

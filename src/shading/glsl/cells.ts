@@ -2,10 +2,10 @@
  * A cell is 32 bits of a shader's value, for four vertices or fragments. Each operation happens as early as its
  * operands allow: on constants while compiling, on uniforms once for each call of the kernel, otherwise in every lane.
  */
-import { forRange, I32x4, type Lanes, type Pointer, when } from '../../kernel/index.js';
+import { F32x4, forRange, I32x4, Lanes, type Pointer, type ValueType, when } from '../../kernel/index.js';
 
-/** A number is the bits of a constant. True has all bits set. */
-export type Cell = number | Uniform | I32x4;
+/** A number is the bits of a constant. True has all bits set. Lanes keep the class that their operation gave them. */
+export type Cell = number | Uniform | Lanes;
 export type Primitive = (...operands: Cell[]) => Cell;
 
 export const [TRUE, FALSE] = [-1, 0];
@@ -35,12 +35,12 @@ export class Uniform {
   /** Where it waits, once some lane needs it. */
   place: Pointer | undefined;
   /** Only for the prologue's use. */
-  value: I32x4 | undefined;
+  value: Lanes | undefined;
 
   constructor(
     readonly prologue: Prologue,
     readonly id: number,
-    readonly compute: () => I32x4,
+    readonly compute: () => Lanes,
   ) {}
 }
 
@@ -67,10 +67,10 @@ export class Prologue {
 
   private write(): void {
     for (const uniform of this.uniforms.values()) uniform.value = uniform.compute();
-    for (const [place, cell] of this.stored) place.storeLane(early(cell), 0);
+    for (const [place, cell] of this.stored) place.storeLane(early(cell, I32x4), 0);
   }
 
-  uniform(key: string, compute: () => I32x4): Uniform {
+  uniform(key: string, compute: () => Lanes): Uniform {
     const uniform = this.uniforms.get(key) ?? new Uniform(this, this.uniforms.size, compute);
     this.uniforms.set(key, uniform);
     return uniform;
@@ -85,7 +85,7 @@ export class Prologue {
 
   /** Lays constant and uniform cells side by side in memory. */
   table(cells: readonly Cell[]): Pointer {
-    const key = keyOf(cells);
+    const key = cells.map(keyOf).join();
     let table = this.tables.get(key);
     if (!table) {
       table = this.reserve(cells.length * 4);
@@ -96,39 +96,49 @@ export class Prologue {
   }
 }
 
-function keyOf(cells: readonly Cell[]): string {
-  return cells.map((cell) => (cell instanceof Uniform ? `u${cell.id}` : cell)).join();
+function keyOf(cell: Cell): string | number {
+  return cell instanceof Uniform ? `u${cell.id}` : (cell as number);
 }
 
-function early(cell: Cell): I32x4 {
-  return cell instanceof Uniform ? (cell.value as I32x4) : I32x4.of(cell);
+/** The value of a constant or uniform cell, within the prologue. */
+function early<T extends Lanes>(cell: Cell, type: ValueType<T>): T {
+  return lanesAs(cell instanceof Uniform ? (cell.value as Lanes) : cell, type);
 }
 
-export function varies(cell: Cell): cell is I32x4 {
-  return cell instanceof I32x4;
+export function varies(cell: Cell): cell is Lanes {
+  return cell instanceof Lanes;
 }
 
-export function lanesOf(cell: Cell): I32x4 {
-  if (cell instanceof I32x4) return cell;
-  if (typeof cell === 'number') return I32x4.of(cell);
+export function lanesAs<T extends Lanes>(cell: Cell, type: ValueType<T>): T {
+  if (typeof cell === 'number') return I32x4.of(cell).as(type);
+  if (cell.constructor === type) return cell as T;
+  if (!(cell instanceof Uniform)) return cell.as(type);
   cell.place ??= cell.prologue.table([cell]);
-  return cell.place.splat(I32x4);
+  return cell.place.splat(type);
 }
+
+export const lanesOf = (cell: Cell): I32x4 => lanesAs(cell, I32x4);
+export const floatsOf = (cell: Cell): F32x4 => lanesAs(cell, F32x4);
 
 let primitives = 0;
 
-/** An operation on up to three cells, from its two forms: on the bits of constants, and on lanes. */
-export function primitive(fold: (...bits: number[]) => number, emit: (...lanes: I32x4[]) => Lanes): Primitive {
+/** An operation on up to three cells, from its two forms: on the bits of constants, and on lanes of a `type`. */
+export function primitive<T extends Lanes>(
+  type: ValueType<T>,
+  fold: (a: number, b: number, c: number) => number,
+  emit: (a: T, b: T, c: T) => Lanes,
+): Primitive {
   const id = primitives++;
+  const hoist = (a: Cell, b: Cell = 0, c: Cell = 0): Cell => {
+    const uniform = a instanceof Uniform ? a : b instanceof Uniform ? b : c;
+    if (!(uniform instanceof Uniform)) return fold(a as number, b as number, c as number) | 0;
+    const key = `${id} ${keyOf(a)} ${keyOf(b)} ${keyOf(c)}`;
+    return uniform.prologue.uniform(key, () => emit(early(a, type), early(b, type), early(c, type)));
+  };
   // Most of a shader's compile time is spent here, before the JavaScript engine has optimised anything.
   return (a, b, c) => {
-    if (a instanceof I32x4 || b instanceof I32x4 || c instanceof I32x4) {
-      const first = lanesOf(a);
-      return emit(first, b === undefined ? first : lanesOf(b), c === undefined ? first : lanesOf(c)).as(I32x4);
-    }
-    const operands = [a, b ?? 0, c ?? 0];
-    const uniform = operands.find((operand) => operand instanceof Uniform);
-    if (!uniform) return fold(a as number, b as number, c as number) | 0;
-    return uniform.prologue.uniform(`${id}:${keyOf(operands)}`, () => emit(...operands.map(early)).as(I32x4));
+    if (!(a instanceof Lanes || b instanceof Lanes || c instanceof Lanes)) return hoist(a, b, c);
+    const first = lanesAs(a, type);
+    return emit(first, b === undefined ? first : lanesAs(b, type), c === undefined ? first : lanesAs(c, type));
   };
 }

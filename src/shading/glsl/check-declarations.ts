@@ -1,10 +1,10 @@
 /** Variables, structs and the headings of functions. */
 import { checkArrayType, checkExpression, findType } from './check-expressions.js';
-import { type Scope, signatureOf, unknownName } from './scope.js';
+import { type Scope, unknownName } from './scope.js';
 import type { Syntax } from './syntax.js';
 import { checkLimitAt, fail, type Token, unsupported } from './tokens.js';
 import { type Node, node, type Parameter, type Routine, type Storage, type Variable } from './tree.js';
-import { structType, type Type, VOID } from './types.js';
+import { signatureOf, structType, type Type, VOID } from './types.js';
 
 const PRECISIONS = ['highp', 'mediump', 'lowp'];
 const GLOBAL_QUALIFIERS = [
@@ -21,27 +21,37 @@ const GLOBAL_QUALIFIERS = [
   'layout',
 ];
 
-/** Splits off the qualifiers that a declaration starts with. Every float has 32 bits, so precisions are dropped. */
-function qualified({ children }: Syntax, allowed: readonly string[]): [qualifiers: string[], ...rest: Syntax[]] {
-  const count = children.findIndex(({ kind }) => kind !== 'Qualifier');
-  const tokens = children.slice(0, count).map(({ token }) => token);
-  const wrong = tokens.find(({ text }) => !allowed.includes(text) && !PRECISIONS.includes(text));
-  if (wrong) fail(wrong, `"${wrong.text}" cannot be used here`);
-  return [tokens.map(({ text }) => text), ...children.slice(count)];
+interface Qualified {
+  readonly qualifiers: readonly string[];
+  readonly type: Syntax;
+  readonly rest: readonly Syntax[];
+}
+
+/** Splits a declaration at its type. Every float has 32 bits, so precisions are allowed anywhere. */
+function qualified({ children }: Syntax, allowed: readonly string[]): Qualified {
+  const qualifiers: string[] = [];
+  while (children[qualifiers.length].kind === 'Qualifier') {
+    const { token } = children[qualifiers.length];
+    if (!allowed.includes(token.text) && !PRECISIONS.includes(token.text))
+      fail(token, `"${token.text}" cannot be used here`);
+    qualifiers.push(token.text);
+  }
+  return { qualifiers, type: children[qualifiers.length], rest: children.slice(qualifiers.length + 1) };
 }
 
 /** The type that a declarator gives its name, and its initializer. */
-function declaratorType(scope: Scope, base: Type, { token, children }: Syntax): [Type, Syntax | undefined] {
+function declaratorType(scope: Scope, base: Type, { token, children }: Syntax): { type: Type; initializer?: Syntax } {
   if (base === VOID) fail(token, `"${token.text}" cannot be void`);
-  const sizes = children.filter(({ kind }) => kind === 'Size');
-  return [
-    sizes.reduce((type, size) => checkArrayType(scope, size.token, type, size.children[0]), base),
-    children[sizes.length],
-  ];
+  let type = base;
+  let next = 0;
+  for (; children[next]?.kind === 'Size'; next++) {
+    type = checkArrayType(scope, children[next].token, type, children[next].children[0]);
+  }
+  return { type, initializer: children[next] };
 }
 
 function plainType(scope: Scope, base: Type, declarator: Syntax): Type {
-  const [type, initializer] = declaratorType(scope, base, declarator);
+  const { type, initializer } = declaratorType(scope, base, declarator);
   if (initializer) fail(initializer.token, `"${declarator.token.text}" cannot have an initializer`);
   return type.size > 0 ? type : fail(declarator.token, `the array "${declarator.token.text}" needs a size`);
 }
@@ -53,7 +63,7 @@ function checkStruct(scope: Scope, { token, children }: Syntax): Type {
   const fields = new Map<string, { name: string; type: Type }>();
   let nesting = 1;
   for (const declaration of children.slice(name ? 1 : 0)) {
-    const [, syntax, ...declarators] = qualified(declaration, []);
+    const { type: syntax, rest: declarators } = qualified(declaration, []);
     const base = checkType(scope, syntax);
     nesting = Math.max(nesting, 1 + (nestingOf.get(base.element ?? base) ?? 0));
     for (const declarator of declarators) {
@@ -96,7 +106,11 @@ function checkInterface(at: Token, storage: Storage, type: Type): void {
 /** Declares the names of a declaration in `scope`, and returns a node for each that takes room. */
 export function checkDeclaration(scope: Scope, syntax: Syntax, isGlobal: boolean): Node[] {
   if (syntax.token.text === 'precision') return [];
-  const [qualifiers, typeSyntax, ...declarators] = qualified(syntax, isGlobal ? GLOBAL_QUALIFIERS : ['const']);
+  const {
+    qualifiers,
+    type: typeSyntax,
+    rest: declarators,
+  } = qualified(syntax, isGlobal ? GLOBAL_QUALIFIERS : ['const']);
   if (qualifiers.join() === 'invariant' && declarators.length === 0) return [];
   const base = checkType(scope, typeSyntax);
   const storage = isGlobal ? storageOf(qualifiers, syntax.token) : 'local';
@@ -105,7 +119,7 @@ export function checkDeclaration(scope: Scope, syntax: Syntax, isGlobal: boolean
 
   return declarators.flatMap((declarator) => {
     const at = declarator.token;
-    const [stated, initializer] = declaratorType(scope, base, declarator);
+    const { type: stated, initializer } = declaratorType(scope, base, declarator);
     const value = initializer && (storage === 'local' || storage === 'global') && checkExpression(scope, initializer);
     if (readOnly && !value) fail(at, `the constant "${at.text}" needs a value`);
     const type = value ? value.type : plainType(scope, base, declarator);
@@ -120,7 +134,8 @@ export function checkDeclaration(scope: Scope, syntax: Syntax, isGlobal: boolean
 }
 
 function checkParameter(scope: Scope, inner: Scope, syntax: Syntax): Parameter[] {
-  const [qualifiers, typeSyntax, declarator] = qualified(syntax, ['const', 'in', 'out', 'inout']);
+  const { qualifiers, type: typeSyntax, rest } = qualified(syntax, ['const', 'in', 'out', 'inout']);
+  const declarator = rest.at(0);
   const base = checkType(scope, typeSyntax);
   if (base === VOID && !declarator) return [];
   const type = declarator ? plainType(scope, base, declarator) : base;
@@ -133,8 +148,8 @@ function checkParameter(scope: Scope, inner: Scope, syntax: Syntax): Parameter[]
 
 /** Declares a function in `scope` and its parameters in `inner`. */
 export function checkHeading(scope: Scope, inner: Scope, syntax: Syntax): Routine {
-  const [, typeSyntax, name, ...rest] = qualified(syntax, []);
-  const { token } = name;
+  const { type: typeSyntax, rest } = qualified(syntax, []);
+  const { token } = rest[0];
   const result = checkType(scope, typeSyntax);
   if (result.holdsSampler || (result.size === 0 && result !== VOID))
     fail(token, `a function cannot return ${result.name}`);

@@ -6,11 +6,11 @@ import { constructorOf } from './constructors.js';
 import { ONE } from './floats.js';
 import { binaryOperation, literal, unaryOperation } from './operators.js';
 import { resolveOverload } from './overloads.js';
-import { type Scope, signatureOf, unknownName } from './scope.js';
+import { type Scope, unknownName } from './scope.js';
 import type { Syntax } from './syntax.js';
 import { checkLimitAt, fail, type Token, unsupported } from './tokens.js';
 import { type Node, node } from './tree.js';
-import { arrayType, BOOL, FLOAT, INT, isWhole, type Type, vectorType } from './types.js';
+import { arrayType, BOOL, FLOAT, INT, isWhole, signatureOf, type Type, vectorType } from './types.js';
 
 export function checkWholeConstant(scope: Scope, syntax: Syntax, what: string): Node & { cells: readonly number[] } {
   const value = checkExpression(scope, syntax);
@@ -44,7 +44,9 @@ function checkName(scope: Scope, token: Token): Node {
   return node(token, variable.type, [], { kind: 'variable', variable });
 }
 
-function checkCall(scope: Scope, { token, children: [callee, ...rest] }: Syntax): Node {
+function checkCall(scope: Scope, { token, children }: Syntax): Node {
+  const callee = children[0];
+  const rest = children.slice(1);
   if (callee.kind === 'Member' && callee.token.text === 'length' && rest.length === 0) {
     const { type } = checkExpression(scope, callee.children[0]);
     return type.element ? constant(token, INT, [type.length]) : fail(token, `${type.name} has no length()`);
@@ -56,15 +58,18 @@ function checkCall(scope: Scope, { token, children: [callee, ...rest] }: Syntax)
   if (made) return operate(token, constructorOf(token, made, types), operands);
   if (callee.kind !== 'Name') fail(token, 'this is not a function');
 
-  const [routines, overloads] = [scope.find(token.text)?.routines, BUILT_IN_FUNCTIONS.get(token.text)];
+  const routines = scope.find(token.text)?.routines;
   const routine = routines?.get(signatureOf(types));
   if (routine) {
-    for (const [index, { copiedOut }] of routine.parameters.entries()) if (copiedOut) checkAssignable(operands[index]);
+    for (let index = 0; index < operands.length; index++) {
+      if (routine.parameters[index].copiedOut) checkAssignable(operands[index]);
+    }
     return node(token, routine.result, operands, { kind: 'call', routine });
   }
+  const overloads = BUILT_IN_FUNCTIONS.get(token.text);
   if (!routines && !overloads) unknownName(scope, token, 'a function');
   const operation =
-    resolveOverload(overloads ?? [], types) ??
+    (overloads && resolveOverload(overloads, types)) ??
     fail(token, `no form of "${token.text}" takes (${types.map(({ name }) => name).join(', ')})`);
   if (operation.derives && token.source.stage === 'vertex' && types[0].scalar) {
     fail(token, `"${token.text}" works only in a fragment shader`);
@@ -103,7 +108,7 @@ function binary(operator: Token, left: Node, right: Node): Node {
 }
 
 /** `combining` is the operator of a compound assignment, or empty. */
-export function assignment(at: Token, target: Node, value: Node, combining = '', givesOld = false): Node {
+function assignment(at: Token, target: Node, value: Node, combining = '', givesOld = false): Node {
   checkAssignable(target);
   const combine = combining ? binaryOperation(at, combining, target.type, value.type) : undefined;
   const { type } = combine ?? value;

@@ -1,6 +1,7 @@
 /** Builds the nodes that operate on values and take parts of them, folding constants. */
-import { checkLimitAt, fail, type Token, unsupported } from './tokens.js';
-import { type Node, node, type Operation, rootOf } from './tree.js';
+import { limits } from '../../limits.js';
+import { fail, overLimit, type Token, unsupported } from './tokens.js';
+import { type Node, type NodeOf, node, type Operation, rootOf } from './tree.js';
 import { isWhole, type Type, vectorType } from './types.js';
 
 /** Larger constants stay as operations, or a few tokens could make each of many checks slow. */
@@ -14,13 +15,15 @@ export function expectType({ at, type }: Node, wanted: Type, what: string): void
   if (type !== wanted) fail(at, `${what} must be ${wanted.name}, not ${type.name}`);
 }
 
+function canFold(operand: Node): operand is NodeOf<'constant'> {
+  return operand.kind === 'constant' && operand.type.size <= LARGEST_FOLDED_OPERAND;
+}
+
 export function operate(at: Token, operation: Operation, operands: readonly Node[]): Node {
   const { type } = operation;
-  checkLimitAt(at, 'shaderValues', type.size, `a value of ${type.size} numbers`);
-  const known = operands.flatMap((operand) =>
-    operand.kind === 'constant' && operand.type.size <= LARGEST_FOLDED_OPERAND ? [operand.cells] : [],
-  );
-  if (known.length === operands.length) return constant(at, type, operation.apply(known) as number[]);
+  if (type.size > limits.shaderValues) overLimit(at, 'shaderValues', `a value of ${type.size} numbers`);
+  if (operands.every(canFold))
+    return constant(at, type, operation.apply(operands.map(({ cells }) => cells)) as number[]);
   return node(at, type, operands, { kind: 'operation', operation });
 }
 
@@ -34,18 +37,18 @@ function part(whole: Node, type: Type, start: number, picks?: number[]): Node {
   );
 }
 
+const SWIZZLES = ['xyzw', 'rgba', 'stpq'];
+
 /** A struct's member, or a swizzle. */
 export function member(whole: Node, name: Token): Node {
   const { type } = whole;
   const field = type.members?.find((candidate) => candidate.name === name.text);
   if (field) return part(whole, field.type, field.start);
-  const letters = [...name.text];
-  const set = ['xyzw', 'rgba', 'stpq'].find((names) =>
-    letters.every((letter) => names.slice(0, type.size).includes(letter)),
-  );
-  if (type.kind !== 'vector' || !type.scalar || !set || letters.length > 4)
-    fail(name, `${type.name} has no "${name.text}"`);
-  const picks = letters.map((letter) => set.indexOf(letter));
+  const { text } = name;
+  const letters = SWIZZLES.find((set) => set.includes(text[0])) ?? '';
+  const picks = text.split('').map((letter) => letters.indexOf(letter));
+  if (type.kind !== 'vector' || !type.scalar || picks.length > 4 || picks.some((pick) => pick < 0 || pick >= type.size))
+    fail(name, `${type.name} has no "${text}"`);
   return part(whole, vectorType(type.scalar, picks.length), 0, picks);
 }
 

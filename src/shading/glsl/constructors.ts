@@ -1,4 +1,4 @@
-import type { Cell, Primitive } from './cells.js';
+import { type Cell, type Primitive, zeros } from './cells.js';
 import * as floats from './floats.js';
 import * as integers from './integers.js';
 import { and, not } from './logic.js';
@@ -21,11 +21,11 @@ const CONVERSIONS: Record<Scalar, Partial<Record<Scalar, Primitive>>> = {
 function arrangement(at: Position, type: Type, given: readonly Type[]): (cells: Cell[]) => Cell[] {
   const fill = (pick: (cells: Cell[], row: number, column: number) => Cell) => (cells: Cell[]) => {
     const rows = type.size / type.length;
-    return Array.from({ length: type.size }, (_, index) => pick(cells, index % rows, Math.floor(index / rows)));
+    return zeros(type.size).map((_, index) => pick(cells, index % rows, Math.floor(index / rows)));
   };
-  const [first] = given;
+  const first = given[0];
   if (given.length === 1 && first.size === 1) {
-    return fill(([cell], row, column) => (type.kind !== 'matrix' || row === column ? cell : floats.ZERO));
+    return fill((cells, row, column) => (type.kind !== 'matrix' || row === column ? cells[0] : floats.ZERO));
   }
   if (given.length === 1 && first.kind === 'matrix' && type.kind === 'matrix') {
     const rows = first.size / first.length;
@@ -55,12 +55,14 @@ export function constructorOf(at: Position, named: Type, given: readonly Type[])
   }
   if (given.some((part) => !part.scalar)) refuse();
   const arrange = arrangement(at, type, given);
-  const apply: Apply = (operands) =>
-    arrange(
-      operands.flatMap((cells, index) => {
-        const convert = CONVERSIONS[scalar][given[index].scalar as Scalar];
-        return convert ? cells.map((cell) => convert(cell)) : cells;
-      }),
-    );
+  const apply: Apply = (operands) => {
+    const cells: Cell[] = [];
+    for (let index = 0; index < operands.length; index++) {
+      const convert = CONVERSIONS[scalar][given[index].scalar as Scalar];
+      const operand = operands[index];
+      for (let at = 0; at < operand.length; at++) cells.push(convert ? convert(operand[at]) : operand[at]);
+    }
+    return arrange(cells);
+  };
   return { type, apply };
 }

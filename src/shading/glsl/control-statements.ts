@@ -26,13 +26,17 @@ export function lowerBranch(lowering: Lowering, { type, children: [condition, ..
 
 export function lowerJump(
   lowering: Lowering,
-  { kind, children: [returned] }: NodeOf<'break' | 'continue' | 'discard' | 'return'>,
+  { kind, children }: NodeOf<'break' | 'continue' | 'discard' | 'return'>,
 ): void {
   const { result, jumps } = lowering.frame;
   const target = jumps[kind] as Target;
-  if (returned) {
-    const cells = lowering.value(returned).map((cell, at) => select(target.arrived.cells[0], result.cells[at], cell));
-    lowering.flow.set(result, cells);
+  if (children.length > 0) {
+    const cells = lowering.value(children[0]);
+    const returned = target.arrived.cells[0];
+    lowering.flow.set(
+      result,
+      returned === FALSE ? cells : cells.map((cell, at) => select(returned, result.cells[at], cell)),
+    );
   }
   lowering.flow.jump(target);
 }

@@ -1,6 +1,6 @@
 /** Arithmetic on cells that hold `float`. No result depends on the bits of a NaN, which differ between processors. */
 import * as kernel from '../../kernel/index.js';
-import { F32x4, type Lanes } from '../../kernel/index.js';
+import { F32x4, I32x4, type Lanes } from '../../kernel/index.js';
 import * as exact from '../../math/elementary.js';
 import { type Cell, float, floatIn, type Primitive, primitive, varies } from './cells.js';
 import * as integers from './integers.js';
@@ -10,10 +10,7 @@ export const [ZERO, HALF, ONE, TWO] = [0, 0.5, 1, 2].map(float);
 const SIGN_BIT = 1 << 31;
 
 function onFloats(fold: (a: number, b: number) => number, emit: (a: F32x4, b: F32x4) => Lanes): Primitive {
-  return primitive(
-    (a, b) => fold(floatIn(a), floatIn(b)),
-    (a, b) => emit(a.as(F32x4), b.as(F32x4)),
-  );
+  return primitive(F32x4, (a, b) => fold(floatIn(a), floatIn(b)), emit);
 }
 
 function arithmetic(fold: (a: number, b: number) => number, emit: (a: F32x4, b: F32x4) => F32x4): Primitive {
@@ -72,7 +69,7 @@ export const toInt = onFloats(
   (a) => exact.clamp(a, -(2 ** 31), 2 ** 31 - 1),
   (a) => a.toInt(),
 );
-export const fromInt = primitive(float, (a) => a.toFloat());
+export const fromInt = primitive(I32x4, float, (a) => a.toFloat());
 
 export function toUint(a: Cell): Cell {
   const top = float(2 ** 31);
@@ -108,7 +105,9 @@ export function pow(base: Cell, exponent: Cell): Cell {
 }
 
 export function dot(a: readonly Cell[], b: readonly Cell[]): Cell {
-  return a.reduce((total: Cell, cell, index) => add(total, mul(cell, b[index])), ZERO);
+  let total: Cell = ZERO;
+  for (let index = 0; index < a.length; index++) total = add(total, mul(a[index], b[index]));
+  return total;
 }
 
 function change(from: number, to: number): Primitive {

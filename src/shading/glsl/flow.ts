@@ -4,7 +4,7 @@
  * what they are; only those that change in a loop or in code that can be skipped pass through kernel variables.
  */
 import { type I32, type I32x4, type Jump, loop, Mask, type Variable, variable, when } from '../../kernel/index.js';
-import { type Cell, FALSE, lanesOf, TRUE } from './cells.js';
+import { type Cell, FALSE, lanesAs, lanesOf, TRUE } from './cells.js';
 import { and, andNot, or } from './logic.js';
 import { checkLimitAt, type Position } from './tokens.js';
 
@@ -70,7 +70,7 @@ export class Flow {
   /** Runs `body` with a target at its end. */
   until(body: (end: Target) => void): void {
     const end = { arrived: this.registers([FALSE]), level: ++this.level };
-    const [entering, earlier] = [this.active, this.escape];
+    const { active: entering, escape: earlier } = this;
     this.escape = Infinity;
     body(end);
     const escaped = this.escape < end.level;
@@ -87,7 +87,7 @@ export class Flow {
   }
 
   private anyActive(): I32 {
-    return lanesOf(this.active).as(Mask).any();
+    return lanesAs(this.active, Mask).any();
   }
 
   private hold(cell: Cell): Variable<I32x4> {

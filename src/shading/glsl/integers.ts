@@ -1,5 +1,5 @@
 /** Arithmetic on cells that hold `int` and `uint`. What GLSL leaves undefined has a fixed result, and never traps. */
-import { type I32, type I32x4, LANES } from '../../kernel/index.js';
+import { type I32, I32x4, LANES } from '../../kernel/index.js';
 import { type Cell, type Primitive, primitive } from './cells.js';
 import { and, select, xor } from './logic.js';
 
@@ -11,30 +11,36 @@ function laneByLane(operation: (a: I32, b: I32) => I32): (a: I32x4, b: I32x4) =>
 }
 
 const sum = primitive(
+  I32x4,
   (a, b) => a + b,
   (a, b) => a.add(b),
 );
-const product = primitive(Math.imul, (a, b) => a.mul(b));
+const product = primitive(I32x4, Math.imul, (a, b) => a.mul(b));
 
 export const add: Primitive = (a, b) => (a === 0 ? b : b === 0 ? a : sum(a, b));
 export const mul: Primitive = (a, b) => (b === 1 ? a : product(a, b));
 export const sub = primitive(
+  I32x4,
   (a, b) => a - b,
   (a, b) => a.sub(b),
 );
 export const min = primitive(
+  I32x4,
   (a, b) => Math.min(a, b),
   (a, b) => a.min(b),
 );
 export const max = primitive(
+  I32x4,
   (a, b) => Math.max(a, b),
   (a, b) => a.max(b),
 );
 export const equal = primitive(
+  I32x4,
   (a, b) => -(a === b),
   (a, b) => a.eq(b),
 );
 export const less = primitive(
+  I32x4,
   (a, b) => -(a < b),
   (a, b) => a.lt(b),
 );
@@ -46,6 +52,7 @@ export const maxUnsigned: Primitive = (a, b) => select(lessUnsigned(a, b), b, a)
 
 function shift(method: 'shl' | 'shr' | 'shrUnsigned', fold: (a: number, bits: number) => number): Primitive {
   const byLane = primitive(
+    I32x4,
     fold,
     laneByLane((a, bits) => a[method](bits)),
   );
@@ -53,6 +60,7 @@ function shift(method: 'shl' | 'shr' | 'shrUnsigned', fold: (a: number, bits: nu
   return (a, bits) => {
     if (typeof bits !== 'number') return byLane(a, bits);
     byConstant[bits & 31] ??= primitive(
+      I32x4,
       (value) => fold(value, bits),
       (lanes) => lanes[method](bits & 31),
     );
@@ -65,6 +73,7 @@ export const shiftRight = shift('shr', (a, bits) => a >> bits);
 export const shiftRightUnsigned = shift('shrUnsigned', (a, bits) => a >>> bits);
 
 const quotient = primitive(
+  I32x4,
   (a, b) => (a >>> 0) / (b >>> 0),
   laneByLane((a, b) => a.divUnsigned(b)),
 );

@@ -1,31 +1,37 @@
 /** Operations on the bits of cells, and so on conditions. */
-import { I32x4, Mask } from '../../kernel/index.js';
+import { Mask } from '../../kernel/index.js';
 import { type Cell, FALSE, primitive, TRUE } from './cells.js';
 
 const bitAnd = primitive(
+  Mask,
   (a, b) => a & b,
   (a, b) => a.and(b),
 );
 const bitOr = primitive(
+  Mask,
   (a, b) => a | b,
   (a, b) => a.or(b),
 );
 const bitClear = primitive(
+  Mask,
   (a, b) => a & ~b,
-  (a, b) => a.as(Mask).andNot(b.as(Mask)),
+  (a, b) => a.andNot(b),
 );
 const bitSelect = primitive(
+  Mask,
   (condition, a, b) => (condition ? a : b),
-  (condition, a, b) => condition.as(Mask).select(a, b),
+  (condition, a, b) => condition.select(a, b),
 );
 
 export const xor = primitive(
+  Mask,
   (a, b) => a ^ b,
   (a, b) => a.xor(b),
 );
 export const not = primitive(
+  Mask,
   (a) => ~a,
-  (a) => a.as(Mask).not().as(I32x4),
+  (a) => a.not(),
 );
 
 export function and(a: Cell, b: Cell): Cell {

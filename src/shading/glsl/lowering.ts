@@ -7,7 +7,7 @@ import { Place } from './place.js';
 import type { Shader } from './shader.js';
 import { MemoryStore, RegisterStore, type Store, type WorkMemory } from './stores.js';
 import type { Samplers } from './textures.js';
-import type { Node, NodeOf, Variable } from './tree.js';
+import type { Node, NodeOf, Routine, Variable } from './tree.js';
 import { UINT } from './types.js';
 import { type Alarm, Watchdog } from './watchdog.js';
 
@@ -158,14 +158,15 @@ export class Lowering {
 
   /** Taking the whole of a small value is quicker to compile, and the cells that are not used cost nothing. */
   private part(node: NodeOf<'part'>): Cells {
-    const [whole] = node.children;
+    const whole = node.children[0];
     if (whole.type.size > 16) return this.place(node).read();
     const cells = this.value(whole);
     return node.picks?.map((pick) => cells[pick]) ?? cells.slice(node.start, node.start + node.type.size);
   }
 
   private operate({ operation, children, type }: NodeOf<'operation'>): Cells {
-    const operands = (operation.writesLast ? children.slice(0, -1) : children).map((child) => this.value(child));
+    const operands = new Array<Cells>(operation.writesLast ? children.length - 1 : children.length);
+    for (let index = 0; index < operands.length; index++) operands[index] = this.value(children[index]);
     const cells = operation.apply(operands, this.environment.samplers);
     if (!operation.writesLast) return cells;
     this.place(children[children.length - 1]).write(this.flow, cells.slice(type.size));
@@ -181,34 +182,40 @@ export class Lowering {
     return givesOld ? old : cells;
   }
 
+  /** Gives each parameter that is `copiedOut`, or each that is not, its first value. */
+  private declareParameters({ parameters }: Routine, values: readonly (Cells | undefined)[], out: boolean): void {
+    for (let index = 0; index < parameters.length; index++) {
+      if (parameters[index].copiedOut === out) this.declare(parameters[index].variable, values[index]);
+    }
+  }
+
   private call({ routine, children, type }: NodeOf<'call'>): Cells {
     const { flow, frame: caller, memory } = this;
+    const { parameters } = routine;
     const body = routine.body as Node;
-    const operands = routine.parameters.map(({ copiedIn, copiedOut }, index) => {
-      const place = copiedOut ? this.place(children[index]) : undefined;
-      return { place, cells: copiedIn ? (place?.read() ?? this.value(children[index])) : undefined };
+    const places: Place[] = [];
+    const values = parameters.map(({ copiedIn, copiedOut }, index) => {
+      if (!copiedOut) return this.value(children[index]);
+      places[index] = this.place(children[index]);
+      return copiedIn ? places[index].read() : undefined;
     });
     const { used } = memory;
-    const frame: Frame = { variables: new Map(), result: flow.registers(zeros(type.size)), jumps: {} };
-    const declare = (out: boolean): void => {
-      for (const [index, { variable, copiedOut }] of routine.parameters.entries()) {
-        if (copiedOut === out) this.declare(variable, operands[index].cells);
-      }
-    };
+    const jumps = { break: undefined, continue: undefined, return: caller.jumps.return, discard: caller.jumps.discard };
+    const frame: Frame = { variables: new Map(), result: flow.registers(zeros(type.size)), jumps };
+    this.frame = frame;
+    // Lanes that return early still hand back their `out` parameters, so those belong outside.
+    if (places.length > 0) this.declareParameters(routine, values, true);
     const run = (): void => {
-      declare(false);
+      this.declareParameters(routine, values, false);
       flow.until((end) => {
-        Object.assign(frame.jumps, { return: end, discard: caller.jumps.discard });
+        jumps.return = end;
         this.statements(body.children);
       });
     };
-    this.frame = frame;
-    // Lanes that return early still hand back their `out` parameters, so those belong outside.
-    declare(true);
     if (effectsOf(body).returns > Number(body.children.at(-1)?.kind === 'return')) flow.deeper(run);
     else run();
-    for (const [index, { variable }] of routine.parameters.entries()) {
-      operands[index].place?.write(flow, this.whole(variable).read());
+    for (let index = 0; index < places.length; index++) {
+      places[index]?.write(flow, this.whole(parameters[index].variable).read());
     }
     this.frame = caller;
     memory.used = used;

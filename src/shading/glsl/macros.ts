@@ -3,7 +3,7 @@ import { checkLimitAt, fail, isName, type Token, tokenize } from './tokens.js';
 interface Macro {
   /** Undefined for a macro that is used without brackets. */
   readonly parameters: readonly string[] | undefined;
-  readonly body: readonly Token[];
+  readonly body: readonly string[];
   /** True while its replacement is being read, when its own name is left alone. */
   inUse: boolean;
 }
@@ -43,6 +43,10 @@ export class Macros {
   private readonly spent = new Set<Token>();
   private work = 0;
 
+  predefine(name: string, value: string): void {
+    this.macros.set(name, { parameters: undefined, body: [value], inUse: false });
+  }
+
   has(name: string): boolean {
     return this.macros.has(name) || name === '__LINE__';
   }
@@ -63,12 +67,12 @@ export class Macros {
       parameters = list.filter(isName).map(({ text }) => text);
       body = rest.slice(end + 1);
     }
-    this.macros.set(name.text, { parameters, body, inUse: false });
+    this.macros.set(name.text, { parameters, body: body.map(({ text }) => text), inUse: false });
   }
 
-  expand(tokens: readonly Token[], depth = 0): Token[] {
+  /** Adds to `output`, and returns it. */
+  expand(tokens: readonly Token[], output: Token[] = [], depth = 0): Token[] {
     const pending: Pending = tokens.toReversed();
-    const output: Token[] = [];
     for (let token = take(pending); token; token = take(pending)) {
       const macro = this.macros.get(token.text);
       if (!macro || this.spent.has(token)) {
@@ -90,7 +94,8 @@ export class Macros {
     return output;
   }
 
-  private spend(at: Token, tokens: number): void {
+  /** Counts tokens that were not written. */
+  spend(at: Token, tokens: number): void {
     this.work += tokens;
     checkLimitAt(at, 'shaderTokens', this.work, 'the number of tokens that macros make');
   }
@@ -113,13 +118,13 @@ export class Macros {
     }
     const byName = new Map(parameters?.map((parameter, index) => [parameter, values[index]]));
     const output: Token[] = [];
-    body.forEach((token, index) => {
-      const value = byName.get(token.text);
+    body.forEach((text, index) => {
+      const value = byName.get(text);
       this.spend(name, value?.length || 1);
-      if (token.text === '##') return;
-      const [joinsLeft, joinsRight] = [body[index - 1]?.text === '##', body[index + 1]?.text === '##'];
-      let piece = value ?? [{ ...name, text: token.text }];
-      if (value && !joinsLeft && !joinsRight) piece = this.expand(value, depth + 1);
+      if (text === '##') return;
+      const [joinsLeft, joinsRight] = [body[index - 1] === '##', body[index + 1] === '##'];
+      let piece = value ?? [{ ...name, text }];
+      if (value && !joinsLeft && !joinsRight) piece = this.expand(value, [], depth + 1);
       piece.forEach((next, place) => {
         const left = joinsLeft && place === 0 && output.pop();
         if (left) this.spend(name, left.text.length);

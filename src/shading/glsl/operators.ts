@@ -23,10 +23,16 @@ export function literal(token: Token): { type: Type; cells: number[] } {
 /** Applies `operation` to each component. A scalar operand goes with every component of the others. */
 export function componentwise(operation: Primitive): Apply {
   return (operands) => {
-    const { 0: a, 1: b, 2: c } = operands;
-    const count = Math.max(a.length, b?.length ?? 0, c?.length ?? 0);
-    const cells: Cell[] = [];
-    for (let at = 0; at < count; at++) cells.push(operation(a[at] ?? a[0], b && (b[at] ?? b[0]), c && (c[at] ?? c[0])));
+    const a = operands[0];
+    const b = operands.length > 1 ? operands[1] : a;
+    const c = operands.length > 2 ? operands[2] : a;
+    const cells = new Array<Cell>(Math.max(a.length, b.length, c.length));
+    for (let at = 0; at < cells.length; at++) {
+      const x = a[at % a.length];
+      if (operands.length === 1) cells[at] = operation(x);
+      else if (operands.length === 2) cells[at] = operation(x, b[at % b.length]);
+      else cells[at] = operation(x, b[at % b.length], c[at % c.length]);
+    }
     return cells;
   };
 }

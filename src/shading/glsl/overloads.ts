@@ -4,7 +4,7 @@
  * M is any matrix, C its column and R its row; S is a square matrix.
  */
 import type { Operation } from './tree.js';
-import { matrixType, NAMED_TYPES, type Type, vectorType } from './types.js';
+import { matrixType, NAMED_TYPES, signatureOf, type Type, vectorType } from './types.js';
 
 export interface Overload extends Omit<Operation, 'type'> {
   /** Several, with spaces between them. `cost` is for each component of the first parameter. */
@@ -30,7 +30,7 @@ const BINDINGS: Record<string, Type | undefined>[] = [
   ),
 ];
 
-export function resolveOverload(overloads: readonly Overload[], given: readonly Type[]): Operation | undefined {
+function findOverload(overloads: readonly Overload[], given: readonly Type[]): Operation | undefined {
   for (const overload of overloads) {
     for (const signature of overload.signatures.split(' ')) {
       const [result, ...parameters] = signature.match(/\w+/g) as string[];
@@ -39,8 +39,20 @@ export function resolveOverload(overloads: readonly Overload[], given: readonly 
         parameters.every((name, index) => given[index] === (letters[name] ?? NAMED_TYPES.get(name))),
       );
       const type = binding && (binding[result] ?? NAMED_TYPES.get(result));
-      if (type) return { ...overload, type, cost: (overload.cost ?? 2) * given[0].size };
+      const { apply, cost = 2, derives, writesLast } = overload;
+      if (type) return { type, apply, cost: cost * given[0].size, derives, writesLast };
     }
   }
   return undefined;
+}
+
+/** Only what was found, of which there is an end. */
+const resolved = new Map<readonly Overload[], Map<string, Operation>>();
+
+export function resolveOverload(overloads: readonly Overload[], given: readonly Type[]): Operation | undefined {
+  const known = resolved.get(overloads) ?? new Map<string, Operation>();
+  const signature = signatureOf(given);
+  const operation = known.get(signature) ?? findOverload(overloads, given);
+  if (operation) resolved.set(overloads, known.set(signature, operation));
+  return operation;
 }

@@ -1,15 +1,10 @@
+import { CHUNKS } from './chunks.js';
 import { conditionHolds } from './conditions.js';
 import { Macros } from './macros.js';
 import { fail, isName, type ShaderSource, type Token, tokenize, unsupported } from './tokens.js';
 
 /** Extensions of GLSL ES 1.00 whose functions are always there. */
 const EXTENSIONS = ['GL_OES_standard_derivatives', 'GL_EXT_shader_texture_lod'];
-
-/** The three.js chunks that shaders end with. Its default is to map no tones. */
-const CHUNKS = new Map([
-  ['<colorspace_fragment>', 'gl_FragColor = linearToOutputTexel(gl_FragColor);'],
-  ['<tonemapping_fragment>', ''],
-]);
 
 /** One `#if` and the directives that belong to it. */
 interface Group {
@@ -20,21 +15,39 @@ interface Group {
   hadElse: boolean;
 }
 
+const isDirective = ({ startsLine, text }: Token): boolean => startsLine && text === '#';
+
 class Preprocessor {
   readonly groups: Group[] = [];
-  readonly macros = new Macros();
+  readonly output: Token[] = [];
+  private readonly macros = new Macros();
 
-  get keeping(): boolean {
+  constructor() {
+    for (const name of ['GL_ES', 'GL_FRAGMENT_PRECISION_HIGH', ...EXTENSIONS]) this.macros.predefine(name, '1');
+    this.macros.predefine('__VERSION__', '300');
+    this.macros.predefine('__FILE__', '0');
+  }
+
+  private get keeping(): boolean {
     return this.groups.at(-1)?.keeping ?? true;
   }
 
-  /** Tokens that were not written, and that errors blame on `at`. */
-  private tokensOf(text: string, at: Token): Token[] {
-    return tokenize({ ...at.source, text }).map((token) => ({ ...at, text: token.text, afterSpace: true }));
+  read(tokens: readonly Token[]): void {
+    for (let start = 0, end = 1; start < tokens.length; start = end++) {
+      const directive = isDirective(tokens[start]);
+      while (end < tokens.length && !(tokens[end].startsLine && (directive || isDirective(tokens[end])))) end++;
+      if (directive) this.obey(tokens.slice(start + 1, end));
+      else if (this.keeping) this.macros.expand(tokens.slice(start, end), this.output);
+    }
   }
 
-  predefine(definition: string, at: Token): void {
-    this.macros.define(this.tokensOf(definition, at));
+  /** Errors in a chunk point at the directive. */
+  private include(directive: Token, name: string): void {
+    const { source, offset } = directive;
+    const text = CHUNKS.get(/^<(\w+)>$/.exec(name)?.[1] ?? '') ?? unsupported(directive, `#include ${name}`);
+    const tokens = tokenize({ ...source, text });
+    this.macros.spend(directive, tokens.length);
+    this.read(tokens.map((token) => ({ ...token, source, offset })));
   }
 
   private nameAfter(directive: Token, [name]: readonly Token[]): string {
@@ -64,9 +77,9 @@ class Preprocessor {
     return true;
   }
 
-  /** Obeys the tokens after a `#`, and returns any that take their place. */
-  obey([directive, ...rest]: Token[]): Token[] {
-    if (!directive || this.choose(directive, rest) || !this.keeping) return [];
+  /** Takes the tokens after a `#`. */
+  private obey([directive, ...rest]: Token[]): void {
+    if (!directive || this.choose(directive, rest) || !this.keeping) return;
     const words = rest
       .map(({ text, afterSpace }) => (afterSpace ? ` ${text}` : text))
       .join('')
@@ -75,49 +88,35 @@ class Preprocessor {
       case 'define':
         this.nameAfter(directive, rest);
         this.macros.define(rest);
-        return [];
+        return;
       case 'undef':
         this.macros.remove(this.nameAfter(directive, rest));
-        return [];
+        return;
       case 'version':
         if (words !== '100' && words !== '300 es') unsupported(directive, `GLSL version "${words}"`);
-        this.predefine(`__VERSION__ ${rest[0].text}`, directive);
-        return [];
+        this.macros.predefine('__VERSION__', rest[0].text);
+        return;
       case 'extension':
         if (rest.at(-1)?.text === 'require' && !EXTENSIONS.includes(rest[0].text)) {
           unsupported(directive, `the extension ${rest[0].text}`);
         }
-        return [];
+        return;
       case 'include':
-        return this.tokensOf(CHUNKS.get(words) ?? unsupported(directive, `#include ${words}`), directive);
+        this.include(directive, words);
+        return;
       case 'pragma':
       case 'line':
-        return [];
+        return;
       default:
-        return fail(
-          directive,
-          directive.text === 'error' ? `#error ${words}` : `#${directive.text} is not a directive`,
-        );
+        fail(directive, directive.text === 'error' ? `#error ${words}` : `#${directive.text} is not a directive`);
     }
   }
 }
 
 /** The tokens that are left when directives have been obeyed and macros replaced. */
 export function preprocess(source: ShaderSource): Token[] {
-  const tokens = tokenize(source);
-  if (tokens.length === 0) return tokens;
   const state = new Preprocessor();
-  for (const name of ['GL_ES', 'GL_FRAGMENT_PRECISION_HIGH', ...EXTENSIONS]) state.predefine(`${name} 1`, tokens[0]);
-  for (const definition of ['__VERSION__ 300', '__FILE__ 0']) state.predefine(definition, tokens[0]);
-
-  const isDirective = (token: Token): boolean => token.startsLine && token.text === '#';
-  const pieces: Token[][] = [];
-  for (let start = 0, end = 1; start < tokens.length; start = end++) {
-    const directive = isDirective(tokens[start]);
-    while (end < tokens.length && !(directive ? tokens[end].startsLine : isDirective(tokens[end]))) end++;
-    if (directive) pieces.push(state.macros.expand(state.obey(tokens.slice(start + 1, end))));
-    else if (state.keeping) pieces.push(state.macros.expand(tokens.slice(start, end)));
-  }
+  state.read(tokenize(source));
   for (const { start } of state.groups) fail(start, `#${start.text} has no #endif`);
-  return pieces.flat();
+  return state.output;
 }

@@ -1,4 +1,4 @@
-import { MISSING_NAMES } from './built-in-variables.js';
+import { MISSING_NAMES, SHADERTOY_INPUTS } from './built-in-variables.js';
 import { fail, type Token, unsupported } from './tokens.js';
 import type { Routine, Variable } from './tree.js';
 import { NAMED_TYPES, type Type } from './types.js';
@@ -42,14 +42,7 @@ export class Scope {
 /** Fails for a name that is not the `wanted` kind of thing. */
 export function unknownName(scope: Scope, name: Token, wanted: string): never {
   if (scope.find(name.text)) fail(name, `"${name.text}" is not ${wanted}`);
-  return MISSING_NAMES.test(name.text) ? unsupported(name, name.text) : fail(name, `"${name.text}" is not declared`);
-}
-
-const typeNumbers = new WeakMap<Type, number>();
-let typesNumbered = 0;
-
-/** Equal for equal lists of types. Names would not do, as two structs may share one. */
-export function signatureOf(types: readonly Type[]): string {
-  for (const type of types) if (!typeNumbers.has(type)) typeNumbers.set(type, typesNumbered++);
-  return types.map((type) => typeNumbers.get(type)).join();
+  if (MISSING_NAMES.test(name.text)) unsupported(name, name.text);
+  const advice = SHADERTOY_INPUTS.test(name.text) ? ": Shadertoy's inputs are not built in, so make it a uniform" : '';
+  return fail(name, `"${name.text}" is not declared${advice}`);
 }

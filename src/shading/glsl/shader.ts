@@ -39,7 +39,8 @@ export function checkShader(source: ShaderSource): Shader {
     return [];
   });
   const main = scope.own('main')?.routines?.get('');
-  if (!main?.body || main.result !== VOID) fail(start, 'the shader has no "void main()"');
+  const advice = scope.own('mainImage') ? '; add one that calls "mainImage(gl_FragColor, gl_FragCoord.xy)"' : '';
+  if (!main?.body || main.result !== VOID) fail(start, `the shader has no "void main()"${advice}`);
 
   const { at } = main.body;
   const globals = declarations.filter((each) => each.kind === 'declare' && each.variable.storage === 'global');

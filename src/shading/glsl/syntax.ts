@@ -1,5 +1,6 @@
+import { limits } from '../../limits.js';
 import * as grammar from './glsl.peggy';
-import { checkLimitAt, fail, isName, type Position, type Token } from './tokens.js';
+import { fail, isName, overLimit, type Position, type Token } from './tokens.js';
 
 /** A node of the parse tree. `glsl.peggy` gives the kinds and their children. */
 export interface Syntax {
@@ -46,8 +47,8 @@ function symbolOf(token: Token): string {
   return SYMBOLS.get(token.text) ?? (isName(token) ? 'a' : /^[\d.]/.test(token.text) ? '0' : '@');
 }
 
-function checkNesting(at: Position, depth: number): void {
-  checkLimitAt(at, 'shaderNesting', depth, 'the nesting of expressions and statements');
+function tooDeep(at: Position): never {
+  overLimit(at, 'shaderNesting', 'the nesting of expressions and statements');
 }
 
 const NO_CHILDREN: readonly Syntax[] = [];
@@ -61,7 +62,7 @@ function branch(kind: string, token: Token, children: readonly Syntax[]): Syntax
   for (let index = 0; index < children.length; index++) {
     if (children[index].height > below) below = children[index].height;
   }
-  checkNesting(token, below + 1);
+  if (below >= limits.shaderNesting) tooDeep(token);
   return { kind, token, children, height: below + 1 };
 }
 
@@ -86,7 +87,7 @@ export function parse(tokens: readonly Token[], startRule: 'Shader' | 'Condition
     return grammar.parse(tokens.map(symbolOf).join(''), { startRule, tokens, leaf, branch, chain }) as Syntax[];
   } catch (error) {
     // The parser descends by recursion, before the height of what it finds can be checked.
-    if (error instanceof RangeError) checkNesting(start, Infinity);
+    if (error instanceof RangeError) tooDeep(start);
     if (!(error instanceof grammar.SyntaxError)) throw error;
     const token = tokens[error.location.start.offset];
     if (!token) fail(tokens.at(-1) ?? start, 'more is needed after this');

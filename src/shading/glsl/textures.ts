@@ -2,7 +2,7 @@
 import { LevelTable } from '../../image/texels.js';
 import { F32x4, gatherVec4, type I32, I32x4, pointers, Vec2 } from '../../kernel/index.js';
 import { type Addressing, levelOfDetail, type Sampling, sampleLevel } from '../sampler.js';
-import { type Cell, lanesOf } from './cells.js';
+import { type Cell, floatsOf, lanesOf } from './cells.js';
 import { changeAcross, changeUp, div, fromInt, ONE, ZERO } from './floats.js';
 import type { Library, Overload } from './overloads.js';
 
@@ -19,7 +19,6 @@ export interface Samplers {
 
 type Cells = readonly Cell[];
 
-const floatsOf = (cell: Cell): F32x4 => lanesOf(cell).as(F32x4);
 const vectorOf = ([x, y]: Cells): Vec2 => new Vec2(floatsOf(x), floatsOf(y));
 const LAST_LEVEL = LevelTable.size / 16 - 1;
 
@@ -33,7 +32,7 @@ function sizeAt({ texels }: BoundTexture, level: I32x4): Vec2 {
 
 function read({ texels, reading }: BoundTexture, addressing: Addressing, uv: Vec2, lod: F32x4): Cells {
   const [channels] = sampleLevel([{ texels, reading }], addressing, uv, lod);
-  return UNBOUND.map((missing, channel) => channels[channel]?.as(I32x4) ?? missing);
+  return UNBOUND.map((missing, channel) => channels[channel] ?? missing);
 }
 
 /** `level` says how the level of detail is found: by the next operand, by the next two, or from the quad. */

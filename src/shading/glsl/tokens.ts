@@ -37,17 +37,24 @@ export function unsupported(at: Position, feature: string): never {
   fail(at, `${feature} is not supported`, 'UNSUPPORTED');
 }
 
+export function overLimit(at: Position, name: keyof typeof limits, what: string): never {
+  fail(at, `${what} is over the "${name}" limit of ${limits[name]}`, 'LIMIT_EXCEEDED');
+}
+
 export function checkLimitAt(at: Position, name: keyof typeof limits, value: number, what: string): void {
-  if (value > limits[name]) fail(at, `${what} is over the "${name}" limit of ${limits[name]}`, 'LIMIT_EXCEEDED');
+  if (value > limits[name]) overLimit(at, name, what);
 }
 
 export function isName({ text }: Token): boolean {
-  return /^[A-Za-z_]/.test(text);
+  const first = text[0];
+  return (first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z') || first === '_';
 }
 
-/** A line end; blank or a comment; or a name, a number as the preprocessor sees it, an operator or a stray character. */
+/** White space, or a comment. */
+const GAP = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
+/** A name, a number as the preprocessor sees it, an operator or a stray character. */
 const LEXEME =
-  /(\r\n?|\n)|([^\S\r\n]+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)|[A-Za-z_]\w*|0[xX]\w*|\.?\d[\w.]*(?:(?<=[eE])[-+]\w*)?|\/\*|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|##|[-+*/%<>=!&|^]=?|./suy;
+  /[A-Za-z_]\w*|0[xX]\w*|\.?\d[\w.]*(?:(?<=[eE])[-+]\w*)?|\/\*|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|##|[-+*/%<>=!&|^]=?|./suy;
 
 export function tokenize(source: ShaderSource): Token[] {
   // A backslash joins two lines before anything else happens. Offsets still count what was taken out.
@@ -58,20 +65,27 @@ export function tokenize(source: ShaderSource): Token[] {
   });
   const tokens: Token[] = [];
   let [line, joined, removed, afterSpace, startsLine] = [1, 0, 0, false, true];
-  LEXEME.lastIndex = 0;
-  for (let match = LEXEME.exec(text); match; match = LEXEME.exec(text)) {
-    for (; joined < joins.length && joins[joined].at <= match.index + removed; line++)
-      removed += joins[joined++].length;
-    if (match[1] || match[2]) {
-      if (match[0][0] !== ' ') line += match[0].match(LINE_END)?.length ?? 0;
-      startsLine ||= match[1] !== undefined;
+  for (let at = 0; at < text.length; ) {
+    GAP.lastIndex = LEXEME.lastIndex = at;
+    if (text[at] === ' ') {
       afterSpace = true;
-      continue;
+      at++;
+    } else if (GAP.test(text)) {
+      const lineEnds = text.slice(at, GAP.lastIndex).match(LINE_END)?.length ?? 0;
+      line += lineEnds;
+      startsLine ||= lineEnds > 0 && text[at] !== '/';
+      afterSpace = true;
+      at = GAP.lastIndex;
+    } else {
+      for (; joined < joins.length && joins[joined].at <= at + removed; line++) removed += joins[joined++].length;
+      LEXEME.test(text);
+      const end = LEXEME.lastIndex;
+      const token = { source, offset: at + removed, text: text.slice(at, end), line, afterSpace, startsLine };
+      if (token.text === '/*') fail(token, 'this comment is never closed');
+      if (tokens.push(token) > limits.shaderTokens) overLimit(token, 'shaderTokens', 'the number of tokens');
+      afterSpace = startsLine = false;
+      at = end;
     }
-    const token = { source, offset: match.index + removed, text: match[0], line, afterSpace, startsLine };
-    if (token.text === '/*') fail(token, 'this comment is never closed');
-    checkLimitAt(token, 'shaderTokens', tokens.push(token), 'the number of tokens');
-    afterSpace = startsLine = false;
   }
   return tokens;
 }

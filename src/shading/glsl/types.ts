@@ -99,6 +99,19 @@ export function scalarsOf(type: Type): (Scalar | undefined)[] {
   return Array.from({ length: type.size }, (_, index) => item[index % item.length]);
 }
 
+const typeNumbers = new WeakMap<Type, number>();
+let typesNumbered = 0;
+
+function numberOf(type: Type): number {
+  if (!typeNumbers.has(type)) typeNumbers.set(type, typesNumbered++);
+  return typeNumbers.get(type) as number;
+}
+
+/** Equal for equal lists of types. Names would not do, as two structs may share one. */
+export function signatureOf(types: readonly Type[]): string {
+  return types.map(numberOf).join();
+}
+
 export function isWhole({ scalar }: Type): boolean {
   return scalar === 'int' || scalar === 'uint';
 }

@@ -1,7 +1,7 @@
 /** Ends loops that would never end. */
 import { I32, type IntField, type Jump, type Variable, variable, when } from '../../kernel/index.js';
 import { limits } from '../../limits.js';
-import { checkLimitAt, type Position, type ShaderSource, type StageName } from './tokens.js';
+import { overLimit, type Position, type ShaderSource, type StageName } from './tokens.js';
 
 export interface Alarm {
   /** Shared by all shaders of a frame. */
@@ -19,7 +19,7 @@ function codeOf({ source, offset }: Position): number {
 export function checkReport(code: number, sourceOf: (stage: StageName) => ShaderSource): void {
   if (code === 0) return;
   const at = { source: sourceOf(code % 2 === 1 ? 'vertex' : 'fragment'), offset: (code - 1) >> 1 };
-  checkLimitAt(at, 'shaderSteps', Infinity, 'this loop seems endless: its work for one vertex or pixel');
+  overLimit(at, 'shaderSteps', 'this loop seems endless: its work for one vertex or pixel');
 }
 
 /** Counts down the work of one run of a shader. Once a loop has been reported, later runs skip all of theirs. */

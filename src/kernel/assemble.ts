@@ -40,21 +40,24 @@ function lastUses(instructions: readonly Instruction[]): Int32Array {
   return last;
 }
 
-function append(code: number[], bytes: readonly number[]): void {
-  for (let index = 0; index < bytes.length; index++) code.push(bytes[index]);
+/** Writes at `end`, and returns the new end. */
+function access(code: Uint8Array, end: number, opcode: number, local: number): number {
+  let next = end;
+  code[next++] = opcode;
+  let rest = local;
+  for (; rest > 0x7f; rest >>= 7) code[next++] = rest | 0x80;
+  code[next++] = rest;
+  return next;
 }
 
-function appendAccess(code: number[], opcode: number, local: number): void {
-  code.push(opcode);
-  if (local < 0x80) code.push(local);
-  else append(code, unsigned(local));
-}
+/** No step takes more bytes than this: four inputs that are constants, its own code, and setting a local. */
+const LONGEST_STEP = 96;
 
 /** Gives each value a local, reusing those of dead values: the baseline compiler's time grows with their number. */
 function functionBody(
   { instructions, locals }: Recorder,
   parameterCount: number,
-): Record<'declarations' | 'code', number[]> {
+): { declarations: number[]; code: Uint8Array } {
   const last = lastUses(instructions);
   const types = locals.map((local) => local.type);
   const localOf = new Int32Array(instructions.length);
@@ -66,7 +69,8 @@ function functionBody(
     [WasmType.f64]: [],
     [WasmType.v128]: [],
   };
-  const code: number[] = [];
+  const code = new Uint8Array(instructions.length * LONGEST_STEP + 1);
+  let end = 0;
 
   for (let index = 0; index < instructions.length; index++) {
     for (let link = expiring[index]; link > 0; link = nextExpiring[link - 1]) {
@@ -76,23 +80,31 @@ function functionBody(
     const until = last[index];
     if (until === 0 && !hasEffect) continue;
     for (let place = 0; place < inputs.length; place++) {
-      if (inputs[place].scope) appendAccess(code, LOCAL_GET, localOf[inputs[place].index]);
-      else append(code, inputs[place].code);
+      const input = inputs[place];
+      if (input.scope) end = access(code, end, LOCAL_GET, localOf[input.index]);
+      else {
+        code.set(input.code, end);
+        end += input.code.length;
+      }
     }
-    append(code, own);
+    for (let place = 0; place < own.length; place++) code[end++] = own[place];
     if (!type) continue;
     if (until === 0) {
-      code.push(DROP);
+      code[end++] = DROP;
       continue;
     }
-    localOf[index] = unused[type].pop() ?? types.push(type) - 1;
+    const local = unused[type].pop() ?? types.push(type) - 1;
+    localOf[index] = local;
     nextExpiring[index] = expiring[until];
     expiring[until] = index + 1;
-    appendAccess(code, LOCAL_SET, localOf[index]);
+    end = access(code, end, LOCAL_SET, local);
   }
-  code.push(END);
+  code[end++] = END;
   const declared = types.slice(parameterCount);
-  return { declarations: unsigned(declared.length).concat(declared.flatMap((type) => [1, type])), code };
+  return {
+    declarations: unsigned(declared.length).concat(declared.flatMap((type) => [1, type])),
+    code: code.subarray(0, end),
+  };
 }
 
 function list(items: readonly (readonly number[])[]): number[] {

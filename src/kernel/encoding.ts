@@ -16,31 +16,35 @@ export function signed(value: number): number[] {
   return bytes;
 }
 
-const scratch = new DataView(new ArrayBuffer(8));
-
-const NUMBER_TYPES = {
-  Int8: { size: 1, write: (value: number) => scratch.setInt8(0, value) },
-  Int16: { size: 2, write: (value: number) => scratch.setInt16(0, value, true) },
-  Int32: { size: 4, write: (value: number) => scratch.setInt32(0, value, true) },
-  Float32: { size: 4, write: (value: number) => scratch.setFloat32(0, value, true) },
-  Float64: { size: 8, write: (value: number) => scratch.setFloat64(0, value, true) },
+// One buffer serves all constants: making a typed array for each is slow.
+const scratch = new Uint8Array(16);
+const VIEWS = {
+  Int8: new Int8Array(scratch.buffer),
+  Int16: new Int16Array(scratch.buffer),
+  Int32: new Int32Array(scratch.buffer),
+  Float32: new Float32Array(scratch.buffer),
+  Float64: new Float64Array(scratch.buffer),
 };
 
-export type NumberType = keyof typeof NUMBER_TYPES;
+export type NumberType = keyof typeof VIEWS;
 
-/** Appends numbers to `code`. One buffer serves them all: making a typed array for each is slow. */
-export function withNumbers(code: number[], type: NumberType, values: readonly number[]): number[] {
-  const { write, size } = NUMBER_TYPES[type];
-  for (const value of values) {
-    write(value);
-    for (let byte = 0; byte < size; byte++) code.push(scratch.getUint8(byte));
-  }
+export function withFloat(opcode: number, type: 'Float32' | 'Float64', value: number): number[] {
+  VIEWS[type][0] = value;
+  return [opcode, ...scratch.subarray(0, VIEWS[type].BYTES_PER_ELEMENT)];
+}
+
+/** An instruction of the SIMD set that is followed by 16 bytes. One value fills them all. */
+export function withVector(opcode: number, type: NumberType, values: number | readonly number[]): number[] {
+  if (typeof values === 'number') VIEWS[type].fill(values);
+  else VIEWS[type].set(values);
+  const code = [0xfd, opcode, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  for (let index = 0; index < 16; index++) code[2 + index] = scratch[index];
   return code;
 }
 
+const SIMD = Array.from({ length: 256 }, (_, opcode) => [0xfd].concat(unsigned(opcode)));
+
 /** An instruction of the SIMD set, by its number in the specification. */
-export function simd(opcode: number, immediate?: number): number[] {
-  const code = opcode < 0x80 ? [0xfd, opcode] : [0xfd, opcode | 0x80, opcode >> 7];
-  if (immediate !== undefined) code.push(immediate);
-  return code;
+export function simd(opcode: number, immediate?: number): readonly number[] {
+  return immediate === undefined ? SIMD[opcode] : SIMD[opcode].concat(immediate);
 }

@@ -1,4 +1,4 @@
-import { type NumberType, simd, withNumbers } from './encoding.js';
+import { type NumberType, simd, withVector } from './encoding.js';
 import { constant, type Instruction, operation, Value, type ValueType, WasmType } from './recorder.js';
 import { F32, I32 } from './scalars.js';
 
@@ -9,8 +9,8 @@ export function four<T>(make: (lane: number) => T): Four<T> {
   return [make(0), make(1), make(2), make(3)];
 }
 
-function vectorConstant(type: NumberType, values: readonly number[]): Instruction {
-  return constant(WasmType.v128, withNumbers(simd(12), type, values));
+function vectorConstant(type: NumberType, values: number | readonly number[]): Instruction {
+  return constant(WasmType.v128, withVector(12, type, values));
 }
 
 /** 128 bits. Subclasses say how they divide into lanes. */
@@ -28,9 +28,9 @@ export abstract class Lanes extends Value {
 
   /** Picks 32-bit lanes: 0 to 3 from this, 4 to 7 from `other`. */
   shuffle(lanes: Four<number>, other: this = this): this {
-    const code = simd(13);
-    for (let byte = 0; byte < 16; byte++) code.push(lanes[byte >> 2] * 4 + (byte & 3));
-    return this.same(code, other);
+    // The instruction takes the numbers of 16 bytes.
+    const bytes = lanes.map((lane) => lane * 0x04040404 + 0x03020100);
+    return this.same(withVector(13, 'Int32', bytes), other);
   }
 
   /** Copies one 32-bit lane to all four. */
@@ -100,7 +100,7 @@ export class I32x4 extends Lanes {
   static of(value: IntLike | Four<number>): I32x4 {
     if (value instanceof I32x4) return value;
     if (value instanceof I32) return operation(I32x4, simd(17), value);
-    return new I32x4(vectorConstant('Int32', typeof value === 'number' ? [value, value, value, value] : value));
+    return new I32x4(vectorConstant('Int32', value));
   }
 
   static ofBytes(bytes: readonly number[]): I32x4 {
@@ -183,7 +183,7 @@ export class F32x4 extends Lanes {
   static of(value: FloatLike | Four<number>): F32x4 {
     if (value instanceof F32x4) return value;
     if (value instanceof F32) return operation(F32x4, simd(19), value);
-    return new F32x4(vectorConstant('Float32', typeof value === 'number' ? [value, value, value, value] : value));
+    return new F32x4(vectorConstant('Float32', value));
   }
 
   private compare(opcode: number, other: FloatLike): Mask {
@@ -288,7 +288,7 @@ export class F32x4 extends Lanes {
 /** Eight 16-bit lanes, for filtering two channels of four texels at once. */
 export class I16x8 extends Lanes {
   static of(value: I16x8 | number): I16x8 {
-    return typeof value === 'number' ? new I16x8(vectorConstant('Int16', new Array(8).fill(value))) : value;
+    return typeof value === 'number' ? new I16x8(vectorConstant('Int16', value)) : value;
   }
 
   /** Saturating. */

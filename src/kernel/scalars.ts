@@ -1,4 +1,4 @@
-import { signed, withNumbers } from './encoding.js';
+import { signed, withFloat } from './encoding.js';
 import { constant, operation, Value, type ValueType, WasmType } from './recorder.js';
 
 const SELECT = [0x1b];
@@ -163,7 +163,7 @@ export class F32 extends Float<F32> {
 
   static of(value: F32 | number): F32 {
     if (typeof value !== 'number') return value;
-    return new F32(constant(WasmType.f32, withNumbers([0x43], 'Float32', [value])));
+    return new F32(constant(WasmType.f32, withFloat(0x43, 'Float32', value)));
   }
 
   /** Truncates, saturating; NaN gives 0. */
@@ -183,7 +183,7 @@ export class F64 extends Float<F64> {
 
   static of(value: F64 | number): F64 {
     if (typeof value !== 'number') return value;
-    return new F64(constant(WasmType.f64, withNumbers([0x44], 'Float64', [value])));
+    return new F64(constant(WasmType.f64, withFloat(0x44, 'Float64', value)));
   }
 
   /** Truncates, saturating; NaN gives 0. */

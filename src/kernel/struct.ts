@@ -150,15 +150,22 @@ export function struct<F extends Fields>(fields: F): Struct<F> {
     end = offsets[name] + field.size;
   }
   const alignment = Math.max(...Object.values(fields).map((field) => field.alignment));
+  // A kernel uses few of a large record's fields, so each is made when it is asked for.
+  class View {
+    constructor(readonly place: Pointer) {}
+  }
+  for (const name in fields) {
+    Object.defineProperty(View.prototype, name, {
+      get(this: View) {
+        return fields[name].view(this.place.plus(offsets[name]));
+      },
+    });
+  }
   const layout: Struct<F> = {
     size: alignUp(end, alignment),
     alignment,
     offsets: offsets as Record<keyof F, number>,
-    view(place) {
-      const view: Record<string, unknown> = { place };
-      for (const name in fields) view[name] = fields[name].view(place.plus(offsets[name]));
-      return view as StructView<F>;
-    },
+    view: (place) => new View(place) as StructView<F>,
     at: (address, index = 0) => array(layout, 0).view(pointer(address)).at(index),
     write(memory, address, data) {
       for (const name in data) {

@@ -1,5 +1,5 @@
 import { finite, oneOf } from '../checks.js';
-import { byteColor, packRgba, type Rgba } from '../math/color.js';
+import { byteColor, packRgba, type Rgba, unpackRgba } from '../math/color.js';
 import { over, tint, wordsOf } from './compositing.js';
 import { type EncodeOptions, encodeImage, type ImageFormat } from './encode.js';
 import { traceLine } from './line.js';
@@ -54,7 +54,7 @@ export class Framebuffer {
 
   /** The drawing colour, black at first. `stroke` and `fill` lay a translucent one over what is there. */
   get color(): Rgba {
-    return unpack(this.ink);
+    return unpackRgba(this.ink);
   }
   set color(value: DrawColor) {
     this.ink = pack(value);
@@ -84,7 +84,7 @@ export class Framebuffer {
   /** Outside the picture it is transparent black, as on a canvas. */
   getPixel(x: number, y: number): Rgba {
     const index = this.indexOf(x, y);
-    return unpack(index < 0 ? 0 : this.words[index]);
+    return unpackRgba(index < 0 ? 0 : this.words[index]);
   }
 
   /** Three bytes to a pixel, top row first, with alpha left out. */
@@ -194,8 +194,4 @@ export class Framebuffer {
 
 function pack(color: DrawColor): number {
   return packRgba(byteColor(color, 'color')) | 0;
-}
-
-function unpack(word: number): Rgba {
-  return [word & 255, (word >>> 8) & 255, (word >>> 16) & 255, word >>> 24];
 }

@@ -1,4 +1,4 @@
-import { add, length, scale, subtract, type Vector3 } from './vector.js';
+import { add, length, scale, subtract, type Vector3, vector3 } from './vector.js';
 
 /** A box along the axes. */
 export interface Bounds {
@@ -17,4 +17,8 @@ export function sizeOf({ min, max }: Bounds): Vector3 {
 /** The radius of the sphere through the corners. */
 export function radiusOf(bounds: Bounds): number {
   return length(sizeOf(bounds)) / 2;
+}
+
+export function cornersOf({ min, max }: Bounds): Vector3[] {
+  return Array.from({ length: 8 }, (_, corner) => vector3((axis) => (corner & (1 << axis) ? max : min)[axis]));
 }

@@ -63,3 +63,7 @@ export function toBytes([r, g, b, a = 1]: Color): Rgba {
 export function packRgba([r, g, b, a]: Rgba): number {
   return (r | (g << 8) | (b << 16) | (a << 24)) >>> 0;
 }
+
+export function unpackRgba(word: number): Rgba {
+  return [word & 255, (word >>> 8) & 255, (word >>> 16) & 255, word >>> 24];
+}

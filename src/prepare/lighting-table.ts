@@ -20,24 +20,22 @@ export interface PlacedLight {
   readonly record: DataOf<typeof LightRecord>;
 }
 
+function coneOf({ innerAngle, outerAngle }: SpotLight): DataOf<typeof LightRecord> {
+  const [[, cosInner], [, cosOuter]] = [sinCos(innerAngle), sinCos(outerAngle)];
+  const coneScale = 1 / Math.max(0.001, cosInner - cosOuter);
+  return { coneScale, coneOffset: -cosOuter * coneScale };
+}
+
 export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLight {
   const [position, axis] = [column(world, 3), normalize(column(world, 2))];
   const parallel = light instanceof DirectionalLight;
   const range = parallel ? Infinity : (light as PointLight).range;
   const isSpot = light instanceof SpotLight;
-  const [[, cosInner], [, cosOuter]] = isSpot
-    ? [sinCos(light.innerAngle), sinCos(light.outerAngle)]
-    : [
-        [0, 0],
-        [0, 0],
-      ];
-  const coneScale = isSpot ? 1 / Math.max(0.001, cosInner - cosOuter) : 0;
   const record = {
     source: parallel ? [...axis, 0] : [...subtract(position, eye), 1],
     power: light.color.slice(0, 3).map((channel) => channel * light.intensity),
     axis,
-    coneScale,
-    coneOffset: isSpot ? -cosOuter * coneScale : 1,
+    ...(isSpot ? coneOf(light) : { coneScale: 0, coneOffset: 1 }),
     inverseRangeSquared: 1 / (range * range),
   };
   return { parallel, position, axis, spread: isSpot ? light.outerAngle : 180, castShadow: light.castShadow, record };

@@ -5,7 +5,7 @@ import type { Viewpoint } from '../math/viewpoint.js';
 import { PartFlag } from '../prepare/records.js';
 import { type BackdropRecord, buildBackdrop } from '../shading/backdrop.js';
 import type { FrameJob, Pass } from './frame-job.js';
-import { tileLayout } from './projection.js';
+import { outputLayout } from './projection.js';
 
 /** Its levels take 21 bytes a pixel, so a larger picture's backdrop is drawn smaller. */
 const LONGEST_SIDE = 4096;
@@ -34,9 +34,8 @@ export async function drawBackdrop(
     height: Math.ceil(full.height / shrink),
     pixelsPerUnit: full.pixelsPerUnit / shrink,
   };
-  const tiles = tileLayout(view, picture.pattern);
-  const outputStride = tiles.across * tiles.pixels * 4;
-  const output = job.holdings.allocate(outputStride * tiles.down * tiles.pixels);
+  const { bytes, outputStride } = outputLayout(view, picture.pattern);
+  const output = job.holdings.allocate(bytes);
   await job.draw({
     ...picture,
     view,

@@ -5,7 +5,7 @@ import { Block } from '../runtime/block.js';
 import { DataPixel } from './data-output.js';
 import type { FrameJob } from './frame-job.js';
 import { dataProgram } from './programs.js';
-import { tileLayout } from './projection.js';
+import { outputLayout } from './projection.js';
 import { samplePattern } from './records.js';
 
 export const PASS_NAMES = ['depth', 'normal', 'id'] as const;
@@ -33,10 +33,9 @@ export async function drawDataPasses(
   sizes: { lineWidth: number; pointSize: number },
 ): Promise<Passes> {
   const pattern = samplePattern(1);
-  const tiles = tileLayout(view, pattern);
-  const words = DataPixel.size / 4;
-  const rowWords = tiles.across * tiles.pixels * words;
-  const output = job.holdings.own(Block.zeroed(rowWords * tiles.down * tiles.pixels * 4));
+  const { bytes, outputStride } = outputLayout(view, pattern, DataPixel.size);
+  const [words, rowWords] = [DataPixel.size / 4, outputStride / 4];
+  const output = job.holdings.own(Block.zeroed(bytes));
   await job.draw({
     view,
     pattern,
@@ -44,7 +43,7 @@ export async function drawDataPasses(
     required: PartFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
     programOf: (finish) => dataProgram(finish, pattern),
-    fields: { ...sizes, output: output.address, outputStride: rowWords * 4, keep: 1 },
+    fields: { ...sizes, output: output.address, outputStride, keep: 1 },
   });
 
   const extract = (name: PassName, count: number): Uint32Array<ArrayBuffer> => {

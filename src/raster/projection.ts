@@ -1,3 +1,4 @@
+import type { Size } from '../image/size.js';
 import type { DataOf } from '../kernel/index.js';
 import { add, scale, type Vector3 } from '../math/vector.js';
 import type { Viewpoint } from '../math/viewpoint.js';
@@ -8,19 +9,35 @@ import { type PassRecord, type SamplePattern, TILE_SIDE } from './records.js';
 const COORDINATE_BITS = 20;
 const MOST_SUBPIXEL_BITS = 8;
 
-/** How a picture divides into tiles. Outputs are whole tiles. */
+/** How a picture divides into tiles, which are `pixels` wide. */
 export function tileLayout(
-  { width, height }: { width: number; height: number },
+  { width, height }: Size,
   pattern: SamplePattern,
 ): { across: number; down: number; pixels: number } {
   const pixels = TILE_SIDE * pattern.cellPixels;
   return { across: Math.ceil(width / pixels), down: Math.ceil(height / pixels), pixels };
 }
 
+/** The bytes of a pass's output, which is whole tiles, and those from one of its rows to the next. */
+export function outputLayout(
+  size: Size,
+  pattern: SamplePattern,
+  bytesPerPixel = 4,
+): { bytes: number; outputStride: number } {
+  const { across, down, pixels } = tileLayout(size, pattern);
+  const outputStride = across * pixels * bytesPerPixel;
+  return { bytes: outputStride * down * pixels, outputStride };
+}
+
 /**
- * The fields of a pass that follow from its camera and sample pattern. Depth is one over the distance in perspective
- * and minus the distance otherwise: floats then keep the same relative precision everywhere, whatever the near plane.
+ * Depth is one over the distance in perspective and minus the distance otherwise: floats then keep the same relative
+ * precision everywhere, whatever the near plane.
  */
+export function depthAt({ perspective }: Viewpoint, distance: number): number {
+  return perspective ? 1 / distance : -distance;
+}
+
+/** The fields of a pass that follow from its camera and sample pattern. */
 export function projectionFields(view: Viewpoint, pattern: SamplePattern): DataOf<typeof PassRecord> {
   const { right, up, forward, perspective, pixelsPerUnit, width, height } = view;
   const clip = [0, 1, 2].map((axis) => {
@@ -49,8 +66,8 @@ export function projectionFields(view: Viewpoint, pattern: SamplePattern): DataO
     halfWidth: width / 2,
     halfHeight: height / 2,
     guard: 1 << (COORDINATE_BITS - bits),
-    nearDepth: perspective ? 1 / view.near : -view.near,
-    farDepth: perspective ? 1 / view.far : -view.far,
+    nearDepth: depthAt(view, view.near),
+    farDepth: depthAt(view, view.far),
     subpixels: 1 << bits,
     originX: originOf(width),
     originY: originOf(height),

@@ -15,7 +15,7 @@ import { drawDataPasses, type Passes } from './data-passes.js';
 import { FrameJob, type Pass } from './frame-job.js';
 import { FrameLighting } from './frame-lighting.js';
 import { colorProgram, skyProgram } from './programs.js';
-import { tileLayout } from './projection.js';
+import { outputLayout } from './projection.js';
 import { samplePattern } from './records.js';
 import { type RenderOptions, renderSettings } from './render-options.js';
 
@@ -69,9 +69,8 @@ export function render(
 
     // From here on the scene is not read again.
     const pattern = samplePattern(settings.samples);
-    const tiles = tileLayout(view, pattern);
-    const outputStride = tiles.across * tiles.pixels * 4;
-    const output = holdings.allocate(outputStride * tiles.down * tiles.pixels);
+    const { bytes, outputStride } = outputLayout(view, pattern);
+    const output = holdings.allocate(bytes);
     if (!settings.clear) copyRows(pixels, width, output, outputStride, 'in');
     await job.ready;
 

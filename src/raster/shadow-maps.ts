@@ -1,7 +1,7 @@
 import type { DataOf } from '../kernel/index.js';
-import type { Bounds } from '../math/bounds.js';
+import { type Bounds, cornersOf } from '../math/bounds.js';
 import { clamp, tan } from '../math/elementary.js';
-import { add, cross, dot, perpendicular, scale, subtract, type Vector3, vector3 } from '../math/vector.js';
+import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../math/vector.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import type { PlacedLight } from '../prepare/lighting-table.js';
 import { PartFlag } from '../prepare/records.js';
@@ -10,6 +10,7 @@ import { heapView } from '../runtime/heap.js';
 import { CUBE_FACES, MAX_CASCADES, SHADOW_BORDER, ShadowKind, ShadowRecord } from '../shading/shadow-lookup.js';
 import { cascadeEnds } from './cascades.js';
 import type { FrameJob } from './frame-job.js';
+import { depthAt } from './projection.js';
 import { samplePattern } from './records.js';
 
 /** A spot wider than this many degrees from its axis is better served by a cube of maps. */
@@ -27,10 +28,6 @@ interface ShadowPlan {
   readonly origin: Vector3;
   readonly side: number;
   readonly maps: { axes: Axes; centre: [number, number]; density: number }[];
-}
-
-function cornersOf({ min, max }: Bounds): Vector3[] {
-  return Array.from({ length: 8 }, (_, corner) => vector3((axis) => (corner & (1 << axis) ? max : min)[axis]));
 }
 
 function rangeAlong(points: readonly Vector3[], origin: Vector3, axis: Vector3): [number, number] {
@@ -133,8 +130,7 @@ export function drawDepths(
   output: number,
   required: number = PartFlag.castsShadow,
 ): Promise<unknown> {
-  const farDepth = view.perspective ? 1 / view.far : -view.far;
-  const background = new Int32Array(Float32Array.of(farDepth).buffer)[0];
+  const background = new Int32Array(Float32Array.of(depthAt(view, view.far)).buffer)[0];
   return job.draw({
     view,
     pattern: samplePattern(1),

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { runInNewContext } from 'node:vm';
+
 import { parentPort, Worker } from 'node:worker_threads';
 import { cpuQuota } from './cpu-quota.js';
 
@@ -75,12 +75,12 @@ let collect: (() => void) | undefined = globalThis.gc;
 /** Collects this thread's garbage, if that is cheap. */
 export function collectGarbageSoon(): void {
   setImmediate(() => {
-    const v8 = createRequire(import.meta.url)('node:v8') as typeof import('node:v8');
+    const v8 = process.getBuiltinModule('node:v8');
     if (v8.getHeapStatistics().used_heap_size > SMALL_HEAP_BYTES) return;
     if (!collect) {
       // The flag is put back at once, so that the program's own contexts do not gain `gc`.
       v8.setFlagsFromString('--expose-gc');
-      collect = runInNewContext('globalThis.gc');
+      collect = process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc');
       v8.setFlagsFromString('--no-expose-gc');
     }
     collect?.();

@@ -1,7 +1,7 @@
 import { Framebuffer } from '../image/framebuffer.js';
 import type { Size } from '../image/size.js';
-import { type Bounds, sizeOf } from '../math/bounds.js';
-import { dot, subtract, vector3 } from '../math/vector.js';
+import { type Bounds, cornersOf, sizeOf } from '../math/bounds.js';
+import { dot, subtract } from '../math/vector.js';
 import { projectPoint } from '../math/viewpoint.js';
 import { render } from '../raster/render.js';
 import { BaseMaterial } from '../scene/base-material.js';
@@ -11,9 +11,7 @@ import type { Scene } from '../scene/scene.js';
 /** Finds out why a camera saw nothing, by taking the possible causes away one by one. It spoils the scene's materials. */
 export async function whyNothingShows(scene: Scene, camera: Camera, bounds: Bounds, size: Size): Promise<string> {
   const view = camera.viewpoint(size);
-  const corners = Array.from({ length: 8 }, (_, corner) =>
-    vector3((axis) => (corner & (1 << axis) ? bounds.max : bounds.min)[axis]),
-  );
+  const corners = cornersOf(bounds);
   if (corners.every((corner) => dot(subtract(corner, view.eye), view.forward) <= 0)) return 'it is behind the camera';
 
   const materials = scene.findAll((node) => node instanceof BaseMaterial) as BaseMaterial[];

@@ -27,7 +27,7 @@ import { vector } from '../scene/object-3d.js';
 import { PATH_CHECKS, type PathOptions, sampleCount } from '../trace/trace-options.js';
 import { SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
 
-export const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
+const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 
 /** Plain JSON data, so that a job can go on a queue. Each command-line flag is one of these. */

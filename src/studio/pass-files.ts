@@ -1,7 +1,9 @@
 /** Data passes as files: the exact values for programs, and a picture of each for people. */
+
 import { encodeNpy } from '../image/codecs/npy.js';
 import { encodePng } from '../image/codecs/png-encoder.js';
 import type { Size } from '../image/size.js';
+import { unpackRgba } from '../math/color.js';
 import type { Passes } from '../raster/data-passes.js';
 import type { NodePath } from '../scene/node-path.js';
 import { idColor, passPicture } from './pass-pictures.js';
@@ -18,7 +20,8 @@ function idTable(ids: NonNullable<Passes['ids']>): Uint8Array {
   const entries = [...ids]
     .sort(([a], [b]) => a - b)
     .map(([id, { surface, path }]) => {
-      const color = `#${[0, 8, 16].map((shift) => ((idColor(id) >> shift) & 255).toString(16).padStart(2, '0')).join('')}`;
+      const rgb = unpackRgba(idColor(id)).slice(0, 3);
+      const color = `#${rgb.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
       return [id, { name: names(path).at(-1) ?? '', path: names(path), surface: surface?.identifier ?? null, color }];
     });
   return new TextEncoder().encode(`${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`);

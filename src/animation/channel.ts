@@ -1,6 +1,5 @@
 import { finite, numbers } from '../checks.js';
 import { linearColor } from '../math/color.js';
-import { clamp } from '../math/elementary.js';
 import { combine, type Quaternion, unitQuaternion } from '../math/rotation.js';
 import type { Property } from './property.js';
 import { sphericalWeights } from './track.js';
@@ -18,7 +17,7 @@ export class Channel {
   private to: number[] = [];
 
   constructor(
-    private readonly property: Property,
+    readonly property: Property,
     ends: Partial<Record<End, unknown>>,
   ) {
     const all = property.read().map((_, part) => part);
@@ -29,10 +28,11 @@ export class Channel {
   }
 
   private numbersOf(value: unknown, end: End, size: number): number[] {
-    const { path, part, isColor } = this.property;
+    const { path, part, isColor, isList, attribute } = this.property;
     const name = `${end}.${path}`;
-    if (part !== undefined || size === 1) return new Array(size).fill(finite(value, name));
-    let given = typeof value === 'string' ? linearColor(value, name) : value;
+    if (part !== undefined || !isList) return new Array(size).fill(finite(value, name));
+    // Only its shader knows whether a variable is a colour.
+    let given = typeof value === 'string' && (isColor || attribute === 'variables') ? linearColor(value, name) : value;
     if (typeof value === 'number') given = new Array(isColor ? 3 : size).fill(value);
     const mayLackAlpha = isColor || (typeof value === 'string' && size === 4);
     const list = (mayLackAlpha ? numbers<number[]>(3, 4) : numbers<number[]>(size))(given, name);
@@ -47,7 +47,7 @@ export class Channel {
     return this.given.from !== undefined;
   }
 
-  /** Fixes both ends, given the property's value now, and checks that the node takes them. */
+  /** Fixes both ends, given the property's value now. */
   begin(): void {
     const now = this.property.read();
     const { from = now, to = now, by } = this.given;
@@ -57,16 +57,15 @@ export class Channel {
     } else {
       [this.from, this.to] = [from, by ? by.map((step, part) => from[part] + step) : to];
     }
-    for (const end of [this.from, this.to]) {
+    for (const end of [this.from, this.to])
       for (const part of this.parts) finite(end[part], `each end of a tween of ${this.property.path}`);
-      this.property.check(this.merged(end));
-    }
   }
 
-  /** An ease that overshoots is held at the end of the way where the property allows no more. */
-  show(share: number): void {
-    const [values, held] = [this.merged(this.at(share)), clamp(share, 0, 1)];
-    this.property.write(share === held || this.property.allows(values) ? values : this.merged(this.at(held)));
+  /** A value of the attribute, with this channel's numbers `share` of the way along. */
+  applyTo(whole: unknown, share: number): unknown {
+    const [values, moved] = [this.property.read(whole), this.at(share)];
+    for (const part of this.parts) values[part] = moved[part];
+    return this.property.replacedIn(whole, values);
   }
 
   /** Stops moving whatever `newer`, a channel of the same node, moves. */
@@ -82,12 +81,5 @@ export class Channel {
     if (this.property.attribute !== 'quaternion') return from.map((start, part) => start + (to[part] - start) * share);
     const [a, b] = sphericalWeights(from, to, share);
     return from.map((start, part) => a * start + b * to[part]);
-  }
-
-  /** The property's numbers, with this channel's taken from `values`. */
-  private merged(values: number[]): number[] {
-    const merged = this.property.read();
-    for (const part of this.parts) merged[part] = values[part];
-    return merged;
   }
 }

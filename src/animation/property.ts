@@ -1,5 +1,4 @@
 import { reject } from '../checks.js';
-import { NinuaError } from '../errors.js';
 import type { Node } from '../scene/node.js';
 
 const PART_NAMES = ['xyzw', 'rgba'];
@@ -37,38 +36,35 @@ export class Property {
     if (values.length === 0 || values.some((value) => typeof value !== 'number')) refuse();
     if (rest.length === 0) return;
     this.part = partNumber(rest[0]);
-    if (rest.length > 1 || !Array.isArray(this.value) || attribute === 'quaternion' || !(this.part in values)) refuse();
+    if (rest.length > 1 || !this.isList || attribute === 'quaternion' || !(this.part in values)) refuse();
   }
 
   /** False once the fog or variable that it is part of has been taken away. */
   get exists(): boolean {
-    return this.value !== undefined;
+    return this.valueIn(this.whole) !== undefined;
   }
 
-  read(): number[] {
-    const { value } = this;
+  /** Whether its value is a list, even of one number. */
+  get isList(): boolean {
+    return Array.isArray(this.valueIn(this.whole));
+  }
+
+  /** The value of its attribute now. */
+  get whole(): unknown {
+    return Reflect.get(this.node, this.attribute);
+  }
+
+  read(whole = this.whole): number[] {
+    const value = this.valueIn(whole);
     if (!Array.isArray(value)) return [value as number];
     return this.isColor && value.length === 3 ? [...value, 1] : [...value];
   }
 
-  write(values: number[]): void {
-    Reflect.set(this.node, this.attribute, this.wholeWith(values));
-  }
-
-  /** Throws what the node would, for a value out of its range. */
-  check(values: number[]): void {
-    const attribute = this.node.schema.attributes.get(this.attribute);
-    if (attribute?.column !== 'view') attribute?.accept?.(this.wholeWith(values), this.attribute, this.node);
-  }
-
-  allows(values: number[]): boolean {
-    try {
-      this.check(values);
-      return true;
-    } catch (error) {
-      if (error instanceof NinuaError) return false;
-      throw error;
-    }
+  /** `whole`, with `values` in this property's place. */
+  replacedIn(whole: unknown, values: number[]): unknown {
+    const list = this.isColor && values[3] === 1 ? values.slice(0, 3) : values;
+    const value = Array.isArray(this.valueIn(whole)) ? list : list[0];
+    return this.member === undefined ? value : { ...(whole as object), [this.member]: value };
   }
 
   /** How it bears on another property of the same node. */
@@ -77,14 +73,7 @@ export class Property {
     return ORIENTATION.includes(other.attribute) && ORIENTATION.includes(this.attribute) ? 'rival' : 'none';
   }
 
-  private get value(): unknown {
-    const whole = Reflect.get(this.node, this.attribute);
-    return this.member === undefined ? whole : whole?.[this.member];
-  }
-
-  private wholeWith(values: number[]): unknown {
-    const list = this.isColor && values[3] === 1 ? values.slice(0, 3) : values;
-    const value = Array.isArray(this.value) ? list : list[0];
-    return this.member === undefined ? value : { ...Reflect.get(this.node, this.attribute), [this.member]: value };
+  private valueIn(whole: unknown): unknown {
+    return this.member === undefined ? whole : (whole as Record<string, unknown> | null)?.[this.member];
   }
 }

@@ -56,18 +56,19 @@ export class Timeline {
 
 /** The running timelines of `roots` and of every node below them. */
 export function timelinesUnder(roots: readonly Node[]): Timeline[] {
-  const within = new Set<Owned>(roots);
+  const [within, outside] = [new Set<Owned>(roots), new Set<Owned>()];
   const isWithin = (node: Node): boolean => {
     // Each owner on the way up, with the one that it was reached from.
     const reached = new Map<Owned, Owned | undefined>([[node, undefined]]);
     for (const next of reached.keys()) {
       if (!within.has(next)) {
-        for (const owner of next.liveOwners()) if (!reached.has(owner)) reached.set(owner, next);
+        for (const owner of next.liveOwners()) if (!reached.has(owner) && !outside.has(owner)) reached.set(owner, next);
         continue;
       }
       for (let below = reached.get(next); below; below = reached.get(below)) within.add(below);
       return true;
     }
+    for (const each of reached.keys()) outside.add(each);
     return false;
   };
   const found: Timeline[] = [];

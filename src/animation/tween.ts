@@ -4,6 +4,7 @@ import { nodeOf } from '../scene/attributes.js';
 import { Node } from '../scene/node.js';
 import { Channel, type End } from './channel.js';
 import { checkEase, type Ease, type EaseFunction } from './eases.js';
+import { checkWay, moveTo } from './moving.js';
 import { Property } from './property.js';
 import { Timeline } from './timeline.js';
 
@@ -81,12 +82,15 @@ export class Tween {
     this.timing = { duration, runs: repeat + 1, mirror, ease: ease ?? checkEase('quad-in-out', 'ease') };
     this.time = -delay;
     this.channels = channelsOf(node, ends);
+    checkWay(node, this.channels);
     this.finished = new Promise((resolve) => {
       this.settle = resolve;
     });
     this.timeline = Timeline.of(node);
     this.timeline.add(this);
-    this.take(this.channels.filter((channel) => channel.hasGivenStart));
+    const given = this.channels.filter((channel) => channel.hasGivenStart);
+    this.take(given);
+    moveTo(node, given, 0);
     if (delay === 0) this.start();
   }
 
@@ -133,16 +137,17 @@ export class Tween {
     this.started = true;
     const waiting = this.channels.filter((channel) => !channel.hasGivenStart);
     for (const channel of waiting) channel.begin();
+    checkWay(this.timeline.node, this.channels);
     this.take(waiting);
   }
 
   /** Takes properties over from older tweens. */
   private take(channels: Channel[]): void {
+    if (channels.length === 0) return;
     for (const older of this.timeline.before(this)) {
       for (const theirs of older.channels) for (const ours of channels) theirs.yieldTo(ours);
       older.dropEmptyChannels();
     }
-    for (const channel of channels) if (channel.hasGivenStart) channel.show(0);
   }
 
   private dropEmptyChannels(): void {
@@ -156,7 +161,7 @@ export class Tween {
     const run = isOver ? runs - 1 : Math.floor((this.time + TIME_TOLERANCE) / duration);
     const within = isOver ? 1 : Math.max(0, this.time / duration - run);
     const share = finite(ease(mirror && run % 2 === 1 ? 1 - within : within), "the ease's result");
-    for (const channel of this.channels) channel.show(share);
+    moveTo(this.timeline.node, this.channels, share);
     if (isOver) this.end(true);
   }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { advanceTweens, createBox, Group, Material, PointLight, Scene, Shaders, tween } from 'ninua';
-import { describe, expect, it } from 'vitest';
+import { advanceTweens, createBox, Group, Material, PointLight, Scene, Shaders, Surface, tween } from 'ninua';
+import { describe, expect, it, vi } from 'vitest';
 import { runScript, WITH_GC } from '../support/command.js';
 
 const linear = { ease: 'linear' };
@@ -54,6 +54,28 @@ describe('values', () => {
     expect(scene.fog).toEqual({ color: [0.5, 0.5, 0.5], density: 1 });
     expect({ ...shaders.variables }).toEqual({ time: 5, tint: [0, 0.5, 0, 0.5] });
     expect(box.morphWeights).toEqual([0, 0.5]);
+  });
+
+  it("moves a fog's near and far together, past each other's old values", () => {
+    const { scene, step } = setUp();
+    scene.fog = { near: 1, far: 10 };
+    tween(scene, { to: { 'fog.near': 21, 'fog.far': 30 }, ...linear });
+    step(0.5);
+    expect(scene.fog).toMatchObject({ near: 11, far: 20 });
+    expect(() => tween(scene, { to: { 'fog.near': 25 } })).toThrow(/far beyond near/);
+  });
+
+  it('takes a list for the weight of a lone morph target', () => {
+    const { box, step } = setUp({ morphWeights: [0] });
+    tween(box, { to: { morphWeights: [1] }, ...linear });
+    step(0.25);
+    expect(box.morphWeights).toEqual([0.25]);
+  });
+
+  it('refuses at once a colour for a vector, and a property of whole numbers', () => {
+    const { box } = setUp();
+    expect(() => tween(box, { to: { position: 'red' } })).toThrow(/to.position must be/);
+    expect(() => tween(new Surface(box), { to: { start: 30 } })).toThrow(/start must be a whole number/);
   });
 
   it('turns a quaternion at an even speed, the short way', () => {
@@ -171,6 +193,17 @@ describe('time', () => {
     for (const { box } of [one, other]) tween(box, { to: { 'position.x': 4 }, ...linear });
     one.step(0.25);
     expect([one.box.position[0], other.box.position[0]]).toEqual([1, 0]);
+  });
+
+  it("climbs another scene's chain of tweens only once", () => {
+    const other = new Scene();
+    for (let [last, depth] = [other, 0]; depth < 100; depth++) {
+      last = new Group(last);
+      tween(last, { to: { scale: 2 } });
+    }
+    const climbs = vi.spyOn(other, 'liveOwners');
+    setUp().step(1);
+    expect(climbs).toHaveBeenCalledTimes(1);
   });
 
   it('gives the same values whatever the size of the steps', () => {

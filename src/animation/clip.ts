@@ -76,7 +76,7 @@ export class Clip extends Node {
   protected override configure({ tracks, ...settings }: ClipOptions): void {
     if (!Array.isArray(tracks)) reject('tracks', 'an array', tracks);
     this.keyframes = tracks.map(trackChecker());
-    super.configure({ ...settings, targets: tracks.map(({ target }) => target) });
+    super.configure({ ...settings, targets: tracks.map(({ target }) => target) }, ['tracks']);
   }
 
   /** The time of the last key, in seconds. */

@@ -1,5 +1,5 @@
 /** Vector algebra on one vector packed into the lanes of an `F32x4`, for work done once per triangle or instance. */
-import type { F32x4 } from './lanes.js';
+import { type F32x4, I32x4 } from './lanes.js';
 
 /** The cross product of lanes 0 to 2. Lane 3 is zero for finite input. */
 export function packedCross(a: F32x4, b: F32x4): F32x4 {
@@ -23,4 +23,9 @@ export function packedApply(columns: readonly F32x4[], value: F32x4): F32x4 {
   return columns
     .map((column, index) => (index < 3 ? column.mul(value.broadcast(index)) : column))
     .reduce((sum, term) => sum.add(term));
+}
+
+/** Lanes 0 to 2 of `value`, and lane 3 of `source`. */
+export function lastLaneFrom(source: F32x4, value: F32x4): F32x4 {
+  return I32x4.of([0, 0, 0, 1]).eq(1).select(source, value);
 }

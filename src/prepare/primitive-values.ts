@@ -2,7 +2,7 @@
 import {
   F32x4,
   type I32,
-  I32x4,
+  lastLaneFrom,
   type Mask,
   packedApply,
   packedCross,
@@ -42,10 +42,6 @@ export function gradientOf([first, second, third]: readonly F32x4[]): Gradient {
 
 export function transformGradient(columns: readonly F32x4[], gradient: Gradient): Gradient {
   return gradient.map((value, index) => packedApply(index === 0 ? columns : columns.slice(0, 3), value));
-}
-
-export function lastLaneFrom(source: F32x4, value: F32x4): F32x4 {
-  return I32x4.of([0, 0, 0, 1]).eq(1).select(source, value);
 }
 
 function readStream(stream: ViewOf<typeof StreamRecord>, index: I32): F32x4 {

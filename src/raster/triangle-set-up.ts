@@ -6,6 +6,7 @@ import {
   forRange,
   I32,
   I32x4,
+  lastLaneFrom,
   packedCross,
   packedDot,
   packedNormalize,
@@ -13,7 +14,7 @@ import {
   variable,
   when,
 } from '../kernel/index.js';
-import { lastLaneFrom, PrimitiveValues, transformGradient, type Varyings } from '../prepare/primitive-values.js';
+import { PrimitiveValues, transformGradient, type Varyings } from '../prepare/primitive-values.js';
 import { InstanceRecord, PartRecord, PRIMITIVE_KINDS } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { CORNERS } from '../scene/geometry.js';

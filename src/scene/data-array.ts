@@ -51,7 +51,7 @@ export class DataArray extends Node {
 
   /** @internal */
   protected override configure({ values, type, block, ...settings }: DataArrayOptions & { block?: Block }): void {
-    super.configure(settings);
+    super.configure(settings, ['values', 'type']);
     const chosen = oneOf('float32', 'uint32')(type ?? (isUnsignedArray(values) ? 'uint32' : 'float32'), 'type');
     checkValues(values, chosen, this.name || 'values');
     this.contents = { block: block ?? Block.allocate(values.length * 4), type: chosen };

@@ -6,8 +6,8 @@ import {
   f32x4,
   forRange,
   I32,
-  I32x4,
   i32,
+  lastLaneFrom,
   packedApply,
   packedCross,
   packedDot,
@@ -83,7 +83,7 @@ export function deformKernel(kind: StreamKind): Slot {
         value.setWhere(total.gt(0), transform(kind, columns, value.get()).div(total));
       });
       // A fourth lane that is not the vector's own lands on the next one, which is written after it, or on padding.
-      pointer(target.add(index.mul(stride))).store(I32x4.of([0, 0, 0, 1]).eq(1).select(original, value.get()));
+      pointer(target.add(index.mul(stride))).store(lastLaneFrom(original, value.get()));
     });
   });
 }

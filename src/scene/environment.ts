@@ -40,7 +40,7 @@ export class Environment extends Node {
 
   /** @internal */
   protected override configure({ width, height, pixels, ...settings }: EnvironmentOptions): void {
-    super.configure(settings);
+    super.configure(settings, ['width', 'height', 'pixels']);
     checkImageSize(width, height);
     this.contents = { block: Block.zeroed(width * height * 12), width, height };
     if (pixels) this.write(pixels);

@@ -58,7 +58,7 @@ export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = I
       include(into, known.extent);
       return;
     }
-    const extent = node.ownExtent(multiply(rows, world), world) ?? emptyExtent();
+    const extent = node.ownExtent(multiply(rows, world)) ?? emptyExtent();
     if (node.dependents || node === root)
       trail.push({ node, world, children: node.children, extent, followsTarget: false });
     else include(into, extent);

@@ -13,6 +13,10 @@ import type { MeshPose } from './posed-geometry.js';
 import type { Surface } from './surface.js';
 import { largestIndex } from './vertex-extent.js';
 
+export function invalidMesh(mesh: Mesh, problem: string): NinuaError {
+  return new NinuaError('INVALID_MESH', `${mesh.label} ${problem}`);
+}
+
 export const CORNERS: Readonly<Record<PrimitiveMode, number>> = { triangles: 3, lines: 2, points: 1 };
 
 /** A drawn range, in indices. */
@@ -63,7 +67,7 @@ export function checkGeometry(mesh: Mesh): Geometry | undefined {
   const { positions, indices, colors, mode } = mesh;
   if (!positions) return undefined;
   const fail = (problem: string): never => {
-    throw new NinuaError('INVALID_MESH', `${mesh.label} ${problem}`);
+    throw invalidMesh(mesh, problem);
   };
   if (positions.length % 3 !== 0) fail(`has ${positions.length} position values, which is not three to a vertex`);
   const vertexCount = positions.length / 3;

@@ -29,7 +29,7 @@ export class Image extends Node {
   /** @internal Loaders pass `texels` that are already in the heap. */
   protected override configure(options: ImageOptions & { texels?: Texels }): void {
     const { width, height, pixels, texels, ...settings } = options;
-    super.configure(settings);
+    super.configure(settings, ['width', 'height', 'pixels']);
     checkImageSize(width, height);
     this.contents = texels ?? allocateTexels({ width, height });
     if (!texels) this.write(pixels ?? new Uint8Array(width * height * 4));

@@ -109,6 +109,7 @@ export class Mesh extends Object3D {
    * const [x, y, z] = mesh.cornerNormals().subarray(triangle * 9);
    */
   cornerNormals(): Float32Array | null {
+    this.assertAlive();
     const { normals, indices } = this.drawnGeometry() ?? {};
     if (!normals) return null;
     const [values, corners] = [normals.view(Float32Array), indices?.view(Uint32Array)];

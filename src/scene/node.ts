@@ -1,10 +1,10 @@
-import { reject, text, unknownOption } from '../checks.js';
+import { reject, text } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { nodeOf, type StoredAttribute, setting } from './attributes.js';
 import { Body } from './body.js';
 import { copyGraph } from './copy.js';
 import { endWithDependents, Owned, release, startCounting, stopCounting } from './owned.js';
-import { declareAttributes, optionNames, type Schema } from './schema.js';
+import { checkOptionNames, declareAttributes, type Schema } from './schema.js';
 
 /** Stands in for the parent of a scene, and of a copy that is still being built. */
 export const NO_PARENT: unique symbol = Symbol('no parent');
@@ -46,6 +46,8 @@ export abstract class Node extends Owned {
     this.body = undefined;
     this.dependents = undefined;
     if (parent !== NO_PARENT) checkNode(parent, `the parent of a ${this.schema.className}`).checkAccepts(this);
+    if (options !== NO_BODY && (typeof options !== 'object' || !options))
+      reject(`the options of a ${this.schema.className}`, 'an object', options);
     startCounting(this);
     if (options === NO_BODY) return;
     if (this.schema.hasBody) this.useBody(new Body());
@@ -58,19 +60,10 @@ export abstract class Node extends Owned {
     }
   }
 
-  /** @internal Applies a constructor's options. */
-  protected configure(options: object): void {
-    if (typeof options !== 'object' || !options)
-      reject(`the options of a ${this.schema.className}`, 'an object', options);
-    const given = Object.keys(options);
-    if (given.length === 0) return;
-    const known = optionNames(this.schema);
-    const unknown = given.find((name) => !known.includes(name));
-    if (unknown !== undefined) throw unknownOption(unknown, known);
-    for (const name of known) {
-      const value: unknown = Reflect.get(options, name);
-      if (value !== undefined) Reflect.set(this, name, value);
-    }
+  /** @internal Applies a constructor's options. `others` names those that a subclass has taken out of them. */
+  protected configure(options: object, others: readonly string[] = []): void {
+    for (const name of checkOptionNames(this.schema, options, others))
+      Reflect.set(this, name, Reflect.get(options, name));
   }
 
   get destroyed(): boolean {

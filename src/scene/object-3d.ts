@@ -166,7 +166,7 @@ export abstract class Object3D extends Node {
   }
 
   /** @internal The reach of its own vertices, if it has any, under `matrix`. */
-  ownExtent(_matrix: Matrix4, _world: Matrix4): Extent | undefined {
+  ownExtent(_matrix: Matrix4): Extent | undefined {
     return undefined;
   }
 

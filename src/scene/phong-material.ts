@@ -66,7 +66,7 @@ export class PhongMaterial extends BaseMaterial {
   protected override configure({ preset, ...settings }: PhongMaterialOptions): void {
     if (preset !== undefined)
       super.configure(PRESETS[oneOf(...(Object.keys(PRESETS) as PhongPreset[]))(preset, 'preset')]);
-    super.configure(settings);
+    super.configure(settings, ['preset']);
   }
 }
 

@@ -1,5 +1,4 @@
 /** A mesh's vertices in its current pose. Each mesh has its own, while instances go on sharing the arrays at rest. */
-import { NinuaError } from '../errors.js';
 import { array } from '../kernel/index.js';
 import { IDENTITY, invert, type Matrix4, multiply, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
@@ -8,14 +7,10 @@ import { heapView } from '../runtime/heap.js';
 import { kernelAt } from '../runtime/kernel-table.js';
 import type { DataArray } from './data-array.js';
 import { deformKernel, JointRecord, PoseRecord, type StreamKind, TargetRecord } from './deform-kernel.js';
-import { type Geometry, geometryOf, versionOf } from './geometry.js';
+import { type Geometry, geometryOf, invalidMesh, versionOf } from './geometry.js';
 import type { Mesh } from './mesh.js';
 import type { Object3D } from './object-3d.js';
 import { placeUnder } from './placement.js';
-
-function invalid(mesh: Mesh, problem: string): NinuaError {
-  return new NinuaError('INVALID_MESH', `${mesh.label} ${problem}`);
-}
 
 /** Finds world matrices along first parents, working each node's out once. */
 function worldFinder(): (node: Object3D) => Matrix4 {
@@ -40,7 +35,7 @@ function jointMatrices(mesh: Mesh): Matrix4[] {
   const { joints, inverseBindMatrices, jointIndices, jointWeights } = mesh;
   if (joints.length === 0 || !jointIndices || !jointWeights) return [];
   if (inverseBindMatrices && inverseBindMatrices.length < joints.length * 16) {
-    throw invalid(
+    throw invalidMesh(
       mesh,
       `has ${joints.length} joints, but only ${Math.floor(inverseBindMatrices.length / 16)} inverse bind matrices`,
     );
@@ -60,13 +55,14 @@ function jointMatrices(mesh: Mesh): Matrix4[] {
 function countPerVertex(mesh: Mesh, name: string, array: DataArray | null, unit: number): number {
   const count = (array?.length ?? 0) / unit;
   if (!Number.isInteger(count))
-    throw invalid(mesh, `has ${array?.length} values in ${name}, which is not a multiple of ${unit}`);
+    throw invalidMesh(mesh, `has ${array?.length} values in ${name}, which is not a multiple of ${unit}`);
   return count;
 }
 
 function checkInfluences(mesh: Mesh, rest: Geometry, jointCount: number): void {
   const [indices, weights] = [mesh.jointIndices, mesh.jointWeights] as DataArray[];
-  if (indices.length !== weights.length) throw invalid(mesh, 'has jointIndices and jointWeights of different lengths');
+  if (indices.length !== weights.length)
+    throw invalidMesh(mesh, 'has jointIndices and jointWeights of different lengths');
   const largest = rest.cache.remember(
     'largest joint',
     versionOf(indices.contents.block, weights.contents.block),
@@ -78,7 +74,7 @@ function checkInfluences(mesh: Mesh, rest: Geometry, jointCount: number): void {
     },
   );
   if (largest >= jointCount)
-    throw invalid(mesh, `has the joint index ${largest}, which is out of range for its ${jointCount} joints`);
+    throw invalidMesh(mesh, `has the joint index ${largest}, which is out of range for its ${jointCount} joints`);
 }
 
 /** Holds what the kernel reads of one pose, so that it can deform further arrays later. */
@@ -108,7 +104,7 @@ export class MeshPose implements Releasable {
       ),
     );
     counts.delete(0);
-    if (counts.size > 1) throw invalid(mesh, 'has morph arrays with different numbers of targets');
+    if (counts.size > 1) throw invalidMesh(mesh, 'has morph arrays with different numbers of targets');
     const targets = weights
       .slice(0, [...counts][0] ?? 0)
       .map((weight, index) => ({ weight, first: index * vertexCount }))

@@ -1,3 +1,4 @@
+import { unknownOption } from '../checks.js';
 import type { Attribute, NodeClass, StoredAttribute } from './attributes.js';
 import type { Node } from './node.js';
 
@@ -59,9 +60,14 @@ function accessor(name: string, attribute: Attribute, key: symbol): PropertyDesc
   };
 }
 
-/** The names that a constructor takes as options. */
-export function optionNames({ attributes }: Schema): string[] {
-  return [...attributes]
+/** Returns the attributes that `options` set, in the order that they apply. An error lists `others` as options too. */
+export function checkOptionNames({ attributes }: Schema, options: object, others: readonly string[]): string[] {
+  const given = Object.keys(options);
+  if (given.length === 0) return given;
+  const known = [...attributes]
     .filter(([, attribute]) => attribute.column === 'view' || attribute.accept)
     .map(([name]) => name);
+  const unknown = given.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw unknownOption(unknown, [...others, ...known]);
+  return known.filter((name) => Reflect.get(options, name) !== undefined);
 }

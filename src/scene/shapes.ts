@@ -5,6 +5,7 @@ import { sinCos } from '../math/elementary.js';
 import { add, cross, normalize, scale, type Vector2, type Vector3, vector3 } from '../math/vector.js';
 import { Mesh, type MeshOptions } from './mesh.js';
 import type { Node } from './node.js';
+import { checkOptionNames } from './schema.js';
 
 /** A sheet of quads. Seen from its front, `u` runs right and `v` runs down, both from 0 to 1. */
 interface Patch {
@@ -13,7 +14,9 @@ interface Patch {
   at(u: number, v: number): { position: Vector3; normal: Vector3; uv?: Vector2 };
 }
 
-function meshOf(parent: Node, patches: Patch[], options: MeshOptions): Mesh {
+/** `taken` names the shape's own options. */
+function meshOf(parent: Node, patches: Patch[], options: MeshOptions, taken: string[]): Mesh {
+  checkOptionNames(Mesh.prototype.schema, options, taken);
   const [positions, normals, uvs, indices]: number[][] = [[], [], [], []];
   const samePlace = (a: number, b: number): boolean =>
     [0, 1, 2].every((axis) => positions[a * 3 + axis] === positions[b * 3 + axis]);
@@ -76,7 +79,7 @@ export function createBox(
     flat([0, sign, 0], [0, 0, -sign], lengths),
     flat([0, 0, sign], [0, 1, 0], lengths),
   ]);
-  return meshOf(parent, faces, options);
+  return meshOf(parent, faces, options, ['size']);
 }
 
 /** A floor: it lies in the XZ plane and faces +Y. */
@@ -85,7 +88,12 @@ export function createPlane(
   { size = 1, segments = 1, ...options }: MeshOptions & { size?: number | Vector2; segments?: number } = {},
 ): Mesh {
   const [width, depth] = sides(size, 2);
-  return meshOf(parent, [flat([0, 1, 0], [0, 0, -1], [width, 0, depth], positiveCount(segments, 'segments'))], options);
+  return meshOf(
+    parent,
+    [flat([0, 1, 0], [0, 0, -1], [width, 0, depth], positiveCount(segments, 'segments'))],
+    options,
+    ['size', 'segments'],
+  );
 }
 
 export function createSphere(
@@ -98,7 +106,10 @@ export function createSphere(
     const normal = add(scale(around(u), sin), [0, cos, 0]);
     return { position: scale(normal, radius), normal };
   };
-  return meshOf(parent, [{ columns: roundSegments(segments), rows: Math.ceil(segments / 2), at }], options);
+  return meshOf(parent, [{ columns: roundSegments(segments), rows: Math.ceil(segments / 2), at }], options, [
+    'radius',
+    'segments',
+  ]);
 }
 
 /** Upright and capped. A `topRadius` of 0 makes a cone. */
@@ -127,7 +138,7 @@ export function createCylinder(
     rows: 1,
     at,
   }));
-  return meshOf(parent, patches, options);
+  return meshOf(parent, patches, options, ['radius', 'topRadius', 'height', 'segments']);
 }
 
 /** A ring around the Y axis. `radius` reaches the middle of the tube. */
@@ -147,5 +158,6 @@ export function createTorus(
     parent,
     [{ columns: roundSegments(segments), rows: Math.max(3, Math.ceil(segments / 2)), at }],
     options,
+    ['radius', 'tubeRadius', 'segments'],
   );
 }

@@ -54,7 +54,7 @@ export interface Outcomes {
   readonly normals?: Float32Array;
 }
 
-export interface Casting {
+interface Casting {
   readonly walk: DataOf<typeof Walk>;
   readonly near: number;
   readonly far: number;

@@ -22,7 +22,7 @@ export function shearFor(walk: WalkView, direction: F32x4): void {
   }
 }
 
-export interface Crossings {
+interface Crossings {
   readonly valid: Mask;
   readonly distance: F32x4;
   /** The weights of the second and third corners. */

@@ -3,6 +3,7 @@ import {
   F32x4,
   type FloatLike,
   I32x4,
+  lastLaneFrom,
   type Mask,
   packedApply,
   packedCross,
@@ -13,7 +14,7 @@ import {
   type ViewOf,
 } from '../kernel/index.js';
 import { axesOf, translationFrom } from '../prepare/instance-matrix.js';
-import { type Gradient, lastLaneFrom, PrimitiveValues, type Varyings } from '../prepare/primitive-values.js';
+import { type Gradient, PrimitiveValues, type Varyings } from '../prepare/primitive-values.js';
 import { InstanceRecord, PartFlag, PartRecord } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { callee } from '../runtime/kernels.js';

@@ -16,7 +16,7 @@ export const MOST_SAMPLES_IN_WAVE = 4;
 const WAVE = TILE_SIDE * TILE_SIDE * MOST_SAMPLES_IN_WAVE;
 
 /** What one path found, or the sum of a pixel's paths. */
-export const Exposure = struct({
+const Exposure = struct({
   /** Light that was scattered on the way, and so is noisy. In a sum, the last lane adds up its squared lengths. */
   scattered: f32x4,
   /** Emission and sky that the camera sees directly, then the coverage of all that is tone mapped. */
@@ -80,7 +80,7 @@ export type PointView = ViewOf<typeof Point>;
 const Vectors = array(f32x4, 3);
 
 /** A direction to some light, for each lane. */
-export const LightSample = struct({
+const LightSample = struct({
   direction: Vectors,
   distance: f32x4,
   /** The radiance over its density. */
@@ -92,7 +92,6 @@ export const LightSample = struct({
   isSky: i32,
   shadows: array(ShadowRay, 4),
 });
-export type LightSampleView = ViewOf<typeof LightSample>;
 
 /** One thread's working memory. An `i32` for each finish and one for the sky follow it: the heads of their lists. */
 export const Scratch = struct({

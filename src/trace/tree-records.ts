@@ -17,7 +17,7 @@ export const Branch = struct({
   /** Makes a branch two whole cache lines. */
   gap: i32x4,
 });
-export type BranchView = ViewOf<typeof Branch>;
+type BranchView = ViewOf<typeof Branch>;
 
 /** Four triangles, one in each lane. The corners of an unused lane are NaN. */
 export const Packet = struct({

@@ -36,7 +36,7 @@ export type RayView = ViewOf<typeof RayRecord>;
 export const ShadowRay = struct({ ray: RayRecord, light: f32x4 });
 
 /** A ray in the space of one tree, in the form that box and triangle tests use. */
-export const Heading = struct({
+const Heading = struct({
   origin: f32x4,
   direction: f32x4,
   reciprocal: f32x4,

@@ -23,7 +23,7 @@ import { crossings, shearFor } from './intersect.js';
 import { Branch, firstThreeLanes, KIND_BITS, Kind, Link, Packet, Placement } from './tree-records.js';
 import { FinishProgram, type HeadingView, RayRecord, type RayView, Walk, type WalkView } from './walk-records.js';
 
-export interface WalkKind {
+interface WalkKind {
   /** Any hit will do, as for a shadow. */
   readonly any: boolean;
   /** Whether cut-out and translucent surfaces are asked if they stop the ray. */

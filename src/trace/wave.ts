@@ -7,6 +7,7 @@ import {
   I32,
   I32x4,
   LANES,
+  lastLaneFrom,
   loop,
   Mask,
   packedDot,
@@ -14,7 +15,6 @@ import {
   variable,
   when,
 } from '../kernel/index.js';
-import { lastLaneFrom } from '../prepare/primitive-values.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { kernel } from '../runtime/kernels.js';
 import { startPaths } from './camera-rays.js';

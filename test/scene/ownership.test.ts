@@ -45,6 +45,13 @@ describe('owners', () => {
     expect(memoryUsage()).toEqual({ ...start, nodes: start.nodes + 1 });
   });
 
+  it("lists a class's own options beside a misspelt one, and wants an object of them", () => {
+    const scene = testScene();
+    expect(() => createBox(scene, { sise: 2 })).toThrow(/"sise"; the options are size, /);
+    expect(() => new PhongMaterial(scene, { presets: 'gold' })).toThrow(/the options are preset, /);
+    for (const options of [null, 'gold']) expect(() => new PhongMaterial(scene, options)).toThrow(/must be an object/);
+  });
+
   it('frees a replaced material, and says how to keep one', () => {
     const mesh = square(testScene(), { name: 'old paint' });
     const old = mesh.material;
@@ -151,6 +158,7 @@ describe('destroy', () => {
     const uses = [
       ...calls.map((name) => () => mesh[name](scene, scene)),
       ...reads.map((name) => () => mesh[name]),
+      () => mesh.cornerNormals(),
       ...['move', 'turn', 'lookAt'].map((name) => () => mesh[name]([1, 0, 0])),
       () => scene.add(mesh),
       () => new Group(mesh),

@@ -3,6 +3,7 @@ import {
   F32x4,
   forRange,
   I32,
+  lastLaneFrom,
   type Mask,
   packedApply,
   packedCross,
@@ -12,7 +13,7 @@ import {
   variable,
 } from '../../kernel/index.js';
 import { axesOf, cofactorsOf } from '../../prepare/instance-matrix.js';
-import { gradientOf, lastLaneFrom, type Varyings } from '../../prepare/primitive-values.js';
+import { gradientOf, type Varyings } from '../../prepare/primitive-values.js';
 import { InstanceRecord, PartRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import type { PrimitiveMode } from '../../scene/mesh.js';

@@ -6,7 +6,7 @@ import { basename, extname } from '../../runtime/file-system.js';
 import { byId, showError } from './page.js';
 
 /** By their paths within what was dropped. */
-export type DroppedFiles = Map<string, File>;
+type DroppedFiles = Map<string, File>;
 
 async function gather(entry: FileSystemEntry, into: DroppedFiles): Promise<void> {
   if (entry.isFile) {

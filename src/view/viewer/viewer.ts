@@ -27,7 +27,7 @@ import { Playback } from './playback.js';
 import type { ServedFile } from './session.js';
 
 /** A model to open, from the server or from the user's own files. */
-export interface Opening extends ServedFile {
+interface Opening extends ServedFile {
   readonly options: ModelOptions;
   read(signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<{ file: File; sideFiles: SideFiles }>;
 }

@@ -63,23 +63,20 @@ function functionBody(
   const localOf = new Int32Array(instructions.length);
   // For each step, a linked list of the values whose last use it is. Links are indices plus one.
   const [expiring, nextExpiring] = [new Int32Array(instructions.length + 1), new Int32Array(instructions.length)];
-  const unused: Record<WasmType, number[]> = {
-    [WasmType.i32]: [],
-    [WasmType.f32]: [],
-    [WasmType.f64]: [],
-    [WasmType.v128]: [],
-  };
+  // By type, counting down from the highest code.
+  const unused: number[][] = [[], [], [], [], []];
   const code = new Uint8Array(instructions.length * LONGEST_STEP + 1);
   let end = 0;
+  let onStack = false;
 
   for (let index = 0; index < instructions.length; index++) {
     for (let link = expiring[index]; link > 0; link = nextExpiring[link - 1]) {
-      unused[types[localOf[link - 1]]].push(localOf[link - 1]);
+      unused[WasmType.i32 - types[localOf[link - 1]]].push(localOf[link - 1]);
     }
     const { inputs, type, hasEffect, code: own } = instructions[index];
     const until = last[index];
     if (until === 0 && !hasEffect) continue;
-    for (let place = 0; place < inputs.length; place++) {
+    for (let place = onStack ? 1 : 0; place < inputs.length; place++) {
       const input = inputs[place];
       if (input.scope) end = access(code, end, LOCAL_GET, localOf[input.index]);
       else {
@@ -88,12 +85,18 @@ function functionBody(
       }
     }
     for (let place = 0; place < own.length; place++) code[end++] = own[place];
+    onStack = false;
     if (!type) continue;
     if (until === 0) {
       code[end++] = DROP;
       continue;
     }
-    const local = unused[type].pop() ?? types.push(type) - 1;
+    // A value that only the next step needs, as its first input, takes no local.
+    if (until === index + 1 && instructions[until].inputs.lastIndexOf(instructions[index]) === 0) {
+      onStack = true;
+      continue;
+    }
+    const local = unused[WasmType.i32 - type].pop() ?? types.push(type) - 1;
     localOf[index] = local;
     nextExpiring[index] = expiring[until];
     expiring[until] = index + 1;
@@ -115,8 +118,10 @@ function sized(bytes: readonly number[]): number[] {
   return unsigned(bytes.length).concat(bytes);
 }
 
+const encoder = new TextEncoder();
+
 function text(value: string): number[] {
-  return sized(Array.from(new TextEncoder().encode(value)));
+  return sized(Array.from(encoder.encode(value)));
 }
 
 function section(id: number, bytes: readonly number[]): number[] {

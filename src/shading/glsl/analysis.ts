@@ -78,19 +78,21 @@ export interface Effects {
   readonly written: Set<Variable>;
   discards: boolean;
   derives: boolean;
+  loops: boolean;
   /** The `return` statements that leave the node's own function. */
   returns: number;
 }
 
 const known = new WeakMap<Node, Effects>();
 
-function addCall(effects: Effects, { used, written, discards, derives }: Effects): void {
+function addCall(effects: Effects, { used, written, discards, derives, loops }: Effects): void {
   used.forEach((node, variable) => {
     if (!effects.used.has(variable)) effects.used.set(variable, node);
     if (written.has(variable)) effects.written.add(variable);
   });
   effects.discards ||= discards;
   effects.derives ||= derives;
+  effects.loops ||= loops;
 }
 
 function addWrite({ written }: Effects, target: Node): void {
@@ -116,6 +118,9 @@ function addNode(effects: Effects, node: Node): void {
       }
       addCall(effects, effectsOf(node.routine.body as Node));
       break;
+    case 'loop':
+      effects.loops = true;
+      break;
     case 'discard':
       effects.discards = true;
       break;
@@ -129,9 +134,16 @@ function addNode(effects: Effects, node: Node): void {
 export function effectsOf(root: Node): Effects {
   let effects = known.get(root);
   if (!effects) {
-    effects = { used: new Map(), written: new Set(), discards: false, derives: false, returns: 0 };
+    effects = { used: new Map(), written: new Set(), discards: false, derives: false, loops: false, returns: 0 };
     addNode(effects, root);
     known.set(root, effects);
   }
   return effects;
+}
+
+/** Whether all that a function does is to work out its results, in a fixed number of steps. */
+export function onlyComputes(body: Node): boolean {
+  const { used, written, discards, loops } = effectsOf(body);
+  for (const variable of used.keys()) if (written.has(variable)) return false;
+  return !discards && !loops;
 }

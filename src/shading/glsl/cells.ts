@@ -44,6 +44,9 @@ export class Uniform {
   ) {}
 }
 
+/** The lanes of the constants that the current kernel has used. */
+const constants = new Map<number, Lanes>();
+
 /** The work on uniforms, taken out of a kernel's loops. Each distinct operation is done once. */
 export class Prologue {
   private readonly uniforms = new Map<string, Uniform>();
@@ -55,6 +58,7 @@ export class Prologue {
   /** Records `body`, and before it whatever it turns out to need. `reserve` gives memory of the thread's own. */
   static around(reserve: (bytes: number) => Pointer, body: (prologue: Prologue) => void): void {
     const prologue = new Prologue(reserve);
+    constants.clear();
     // Two rounds of a loop let the code that is written last run first.
     forRange(0, 2, 1, (round) =>
       when(
@@ -110,7 +114,10 @@ export function varies(cell: Cell): cell is Lanes {
 }
 
 export function lanesAs<T extends Lanes>(cell: Cell, type: ValueType<T>): T {
-  if (typeof cell === 'number') return I32x4.of(cell).as(type);
+  if (typeof cell === 'number') {
+    if (!constants.has(cell)) constants.set(cell, I32x4.of(cell).as(type));
+    return lanesAs(constants.get(cell) as Lanes, type);
+  }
   if (cell.constructor === type) return cell as T;
   if (!(cell instanceof Uniform)) return cell.as(type);
   cell.place ??= cell.prologue.table([cell]);

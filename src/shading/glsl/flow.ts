@@ -9,7 +9,7 @@ import { and, andNot, or } from './logic.js';
 import { checkLimitAt, type Position } from './tokens.js';
 
 /** Code that costs less than this is run for idle lanes too: asking whether any is active would not pay. */
-const WORTH_SKIPPING = 24;
+export const WORTH_SKIPPING = 24;
 /** Skippable code is nested no deeper than this, which bounds the compiler's own stack. */
 const DEEPEST_SKIP = 24;
 

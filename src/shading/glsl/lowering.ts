@@ -1,8 +1,8 @@
 /** Writes a checked shader in the kernel language, inlining every call. */
-import { effectsOf } from './analysis.js';
-import { type Cell, FALSE, type Prologue, zeros } from './cells.js';
+import { effectsOf, onlyComputes } from './analysis.js';
+import { type Cell, FALSE, type Prologue, TRUE, zeros } from './cells.js';
 import { lowerBranch, lowerJump, lowerLoop, lowerSwitch } from './control-statements.js';
-import { Flow, type Registers, type Target } from './flow.js';
+import { Flow, type Registers, type Target, WORTH_SKIPPING } from './flow.js';
 import { Place } from './place.js';
 import type { Shader } from './shader.js';
 import { MemoryStore, RegisterStore, type Store, type WorkMemory } from './stores.js';
@@ -209,10 +209,14 @@ export class Lowering {
       this.declareParameters(routine, values, false);
       flow.until((end) => {
         jumps.return = end;
+        if (unmasked) flow.active = TRUE;
         this.statements(body.children);
       });
     };
-    if (effectsOf(body).returns > Number(body.children.at(-1)?.kind === 'return')) flow.deeper(run);
+    const returnsEarly = effectsOf(body).returns > Number(body.children.at(-1)?.kind === 'return');
+    // Idle lanes do no harm in such a function, and its choices need not wait for the caller's mask.
+    const unmasked = returnsEarly && body.cost < WORTH_SKIPPING && onlyComputes(body);
+    if (returnsEarly) flow.deeper(run);
     else run();
     for (let index = 0; index < places.length; index++) {
       places[index]?.write(flow, this.whole(parameters[index].variable).read());

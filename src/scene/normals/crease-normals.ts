@@ -3,12 +3,12 @@
  * which is nearly all of a large mesh. Only the others are welded and have their faces sorted into fans.
  */
 import { sinCos } from '../../math/elementary.js';
-import { groupBy } from '../../math/weld.js';
 import { Block, Holdings } from '../../runtime/block.js';
 import { bitsOf } from './batches.js';
-import { type Fans, FLAT, fanNormals } from './fans.js';
+import { applyFans, FLAT, fanNormals } from './fans.js';
 import { selectCorners, settleNormals, TALLY_BYTES, tallyFaces } from './gentle-normals.js';
-import { repeatVectors, shareVertices } from './share-vertices.js';
+import type { Indexed } from './places.js';
+import { repeatVectors, shareVectors } from './share-vertices.js';
 
 /** The caller owns the blocks. */
 export interface CreaseNormals {
@@ -18,13 +18,6 @@ export interface CreaseNormals {
   readonly copies: Uint32Array;
   /** Indices that use the copies, if there are any. */
   readonly indices: Block | undefined;
-}
-
-/** `positions` has `count` vertices, and may have room for more. */
-interface Indexed {
-  readonly positions: Block;
-  readonly corners: Block;
-  readonly count: number;
 }
 
 function markGroupBorders(corners: Uint32Array, smoothing: Uint32Array, unsettled: Uint8Array): void {
@@ -37,65 +30,30 @@ function markGroupBorders(corners: Uint32Array, smoothing: Uint32Array, unsettle
   }
 }
 
+/** A mesh without indices repeats a vertex in every triangle that uses it, which on a surface is about six. */
+function withIndices(repeated: Block, scratch: Holdings): Indexed {
+  const { distinct, numbers, count } = shareVectors(repeated, Math.ceil(repeated.size / 12 / 4), scratch);
+  return { positions: distinct, corners: numbers, count };
+}
+
 /** The normals of the vertices that are settled, at the start of a block, and the corners of all others. */
 function settle(
-  { positions, corners, count }: Indexed,
+  mesh: Indexed,
   angle: number,
   smoothing: Uint32Array | undefined,
   scratch: Holdings,
-): { settled: Block; open: Uint32Array } {
-  const settled = scratch.own(Block.zeroed(count * TALLY_BYTES));
+): { settled: Block; open: Block } {
+  const { corners, count } = mesh;
+  const tallies = scratch.own(Block.zeroed(count * TALLY_BYTES));
   const [flags, list] = [count, corners.size + 4].map((size) => scratch.own(Block.allocate(size)));
-  const values = {
-    positions: positions.address,
-    corners: corners.address,
-    tallies: settled.address,
-    flags: flags.address,
-    list: list.address,
-    shortfall: bitsOf(2 * (1 - sinCos(angle / 2)[1])),
-  };
-  tallyFaces(corners.size / 4, values);
-  settleNormals(count, values);
+  tallyFaces(corners.size / 4, { ...mesh, tallies });
+  settleNormals(count, { tallies, flags, shortfall: bitsOf(2 * (1 - sinCos(angle / 2)[1])) });
   if (smoothing) markGroupBorders(corners.view(Uint32Array), smoothing, flags.view(Uint8Array));
-  const listed = list.view(Uint32Array);
-  listed[0] = 0;
-  selectCorners(corners.size / 4, values);
+  const listed = list.view(Uint32Array).fill(0, 0, 1);
+  selectCorners(corners.size / 4, { corners, flags, list });
   const open = listed.slice(1, listed[0] + 1);
   list.release();
-  return { settled, open };
-}
-
-/** The vertex that each open corner gets. A vertex stays with its first fan, and is copied once for each other. */
-function splitVertices(
-  corners: Uint32Array,
-  count: number,
-  open: Uint32Array,
-  fans: Fans,
-): { vertices: Uint32Array; copies: Uint32Array } {
-  const { items } = groupBy(fans.indices, fans.values.length / 3);
-  const [vertices, copies] = [new Uint32Array(open.length), new Uint32Array(open.length)];
-  // For each vertex: the last fan that had it, plus one, and the vertex or copy that this fan got.
-  const last = new Uint32Array(count * 2);
-  let copyCount = 0;
-  for (let item = 0; item < items.length; item++) {
-    const at = items[item];
-    const vertex = corners[open[at]];
-    if (last[vertex * 2] !== fans.indices[at] + 1) {
-      if (last[vertex * 2] === 0) last[vertex * 2 + 1] = vertex;
-      else {
-        last[vertex * 2 + 1] = count + copyCount;
-        copies[copyCount++] = vertex;
-      }
-      last[vertex * 2] = fans.indices[at] + 1;
-    }
-    vertices[at] = last[vertex * 2 + 1];
-  }
-  return { vertices, copies: copies.slice(0, copyCount) };
-}
-
-function placeNormals(target: Float32Array, vertices: Uint32Array, { values, indices }: Fans): void {
-  for (let at = 0; at < vertices.length; at++)
-    for (let axis = 0; axis < 3; axis++) target[vertices[at] * 3 + axis] = values[indices[at] * 3 + axis];
+  return { settled: tallies, open: scratch.own(Block.from(open)) };
 }
 
 /**
@@ -112,29 +70,21 @@ export function creaseNormals(
   try {
     const mesh = indices
       ? { positions, corners: indices, count: positions.size / 12 }
-      : shareVertices(positions, scratch);
-    const { corners, count } = mesh;
+      : withIndices(positions, scratch);
     const { settled, open } = settle(mesh, angle, smoothing, scratch);
-    const places = mesh.positions.view(Float32Array).subarray(0, count * 3);
-    const fans = fanNormals({ positions: places, corners: corners.view(Uint32Array), smoothing, angle }, open);
-    const { vertices, copies } = indices
-      ? splitVertices(corners.view(Uint32Array), count, open, fans)
-      : { vertices: open, copies: new Uint32Array(0) };
-
+    const fans = fanNormals(mesh, open, angle, smoothing && scratch.own(Block.from(smoothing)), scratch);
     if (!indices) mesh.positions.release();
-    const normals = scratch.own(Block.allocate(positions.size + copies.length * 12));
-    if (indices) normals.view(Float32Array).set(settled.view(Float32Array).subarray(0, count * 3));
-    else
-      repeatVectors(corners.size / 4, { vectors: settled.address, corners: corners.address, target: normals.address });
-    placeNormals(normals.view(Float32Array), vertices, fans);
-    settled.release();
-    if (copies.length === 0) return { normals: normals.share(), copies, indices: undefined };
+    const copies = indices ? fans.copies : new Uint32Array(0);
 
-    const renumbered = scratch.own(corners.share());
-    renumbered.beginWrite();
-    const list = renumbered.view(Uint32Array);
-    for (let at = 0; at < open.length; at++) list[open[at]] = vertices[at];
-    return { normals: normals.share(), copies, indices: renumbered.share() };
+    const normals = scratch.own(Block.allocate(positions.size + copies.length * 12));
+    if (indices) normals.view(Float32Array).set(settled.view(Float32Array).subarray(0, mesh.count * 3));
+    else repeatVectors(mesh.corners.size / 4, { vectors: settled, numbers: mesh.corners, target: normals });
+    settled.release();
+    // Without copies every corner gets the vertex that it had, so the mesh's own indices stay as they are.
+    const renumbered = indices && scratch.own(indices.share());
+    if (copies.length > 0) renumbered?.beginWrite();
+    applyFans(open.size / 4, { results: fans.results, open, normals, indices: renumbered });
+    return { normals: normals.share(), copies, indices: copies.length > 0 ? renumbered?.share() : undefined };
   } finally {
     scratch.release();
   }

@@ -4,24 +4,28 @@ import {
   forRange,
   four,
   gatherVec4,
-  I32,
+  type I32,
   I32x4,
   LANES,
   type Pointer,
   packedDot,
   pointer,
   transpose,
-  variable,
   when,
 } from '../../kernel/index.js';
-import { batched } from './batches.js';
+import { batched, floatOf, push, vectorAt, word, wordAt } from './batches.js';
 
 /** For each vertex: the weighted sum of its faces' normals and a check of its edges, then the plain sum and the count. */
 export const TALLY_BYTES = 32;
 /** The square of the least height of a triangle, over its distance from the origin, that 32-bit floats can tell. */
 const LEAST_HEIGHT = 1 / (1 << 30);
 
-const vertexOf = (corners: I32, corner: I32): I32 => pointer(corners).plus(corner.shl(2)).load(I32);
+/**
+ * A face counts by its area times this. Area keeps a large flat face flat beside a small fillet, and angle undoes the way a
+ * quad was cut in two. This stand-in for the angle needs no arc tangent, and still adds up exactly over a right angle.
+ */
+export const cornerWeight = (area: F32x4, edgeDot: F32x4): F32x4 => edgeDot.div(edgeDot.abs().add(area)).oneMinus();
+
 const tallyOf = (tallies: I32, vertex: I32): Pointer => pointer(tallies).plus(vertex.mul(TALLY_BYTES));
 
 /** Adds four triangles at a time to the tallies of their vertices. Items are corners. */
@@ -33,11 +37,9 @@ export const tallyFaces = batched(
       // Lanes past the end repeat the last triangle, and add nothing.
       const isInside = I32x4.of([0, 3, 6, 9]).lt(to.sub(first));
       const starts = four((lane) => first.add(lane * 3).min(to.sub(3)));
-      const vertices = [0, 1, 2].map((corner) => starts.map((start) => vertexOf(corners.add(corner * 4), start)));
-      const numbers = transpose(four((lane) => pointer(corners).plus(starts[lane].shl(2)).load(I32x4)));
-      const [a, b, c] = vertices.map(
-        (lanes) => gatherVec4(lanes.map((vertex) => pointer(positions).plus(vertex.mul(12)))).xyz,
-      );
+      const vertices = [0, 1, 2].map((corner) => starts.map((start) => word(corners.add(corner * 4), start)));
+      const numbers = transpose(four((lane) => wordAt(corners, starts[lane]).load(I32x4)));
+      const [a, b, c] = vertices.map((lanes) => gatherVec4(lanes.map((vertex) => vectorAt(positions, vertex))).xyz);
       const [u, v] = [b.sub(a), c.sub(a)];
       const normal = u.cross(v);
       const [squared, uu, vv, uv] = [normal.dot(normal), u.dot(u), v.dot(v), u.dot(v)];
@@ -48,11 +50,9 @@ export const tallyFaces = batched(
       // A face that cannot be told adds to the count alone, which leaves its vertices unsettled.
       const plain = byTriangle([...normal.mul(area.reciprocal()).parts.map((part) => isClear.keep(part)), F32x4.of(1)]);
       [uv, uu.sub(uv), vv.sub(uv)].forEach((edgeDot, corner) => {
-        // As in `cornerWeight`. The normal's length supplies the area.
-        const weight = edgeDot.div(edgeDot.abs().add(area)).oneMinus();
         // In a closed fan that is wound one way, each neighbour is once the next and once the last.
         const neighbours = numbers[(corner + 1) % 3].sub(numbers[(corner + 2) % 3]).toFloat();
-        const weighted = byTriangle([...normal.mul(weight).parts, neighbours]);
+        const weighted = byTriangle([...normal.mul(cornerWeight(area, edgeDot)).parts, neighbours]);
         for (const lane of LANES) {
           const tally = tallyOf(tallies, vertices[corner][lane]);
           tally.store(tally.load(F32x4).add(weighted[lane]));
@@ -71,16 +71,14 @@ export const settleNormals = batched(
   'settleNormals',
   ['tallies', 'flags', 'shortfall'],
   ({ from, to, tallies, flags, shortfall }) => {
-    const least = I32x4.of(shortfall).as(F32x4);
+    const least = floatOf(shortfall);
     forRange(from, to, 1, (vertex) => {
       const [weighted, plain] = [0, 16].map((offset) => tallyOf(tallies, vertex).plus(offset).load(F32x4));
       const squared = packedDot(weighted, weighted);
       const isClosed = weighted.broadcast(3).eq(0);
       const isGentle = packedDot(plain, plain).gt(plain.broadcast(3).sub(least).square());
       const isSettled = isClosed.and(isGentle).and(squared.gt(0)).and(squared.lt(Infinity));
-      pointer(tallies)
-        .plus(vertex.mul(12))
-        .store(isSettled.keep(weighted.div(squared.sqrt())));
+      vectorAt(tallies, vertex).store(isSettled.keep(weighted.div(squared.sqrt())));
       pointer(flags).plus(vertex).storeByte(isSettled.all().not());
     });
   },
@@ -91,13 +89,8 @@ export const selectCorners = batched(
   'selectCorners',
   ['corners', 'flags', 'list'],
   ({ from, to, corners, flags, list }) => {
-    const count = variable(pointer(list).load(I32));
-    forRange(from, to, 1, (corner) => {
-      when(pointer(flags).plus(vertexOf(corners, corner)).loadByte(), () => {
-        count.update((old) => old.add(1));
-        pointer(list).plus(count.get().shl(2)).store(corner);
-      });
-    });
-    pointer(list).store(count.get());
+    forRange(from, to, 1, (corner) =>
+      when(pointer(flags).plus(word(corners, corner)).loadByte(), () => push(list, corner)),
+    );
   },
 );

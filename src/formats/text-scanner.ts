@@ -1,4 +1,5 @@
 import type { NinuaError } from '../errors.js';
+import { dataViewOf } from '../image/codecs/image-formats.js';
 import { invalidFile, quoted } from './load-context.js';
 import type { NumberList } from './number-list.js';
 
@@ -8,6 +9,7 @@ export enum Byte {
   cr = 13,
   /** Also the bit that makes a capital letter small. */
   space = 32,
+  fourSpaces = 0x20202020,
   hash = 35,
   plus = 43,
   comma = 44,
@@ -19,6 +21,7 @@ export enum Byte {
   e = 101,
   f = 102,
   n = 110,
+  o = 111,
   t = 116,
   v = 118,
 }
@@ -44,12 +47,14 @@ function digitsOf(bytes: Uint8Array, start: number, end: number): number {
 /** Reads words and numbers straight from bytes. Lines may end in LF, CRLF or CR, and `#` starts a comment. */
 export class TextScanner {
   at: number;
+  private readonly view: DataView;
   private counted: { at: number; line: number };
 
   constructor(
     readonly bytes: Uint8Array,
     private readonly firstLine = 1,
   ) {
+    this.view = dataViewOf(bytes);
     const hasByteOrderMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
     this.at = hasByteOrderMark ? 3 : 0;
     this.counted = { at: 0, line: firstLine };
@@ -106,19 +111,37 @@ export class TextScanner {
     this.at = at;
   }
 
-  /** Moves to the next word, and passes over `keyword`, which is in lower case, if it starts with that in any case. */
-  take(keyword: Uint8Array): boolean {
-    const { bytes } = this;
+  /** Moves to the next word, and passes over `keyword` if it starts with that in any letter case. */
+  take({ head, tail, length }: Keyword): boolean {
+    const { bytes, view } = this;
     let { at } = this;
     while (at < bytes.length && bytes[at] <= Byte.space) at++;
-    this.at = at;
-    if (at + keyword.length > bytes.length) return false;
-    for (let index = 0; index < keyword.length; index++) {
-      if ((bytes[at + index] | Byte.space) !== keyword[index])
-        return bytes[at] === Byte.hash && this.nextWord() && this.take(keyword);
+    if (at < bytes.length && bytes[at] === Byte.hash) {
+      this.nextWord();
+      at = this.at;
     }
-    this.at = at + keyword.length;
-    return true;
+    const isThere =
+      at + length <= bytes.length &&
+      (view.getInt32(at, true) | Byte.fourSpaces) === head &&
+      (view.getInt32(at + length - 4, true) | Byte.fourSpaces) === tail;
+    this.at = isThere ? at + length : at;
+    return isThere;
+  }
+
+  /** Moves to the next `letter` in either case, or near to the end of the file. It looks at four bytes at a time. */
+  skipTo(letter: Byte): void {
+    const { view } = this;
+    const [end, four] = [this.bytes.length - 4, Math.imul(letter, 0x01010101)];
+    let { at } = this;
+    for (; at <= end; at += 4) {
+      const others = (view.getInt32(at, true) | Byte.fourSpaces) ^ four;
+      // The lowest bit that is set here is in the first byte that is zero.
+      const zeros = (others - 0x01010101) & ~others & 0x80808080;
+      if (zeros === 0) continue;
+      at += (31 - Math.clz32(zeros & -zeros)) >> 3;
+      break;
+    }
+    this.at = at;
   }
 
   /** Empty at the end of the line. */
@@ -252,7 +275,17 @@ export class TextScanner {
   }
 }
 
-export const keywordOf = (text: string): Uint8Array => new TextEncoder().encode(text);
+/** A word of four to eight small letters, by its first and its last four. */
+export interface Keyword {
+  readonly head: number;
+  readonly tail: number;
+  readonly length: number;
+}
+
+export function keywordOf(text: string): Keyword {
+  const [view, { length }] = [dataViewOf(new TextEncoder().encode(text)), text];
+  return { head: view.getInt32(0, true), tail: view.getInt32(length - 4, true), length };
+}
 
 /** Text formats are read as UTF-8. Zero bytes at the start mean that the file is something else. */
 export function checkIsText(bytes: Uint8Array): void {

@@ -1,95 +1,131 @@
 /**
- * Earcut takes quadratic time on a large concave polygon. This clips the ears that are beyond doubt first: it tests
- * each corner again only when a neighbour goes, and finds what could lie inside an ear through a tree of boxes.
+ * Earcut takes quadratic time on a large polygon that is concave or has holes. This sweeps across one from left to right
+ * in n log n, after de Berg et al., "Computational Geometry", chapter 3. Every other gap between its edges is inside.
  */
-
 import { checkLimit } from '../../limits.js';
+import { LOWER, type Region, RegionCutter, regionFrom, turn, UPPER } from './monotone.js';
+import { type Entry, SkipList } from './skip-list.js';
 
-/** Positive where `a`, `b` and `c` turn left. `flat` has two numbers to a corner. */
-export function turn(flat: readonly number[], a: number, b: number, c: number): number {
-  return (
-    (flat[b * 2] - flat[a * 2]) * (flat[c * 2 + 1] - flat[a * 2 + 1]) -
-    (flat[b * 2 + 1] - flat[a * 2 + 1]) * (flat[c * 2] - flat[a * 2])
-  );
+/** From left to right. Corners in the same place have one number. */
+interface Edge {
+  readonly from: number;
+  readonly to: number;
 }
 
-/** The corners that do not turn left, which are the only ones that can spoil an ear. */
-class Blockers {
-  private readonly corners: number[] = [];
-  private readonly leaves: number;
-  /** Least x and y, then greatest. Node `n` has children `2n` and `2n + 1`; the outline's order keeps boxes tight. */
-  private readonly boxes: Float64Array;
+/** An edge that the sweep line crosses, and what is above it. */
+interface Crossing {
+  edge: Edge;
+  region: Region | undefined;
+}
+
+class Sweep {
+  readonly cutter: RegionCutter;
+  private readonly line = new SkipList<Crossing>({ edge: { from: -1, to: -1 }, region: undefined });
+  private readonly entries = new Map<Edge, Entry<Crossing>>();
+  private tangles = 0;
 
   constructor(private readonly flat: readonly number[]) {
-    const size = flat.length / 2;
-    for (let corner = 0; corner < size; corner++)
-      if (turn(flat, (corner + size - 1) % size, corner, (corner + 1) % size) <= 0) this.corners.push(corner);
-    this.leaves = 1 << (32 - Math.clz32(this.corners.length));
-    const boxes = new Float64Array(this.leaves * 8);
-    for (let node = this.leaves * 2 - 1; node > 0; node--) {
-      for (let side = 0; side < 4; side++) {
-        const [pick, none] = side < 2 ? [Math.min, Infinity] : [Math.max, -Infinity];
-        const corner = this.corners[node - this.leaves];
-        if (node < this.leaves) boxes[node * 4 + side] = pick(boxes[node * 8 + side], boxes[node * 8 + 4 + side]);
-        else boxes[node * 4 + side] = corner === undefined ? none : flat[corner * 2 + (side & 1)];
+    this.cutter = new RegionCutter(flat);
+  }
+
+  pass(corner: number, edges: readonly Edge[]): void {
+    const { flat, line, cutter } = this;
+    const ending = edges.filter(({ to }) => to === corner);
+    const starting = edges.filter(({ to }) => to !== corner);
+    const meets = (entry: Entry<Crossing> | undefined): entry is Entry<Crossing> =>
+      entry !== undefined && entry !== line.head && this.sideOf(corner, entry.value) === 0;
+    let below =
+      ending.length > 0 ? this.gather(corner, ending) : line.findLast((crossing) => this.sideOf(corner, crossing) > 0);
+    for (let entry = below; meets(entry); entry = below) below = entry.before[0];
+
+    let [lower, upper] = [below.value.region, undefined as Region | undefined];
+    if (lower && !meets(below.after[0])) [lower, upper] = cutter.split(lower);
+    for (let entry = below.after[0]; meets(entry); entry = below.after[0]) {
+      const { edge, region } = entry.value;
+      if (upper) cutter.close(upper, corner);
+      upper = region;
+      line.remove(entry);
+      this.entries.delete(edge);
+      // An edge that runs through the corner starts again from it.
+      if (edge.to !== corner) starting.push(edge);
+    }
+    // A hole may touch an edge anywhere, but edges that lie on each other by the thousand would take quadratic time.
+    this.tangle(Math.max(0, starting.length + ending.length - edges.length - 2));
+    starting.sort((a, b) => turn(flat, corner, b.to, a.to));
+    lower &&= cutter.extend(lower, corner, UPPER);
+    upper &&= cutter.extend(upper, corner, LOWER);
+    below.value.region = lower && upper && starting.length === 0 ? [...lower, ...upper] : lower;
+    starting.forEach((edge, at) => {
+      const region = at === starting.length - 1 ? upper : below.value.region ? undefined : regionFrom(corner);
+      below = line.insertAfter(below, { edge, region });
+      this.entries.set(edge, below);
+    });
+  }
+
+  /** Positive if a corner is above an edge, and zero if it is on it. */
+  private sideOf(corner: number, { edge: { from, to } }: Crossing): number {
+    return to === corner ? 0 : turn(this.flat, from, to, corner);
+  }
+
+  private tangle(count: number): void {
+    this.tangles += count;
+    checkLimit('tangledCorners', this.tangles, 'a polygon crosses itself, and the number of corners caught up in that');
+  }
+
+  /** The lowest of the edges that end at a corner. They are neighbours, or are made so if others have crossed them. */
+  private gather(corner: number, ending: readonly Edge[]): Entry<Crossing> {
+    let first = this.entries.get(ending[0]) as Entry<Crossing>;
+    const step = (entry: Entry<Crossing> | undefined, way: number) => (way ? entry?.after : entry?.before)?.[0];
+    for (const [way, passed] of [-1, 1].entries()) {
+      for (let next = step(first, way); next && next !== this.line.head; next = step(first, way)) {
+        if (!(this.sideOf(corner, next.value) * passed > 0)) break;
+        first = this.swap(first, next);
       }
     }
-    this.boxes = boxes;
-  }
-
-  /** Whether any but its own corners is in or on a counter-clockwise triangle. */
-  touch(a: number, b: number, c: number, node = 1): boolean {
-    const { flat, boxes } = this;
-    for (let axis = 0; axis < 2; axis++) {
-      if (boxes[node * 4 + axis] > Math.max(flat[a * 2 + axis], flat[b * 2 + axis], flat[c * 2 + axis])) return false;
-      if (boxes[node * 4 + 2 + axis] < Math.min(flat[a * 2 + axis], flat[b * 2 + axis], flat[c * 2 + axis]))
-        return false;
+    const [ends, probes]: (Entry<Crossing> | undefined)[][] = [
+      [first, first],
+      [first, first],
+    ];
+    for (let found = 1, way = 0; found < ending.length; way ^= 1) {
+      probes[way] = step(probes[way], way);
+      let at = probes[way];
+      if (at?.value.edge.to !== corner) continue;
+      found++;
+      ends[way] = step(ends[way], way);
+      while (at !== ends[way]) at = this.swap(at, step(at, way ^ 1) as Entry<Crossing>);
     }
-    if (this.isRightOf(node, a, b) || this.isRightOf(node, b, c) || this.isRightOf(node, c, a)) return false;
-    if (node < this.leaves) return this.touch(a, b, c, node * 2) || this.touch(a, b, c, node * 2 + 1);
-    const corner = this.corners[node - this.leaves];
-    return corner !== a && corner !== b && corner !== c;
+    return ends[0] as Entry<Crossing>;
   }
 
-  private isRightOf(node: number, from: number, to: number): boolean {
-    const { flat, boxes } = this;
-    const dx = flat[to * 2] - flat[from * 2];
-    const dy = flat[to * 2 + 1] - flat[from * 2 + 1];
-    // The box's corner that is furthest to the left of the edge.
-    const x = boxes[node * 4 + (dy > 0 ? 0 : 2)];
-    const y = boxes[node * 4 + (dx > 0 ? 3 : 1)];
-    return dx * (y - flat[from * 2 + 1]) - dy * (x - flat[from * 2]) < 0;
+  private swap(one: Entry<Crossing>, other: Entry<Crossing>): Entry<Crossing> {
+    this.tangle(1);
+    [one.value.edge, other.value.edge] = [other.value.edge, one.value.edge];
+    for (const entry of [one, other]) this.entries.set(entry.value.edge, entry);
+    return other;
   }
 }
 
-/** Triangulates a counter-clockwise outline. `finish` does the same for the corners that are left, usually three. */
-export function cutLargePolygon(flat: readonly number[], finish: (flat: number[]) => number[]): number[] {
+/** Triangles in any winding, none of them empty. `holes` has the corners at which they start. */
+export function cutLargePolygon(flat: readonly number[], holes: readonly number[] = []): number[] {
   const size = flat.length / 2;
-  const blockers = new Blockers(flat);
-  const all = Array.from({ length: size }, (_, corner) => corner);
-  const [before, after] = [size - 1, 1].map((step) => all.map((corner) => (corner + step) % size));
-  const triangles: number[] = [];
-  const GONE = -1;
-  // A corner whose neighbour went waits for the next round, which keeps triangles from growing into long fans.
-  const roundOf = new Uint32Array(size);
-  for (let round = 0, waiting = all; waiting.length > 0; round++) {
-    const next: number[] = [];
-    for (const corner of waiting) {
-      const [a, c] = [before[corner], after[corner]];
-      if (c === GONE || roundOf[corner] > round || after[c] === a) continue;
-      if (!(turn(flat, a, corner, c) > 0) || blockers.touch(a, corner, c)) continue;
-      triangles.push(a, corner, c);
-      [after[a], before[c], after[corner]] = [c, a, GONE];
-      for (const neighbour of [a, c]) {
-        if (roundOf[neighbour] <= round) next.push(neighbour);
-        roundOf[neighbour] = round + 1;
-      }
+  const compare = (a: number, b: number): number => flat[a * 2] - flat[b * 2] || flat[a * 2 + 1] - flat[b * 2 + 1];
+  const order = Array.from({ length: size }, (_, corner) => corner).sort(compare);
+  const same = new Uint32Array(size);
+  order.forEach((corner, at) => {
+    same[corner] = at > 0 && compare(order[at - 1], corner) === 0 ? same[order[at - 1]] : corner;
+  });
+  const edgesAt = order.map((): Edge[] => []);
+  [0, ...holes].forEach((start, ring) => {
+    const end = holes[ring] ?? size;
+    for (let corner = start; corner < end; corner++) {
+      const [a, b] = [same[corner], same[corner + 1 < end ? corner + 1 : start]];
+      if (a === b) continue;
+      const edge = compare(a, b) < 0 ? { from: a, to: b } : { from: b, to: a };
+      edgesAt[a].push(edge);
+      edgesAt[b].push(edge);
     }
-    waiting = next;
-  }
-  const left = all.filter((corner) => after[corner] !== GONE);
-  checkLimit('tangledCorners', left.length, 'a polygon crosses itself, and the number of corners caught up in that');
-  return triangles.concat(
-    finish(left.flatMap((corner) => [flat[corner * 2], flat[corner * 2 + 1]])).map((at) => left[at]),
-  );
+  });
+  const sweep = new Sweep(flat);
+  for (const corner of order) if (edgesAt[corner].length > 0) sweep.pass(corner, edgesAt[corner]);
+  return sweep.cutter.triangles;
 }

@@ -1,8 +1,9 @@
 import type { Coordinates } from '../../math/weld.js';
-import { cutLargePolygon, turn } from './large-polygon.js';
+import { cutLargePolygon } from './large-polygon.js';
+import { turn } from './monotone.js';
 import type { Polygons } from './raw-mesh.js';
 
-/** Up to this many corners, earcut alone is quicker. */
+/** Up to this many corners, earcut is quicker. */
 const LARGE_POLYGON = 100;
 
 /** How many triangles a polygon becomes, whatever its shape. */
@@ -79,8 +80,7 @@ export async function triangulate(
       continue;
     }
     let cut: number[] = [];
-    if (flat.every(Number.isFinite))
-      cut = size > LARGE_POLYGON && !starts ? cutLargePolygon(flat, earcut) : earcut(flat, starts);
+    if (flat.every(Number.isFinite)) cut = size > LARGE_POLYGON ? cutLargePolygon(flat, starts) : earcut(flat, starts);
     for (let next = 0; next < cut.length && at < end; next += 3) {
       const turnedOver = Number(turn(flat, cut[next], cut[next + 1], cut[next + 2]) < 0);
       order[at++] = first + cut[next];

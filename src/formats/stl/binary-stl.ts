@@ -29,14 +29,14 @@ function facetCount(bytes: Uint8Array, context: LoadContext): number {
 }
 
 /** Returns the bits that are set in any of the facets' attribute words. */
-function copyFacets(view: DataView, from: number, to: number, target: Float32Array): number {
+function copyFacets(view: DataView, from: number, to: number, target: Int32Array): number {
   let attributes = 0;
   for (let facet = from; facet < to; facet++) {
     const start = HEADER_BYTES + facet * FACET_BYTES;
     for (let at = start + NORMAL_BYTES, out = facet * 9; out < facet * 9 + 9; at += 12, out += 3) {
-      target[out] = view.getFloat32(at, true);
-      target[out + 1] = view.getFloat32(at + 4, true);
-      target[out + 2] = view.getFloat32(at + 8, true);
+      target[out] = view.getInt32(at, true);
+      target[out + 1] = view.getInt32(at + 4, true);
+      target[out + 2] = view.getInt32(at + 8, true);
     }
     attributes |= view.getUint16(start + ATTRIBUTE_OFFSET, true);
   }
@@ -73,7 +73,7 @@ export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, conte
   const [view, positions] = [dataViewOf(bytes), holdings.own(Block.allocate(count * 36))];
   let attributes = 0;
   await inSlices(context, count, 1 << 13, (from, to) => {
-    attributes |= copyFacets(view, from, to, positions.view(Float32Array));
+    attributes |= copyFacets(view, from, to, positions.view(Int32Array));
     return to;
   });
   return count > 0 ? [{ name: '', positions, colors: facetColors(bytes, count, attributes) }] : [];

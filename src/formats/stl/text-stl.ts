@@ -4,12 +4,13 @@ import { gather } from '../mesh/raw-mesh.js';
 import { triangleCount, triangulate } from '../mesh/triangulate.js';
 import { sequence } from '../mesh/vertices.js';
 import { indexList, type NumberList, valueList } from '../number-list.js';
-import { checkIsText, keywordOf, TextScanner } from '../text-scanner.js';
+import { Byte, checkIsText, type Keyword, keywordOf, TextScanner } from '../text-scanner.js';
 import type { Solid } from './read-stl.js';
 
-const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, END, COLOR] = 'solid facet normal outer loop vertex end color'
+const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, COLOR] = 'solid facet normal outer loop vertex color'
   .split(' ')
   .map(keywordOf);
+const [END_SOLID, END_FACET, END_LOOP] = ['endsolid', 'endfacet', 'endloop'].map(keywordOf);
 
 /** About the fewest that real files take for a facet. Room that is not used costs no memory. */
 const FACET_BYTES = 128;
@@ -34,7 +35,7 @@ class TextStl {
       else if (text.take(SOLID)) this.open(this.readName());
       else if (text.take(COLOR)) text.skipLine();
       else {
-        this.expectEnd(SOLID, '"facet", "solid" or "endsolid"');
+        this.expectEnd(END_SOLID, SOLID, '"facet", "solid" or "endsolid"');
         this.readName();
         this.isOpen = false;
       }
@@ -63,29 +64,38 @@ class TextStl {
   private readFacet(): void {
     const { text, positions } = this;
     if (!this.isOpen) this.open('');
-    // The normal's value is not used, and is often not even numbers.
-    for (let words = 0; !text.take(OUTER); words++) {
-      if (words === 4) throw text.expected('"outer loop"');
-      text.skipWord();
-    }
-    if (!text.take(LOOP)) throw text.expected('"outer loop"');
+    this.skipToLoop();
     let size = 0;
     for (; text.take(VERTEX); size++) text.append(positions, 3);
     if (size < 3) throw text.expected('"vertex"');
-    this.expectEnd(LOOP, '"endloop"');
-    this.expectEnd(FACET, '"endfacet"');
+    this.expectEnd(END_LOOP, LOOP, '"endloop"');
+    this.expectEnd(END_FACET, FACET, '"endfacet"');
     this.sizes.push(size);
     this.corners += triangleCount(size) * 3;
     this.solids[this.solids.length - 1].end = this.corners;
   }
 
-  /** Some programs write "end loop" for "endloop". */
-  private expectEnd(keyword: Uint8Array, what: string): void {
+  /** The normal's value is not used, and is often not even numbers. */
+  private skipToLoop(): void {
     const { text } = this;
+    text.take(NORMAL);
     const start = text.at;
-    if (text.take(END) && text.take(keyword)) return;
+    text.skipTo(Byte.o);
+    if (text.take(OUTER) && text.take(LOOP)) return;
+    // That letter was in a comment, or the facet is broken.
     text.at = start;
-    text.nextWord();
+    for (let words = 0; words < 3 && !text.take(OUTER); words++) text.skipWord();
+    text.take(OUTER);
+    if (!text.take(LOOP)) throw text.expected('"outer loop"');
+  }
+
+  /** Some programs write "end loop" for "endloop". */
+  private expectEnd(whole: Keyword, rest: Keyword, what: string): void {
+    const { text } = this;
+    if (text.take(whole)) return;
+    const start = text.at;
+    if (text.word().toLowerCase() === 'end' && text.take(rest)) return;
+    text.at = start;
     throw text.expected(what);
   }
 }

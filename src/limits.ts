@@ -27,8 +27,8 @@ export const limits = {
   instances: 10_000_000,
   /** Triangles, lines and points in a frame, counting every instance. */
   triangles: 2_000_000_000,
-  /** Corners of one polygon that are caught up where its outline crosses or touches itself. */
-  tangledCorners: 10_000,
+  /** Times that the edges of one polygon cross each other. */
+  polygonCrossings: 1_000_000,
   /** Frames in a turntable or a clip. */
   frames: 100_000,
   /** Paths to a pixel of a traced picture. */

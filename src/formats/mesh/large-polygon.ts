@@ -69,7 +69,7 @@ class Sweep {
 
   private tangle(count: number): void {
     this.tangles += count;
-    checkLimit('tangledCorners', this.tangles, 'a polygon crosses itself, and the number of corners caught up in that');
+    checkLimit('polygonCrossings', this.tangles, 'the number of times that a polygon crosses itself');
   }
 
   /** The lowest of the edges that end at a corner. They are neighbours, or are made so if others have crossed them. */

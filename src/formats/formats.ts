@@ -69,6 +69,9 @@ export const FORMATS: readonly ModelFormat[] = [
 
 const SNIFFED_BYTES = 4096;
 
+const hasUtf16Mark = (bytes: Uint8Array): boolean =>
+  hasSignature(bytes, [0xff, 0xfe]) || hasSignature(bytes, [0xfe, 0xff]);
+
 /** A long licence can push an OBJ file's first statement past the part that is looked at. */
 function isAllComments(start: string): boolean {
   return start.length > SNIFFED_BYTES / 4 && start.split(/[\r\n]/).every((line) => /^\s*(?:#|$)/.test(line));
@@ -82,8 +85,10 @@ export function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {
   if (start.startsWith('version https://git-lfs')) {
     throw new NinuaError('INVALID_FILE', 'it is a Git LFS pointer, not the model; run "git lfs pull"');
   }
-  const format = named?.matches(start, bytes) ? named : (FORMATS.find(({ matches }) => matches(start, bytes)) ?? named);
+  const format = named?.matches(start, bytes) ? named : FORMATS.find(({ matches }) => matches(start, bytes));
   if (format) return format;
+  if (hasUtf16Mark(bytes)) throw new NinuaError('INVALID_FILE', 'byte 0: it is UTF-16 text; save it as UTF-8');
+  if (named) return named;
   const known = FORMATS.flatMap(({ extensions }) => extensions.map((name) => `.${name}`)).join(', ');
   throw new NinuaError('UNKNOWN_FORMAT', `not a model in a known format (${known})`);
 }

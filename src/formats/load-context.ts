@@ -18,6 +18,8 @@ export type Checkpoint = (progress: Progress, bytes?: number) => Promise<void>;
 
 /** What a format's reader works with. */
 export interface LoadContext {
+  /** The model's own, without its folder. Empty if it has none. */
+  readonly fileName: string;
   readonly files: SideFiles;
   /** Owns materials, images and arrays until meshes do. What nothing else owns in the end is freed with it. */
   readonly staging: Node;

@@ -7,6 +7,7 @@ import { Camera } from '../scene/camera.js';
 import { Group } from '../scene/group.js';
 import type { Node } from '../scene/node.js';
 import { type Choice, checkChoice, choose } from './choice.js';
+import { explainMissing } from './files/side-files.js';
 import { type Access, fileNameOf, readSource, type Source, sideFilesOf } from './files/source.js';
 import { type FileSpace, formatOf, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
@@ -83,7 +84,8 @@ export function readModel(
     const model = new Model(staging, { name: fileName });
     const contents = new Group(model);
     const space = await read(bytes, contents, {
-      files: { read: (reference) => outside(files.read(reference)) },
+      fileName,
+      files: { read: (reference) => outside(files.read(reference).catch((error) => explainMissing(error, reference))) },
       staging,
       threads: threadCount(options.threads),
       choices: options,

@@ -58,7 +58,14 @@ export function loadTexture(
     const warn = (message: string): never => {
       throw invalidFile(message.replace(/^texture ".*?": /, ''));
     };
-    const context = { files: resolvedFiles(undefined), staging, threads: 1, warn, checkpoint: checkpointFor({}) };
+    const context = {
+      fileName: '',
+      files: resolvedFiles(undefined),
+      staging,
+      threads: 1,
+      warn,
+      checkpoint: checkpointFor({}),
+    };
     await loadImages([{ name, textures: [texture], read: async () => bytes }], context);
     return texture;
   });

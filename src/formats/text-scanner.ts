@@ -17,6 +17,7 @@ export enum Byte {
   dot = 46,
   slash = 47,
   zero = 48,
+  capitalM = 77,
   backslash = 92,
   e = 101,
   f = 102,
@@ -36,6 +37,8 @@ const NOT_FINITE = /^[+-]?(?:nan(?:\(\w*\))?|inf(?:inity)?|1[.,]#(?:ind|inf|qnan
 const decoder = new TextDecoder();
 
 const scratch = new Float64Array(1);
+
+const withoutComment = (line: string): string => line.replace(/(?:^|\s)#(?:\s.*)?$/s, '').trim();
 
 /** The number that some digits make, leaving out a decimal mark among them. */
 function digitsOf(bytes: Uint8Array, start: number, end: number): number {
@@ -82,17 +85,18 @@ export class TextScanner {
     return false;
   }
 
+  /** Moves to the next word or comment, on whichever line. False at the end of the file. */
+  skipBlanks(): boolean {
+    const { bytes } = this;
+    let { at } = this;
+    while (at < bytes.length && bytes[at] <= Byte.space) at++;
+    this.at = at;
+    return at < bytes.length;
+  }
+
   /** Moves to the next word, on whichever line. False at the end of the file. */
   nextWord(): boolean {
-    const { bytes } = this;
-    for (let { at } = this; at < bytes.length; at++) {
-      if (bytes[at] <= Byte.space) continue;
-      this.at = at;
-      if (bytes[at] !== Byte.hash) return true;
-      this.skipLine();
-      at = this.at;
-    }
-    this.at = bytes.length;
+    for (; this.skipBlanks(); this.skipLine()) if (this.bytes[this.at] !== Byte.hash) return true;
     return false;
   }
 
@@ -114,12 +118,8 @@ export class TextScanner {
   /** Moves to the next word, and passes over `keyword` if it starts with that in any letter case. */
   take({ head, tail, length }: Keyword): boolean {
     const { bytes, view } = this;
-    let { at } = this;
-    while (at < bytes.length && bytes[at] <= Byte.space) at++;
-    if (at < bytes.length && bytes[at] === Byte.hash) {
-      this.nextWord();
-      at = this.at;
-    }
+    this.nextWord();
+    const { at } = this;
     const isThere =
       at + length <= bytes.length &&
       (view.getInt32(at, true) | Byte.fourSpaces) === head &&
@@ -157,9 +157,18 @@ export class TextScanner {
     this.hasMore();
     const start = this.at;
     this.skipLine();
-    return this.textFrom(start)
-      .replace(/(?:^|\s)#(?:\s.*)?$/s, '')
-      .trim();
+    return withoutComment(this.textFrom(start));
+  }
+
+  /** Like `rest`, for a name that others refer to. Bytes that are not UTF-8 all read alike, so it then spells them out. */
+  identifier(): string {
+    const start = this.at;
+    const name = this.rest();
+    if (!name.includes('\ufffd')) return name;
+    const bytes = this.bytes.subarray(start, Math.min(this.at, start + LONGEST_TEXT));
+    return withoutComment(
+      Array.from(bytes, (byte) => (byte < 128 ? String.fromCharCode(byte) : `%${byte.toString(16)}`)).join(''),
+    );
   }
 
   /** The line's next number. */

@@ -21,6 +21,10 @@ export class TextureSet {
     return loadImages([...this.requests.values()], this.context);
   }
 
+  has(name: string): boolean {
+    return Boolean(this.requests.get(name)?.textures[0].image);
+  }
+
   /** Null if the image is missing or broken. */
   get(name: string, options?: TextureOptions): Texture | null {
     const image = this.requests.get(name)?.textures[0].image;
@@ -29,6 +33,11 @@ export class TextureSet {
 
   hasAlpha({ image }: Texture): boolean {
     return image !== null && hasAlpha(image.contents);
+  }
+
+  /** A colour map that is named for opacity too means its alpha. If it has none, its grey is no stand-in. */
+  opacity(map: Texture | null, colorMap: Texture | null): Texture | null {
+    return map && map.image === colorMap?.image && !this.hasAlpha(map) ? null : map;
   }
 
   /** Gives a texture a changed copy of its image. `change` names what `paint` does to the pixel that starts at `at`. */

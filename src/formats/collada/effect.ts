@@ -59,7 +59,7 @@ export class Effect {
       return texture ? this.textures.get(this.element, texture, uvSetOf(texture.attributes.texcoord)) : null;
     });
     const emissiveColor = emissiveMap ? WHITE : (this.color('emission') ?? BLACK);
-    const opacity = this.opacity(transparentMap);
+    const opacity = this.opacity(this.textures.set.opacity(transparentMap, diffuseMap));
     const plain = colored ? WHITE : MATTE_GREY;
     if (this.model.tag === 'constant') {
       // SketchUp keeps the colour of its edges in <transparent>.

@@ -12,7 +12,7 @@ import { MODES, Primitives } from './primitives.js';
 import { applyPose, type Pose, poseOf } from './skin.js';
 import { Sources } from './sources.js';
 import { isSane, worldMatrix } from './transforms.js';
-import type { XmlDocument, XmlElement } from './xml.js';
+import { type XmlDocument, XmlElement } from './xml.js';
 
 /** A geometry, or a controller's pose of one. */
 interface Figure {
@@ -24,9 +24,6 @@ interface Figure {
   readonly meshes: Map<string, Mesh[]>;
 }
 
-const bindingsOf = (instance: XmlElement): XmlElement[] =>
-  instance.child('bind_material', 'technique_common')?.all('instance_material') ?? [];
-
 /** All that tells one `<instance_material>` from another. */
 const keyOf = (binding: XmlElement | undefined): string =>
   JSON.stringify([binding?.attributes, binding?.children.map(({ attributes }) => attributes)]);
@@ -36,6 +33,7 @@ export class Meshes {
   private readonly sources: Sources;
   private readonly textures: EffectTextures;
   private readonly effects = new Map<XmlElement, Effect>();
+  private readonly implied = new Map<XmlElement, XmlElement[]>();
   private readonly materials = new Map<string, AnyMaterial>();
   private readonly figures = new Map<string, Figure | undefined>();
 
@@ -50,7 +48,7 @@ export class Meshes {
   /** Reads the effects that the given instances may use, and their images. */
   async loadEffects(instances: readonly XmlElement[]): Promise<void> {
     const dialect = dialectOf(this.document.root);
-    for (const binding of instances.flatMap(bindingsOf)) {
+    for (const binding of instances.flatMap((instance) => this.bindingsOf(instance))) {
       const effect = this.effectOf(binding.attributes.target);
       if (!effect)
         this.context.warn(
@@ -65,7 +63,7 @@ export class Meshes {
   async place(instance: XmlElement, group: Group): Promise<void> {
     const figure = await this.figureOf(instance);
     if (!figure) return;
-    const bindings = bindingsOf(instance);
+    const bindings = this.bindingsOf(instance);
     const key = bindings.map(keyOf).join();
     const meshes = figure.meshes.get(key) ?? this.createMeshes(figure, bindings);
     figure.meshes.set(key, meshes);
@@ -75,6 +73,21 @@ export class Meshes {
       const copy = mesh.copyInstance(group);
       if (back && isSane(back)) copy.matrix = multiply(back, copy.matrix);
     }
+  }
+
+  /** Some exporters bind nothing, and give each primitive the id of its material. */
+  private bindingsOf(instance: XmlElement): XmlElement[] {
+    const { document, implied } = this;
+    const stated = instance.child('bind_material', 'technique_common')?.all('instance_material') ?? [];
+    const mesh = stated.length === 0 && document.find('geometry', instance.attributes.url)?.child('mesh');
+    if (!mesh) return stated;
+    const bindings =
+      implied.get(mesh) ??
+      [...new Set(mesh.children.map(({ attributes }) => attributes.material))]
+        .filter((symbol) => this.effectOf(symbol))
+        .map((symbol) => new XmlElement('instance_material', { symbol, target: symbol }, instance, 1));
+    implied.set(mesh, bindings);
+    return bindings;
   }
 
   private effectOf(material: string | undefined): XmlElement | undefined {

@@ -10,6 +10,12 @@ export function forbidden(problem: string): NinuaError {
   return new NinuaError('FILE_FORBIDDEN', problem);
 }
 
+/** Older Windows programs write names in the code page of the author's country, which nothing in the file tells. */
+export function explainMissing(error: unknown, reference: string): never {
+  if (!(error instanceof NinuaError && error.code === 'FILE_NOT_FOUND' && reference.includes('\ufffd'))) throw error;
+  throw new NinuaError(error.code, `${error.message}; its name is not UTF-8, so save the file that names it as UTF-8`);
+}
+
 /** Tries a second reading of a name. If that fails too, the error is the first one's. */
 export function readEither(files: SideFiles, first: string, second: string): Promise<Uint8Array> {
   return files

@@ -37,13 +37,20 @@ function shadeOf(moments: Float64Array): number {
   return 0.05 + 0.55 * facing * facing;
 }
 
+/** How far apart the points lie on their surface. Undefined if they show none. */
+export function spacingOf(positions: Coordinates): number | undefined {
+  const count = positions.length / 3;
+  const step = Math.max(...extentsOf(positions)) * Math.sqrt(POINTS_PER_CELL / count);
+  if (count < FEWEST_POINTS || !(step > 0)) return undefined;
+  // Points on a surface fill cells by the square of their size.
+  return step * Math.sqrt(cellsOf(positions, step, 0).count / count);
+}
+
 /** Linear greys, three numbers to a point. */
 export function shadePoints(positions: Coordinates): Float32Array | undefined {
   const count = positions.length / 3;
-  let step = Math.max(...extentsOf(positions)) * Math.sqrt(POINTS_PER_CELL / count);
-  if (count < FEWEST_POINTS || !(step > 0)) return undefined;
-  // Points on a surface fill cells by the square of their size.
-  step *= Math.sqrt((POINTS_PER_CELL * cellsOf(positions, step, 0).count) / count);
+  const step = (spacingOf(positions) ?? 0) * Math.sqrt(POINTS_PER_CELL);
+  if (step === 0) return undefined;
   const [sums, weights] = [new Float32Array(count), new Float32Array(count)];
   for (let grid = 0; grid < GRIDS; grid++) {
     const { placeOf, count: cells } = cellsOf(positions, step, grid / GRIDS);

@@ -65,7 +65,7 @@ function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEnt
     const keyword = text.word().toLowerCase();
     if (keyword === 'newmtl') {
       entry = { folder, values: new Map(), maps: new Map() };
-      const name = text.rest();
+      const name = text.identifier();
       // The first library to define a name wins.
       if (!entries.has(name)) entries.set(name, entry);
     } else if (MAPS.test(keyword)) {
@@ -85,20 +85,26 @@ function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEnt
 }
 
 /** One statement may name several libraries, or one with spaces in its name. */
-function namesIn(statement: string): string[] {
+export function namesIn(statement: string): string[] {
   return statement
     .split(/(?<=\.mtl"?)\s+/i)
     .map(unquoted)
     .filter(Boolean);
 }
 
+/** The materials of the library that has the model's own name, if there is one. It is only a guess, so it never fails. */
+export async function readNamesake(context: LoadContext): Promise<Map<string, MtlEntry>> {
+  const name = context.fileName.replace(/\.obj$/i, '.mtl');
+  const names = name === context.fileName ? [] : [name];
+  return (await readLibraries(names, { ...context, warn() {} })).entries;
+}
+
 /** A library that is missing or broken is a warning. `complete` tells whether there was none such. */
 export async function readLibraries(
-  statements: Iterable<string>,
+  names: readonly string[],
   context: LoadContext,
 ): Promise<{ entries: Map<string, MtlEntry>; complete: boolean }> {
   const entries = new Map<string, MtlEntry>();
-  const names = [...new Set([...statements].flatMap(namesIn))];
   let complete = true;
   for (const [done, name] of names.entries()) {
     await context.checkpoint({ stage: 'materials', done, total: names.length });

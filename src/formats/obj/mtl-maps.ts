@@ -52,6 +52,11 @@ export class MtlMaps {
     });
   }
 
+  has(slot: Slot): boolean {
+    const map = this.statement(slot);
+    return map !== undefined && this.textures.has(this.pathOf(map));
+  }
+
   texture(slot: Slot): Texture | null {
     const map = this.statement(slot);
     if (!map) return null;

@@ -17,7 +17,7 @@ import {
   within,
 } from '../materials.js';
 import { TextureSet } from '../texture-set.js';
-import { type MtlEntry, readLibraries } from './mtl-file.js';
+import { type MtlEntry, namesIn, readLibraries, readNamesake } from './mtl-file.js';
 import { MtlMaps } from './mtl-maps.js';
 
 /** What programs write for faces that have no material. */
@@ -58,12 +58,13 @@ function createMaterial(parent: Node, entry: MtlEntry, textures: TextureSet, use
   const under = (map: unknown, stated: Color | undefined, usual: Color): Color =>
     stated && !(map && isBlack(stated)) ? stated : usual;
 
-  const [diffuseMap, specularMap, emissiveMap, alphaMap, normalMap] = (
+  const [diffuseMap, specularMap, emissiveMap, statedAlphaMap, normalMap] = (
     ['diffuse', 'specular', 'emissive', 'alpha', 'normal'] as const
   ).map((slot) => maps.texture(slot));
+  const alphaMap = textures.opacity(statedAlphaMap, diffuseMap);
   const diffuse = diffuseOf(color('kd'), Boolean(diffuseMap), Boolean(maps.statement('diffuse')), use.colored);
   const emissive = under(emissiveMap, color('ke', undefined, 1e6), emissiveMap ? WHITE : BLACK);
-  const alpha = opacityOf(entry, Boolean(alphaMap));
+  const alpha = opacityOf(entry, Boolean(statedAlphaMap));
   const shininess = within(value('ns', 30), 0, 1e6);
   // An index of 1 or 0 is what exporters write when they have none.
   const refraction = value('ni', 0) > 1 ? within(value('ni', 0), 1, 10) : 1.5;
@@ -110,13 +111,22 @@ function createMaterial(parent: Node, entry: MtlEntry, textures: TextureSet, use
   });
 }
 
+export interface Materials {
+  materialOf(use: MaterialUse): AnyMaterial;
+  /** Whether the material with this name has a colour map that was found. */
+  isTextured(name: string): boolean;
+}
+
 /** Reads the libraries, and the images of just the materials that are `used`. */
 export async function loadMaterials(
   libraries: ReadonlySet<string>,
   used: ReadonlySet<string>,
   context: LoadContext,
-): Promise<(use: MaterialUse) => AnyMaterial> {
-  const { entries, complete } = await readLibraries(libraries, context);
+): Promise<Materials> {
+  let { entries, complete } = await readLibraries([...new Set([...libraries].flatMap(namesIn))], context);
+  // People rename a model and its library, but not the line that names it.
+  if (entries.size === 0 && (libraries.size > 0 || [...used].some((name) => !NO_MATERIAL.test(name))))
+    entries = await readNamesake(context);
   const loosely = new Map(Array.from(entries, ([name, entry]) => [looseName(name), entry]));
   // Scanners write a library of one material, and then forget to use it.
   const only = used.size === 1 && used.has('') && entries.size === 1 ? [...entries.values()][0] : undefined;
@@ -129,8 +139,14 @@ export async function loadMaterials(
       context.warn(`the material ${quoted(name)} is in no material library`);
   }
   await textures.load();
-  return oncePerUse((use) => {
-    const entry = entryOf(use.identifier);
-    return entry ? createMaterial(context.staging, entry, textures, use) : defaultMaterial(context.staging, use);
-  });
+  return {
+    materialOf: oncePerUse((use) => {
+      const entry = entryOf(use.identifier);
+      return entry ? createMaterial(context.staging, entry, textures, use) : defaultMaterial(context.staging, use);
+    }),
+    isTextured(name) {
+      const entry = entryOf(name);
+      return entry !== undefined && new MtlMaps(entry, textures).has('diffuse');
+    },
+  };
 }

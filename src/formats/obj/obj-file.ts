@@ -4,6 +4,7 @@ import { triangleCount } from '../mesh/triangulate.js';
 import { type NumberList, valueList } from '../number-list.js';
 import { Byte, type TextScanner } from '../text-scanner.js';
 import { Elements, type Part } from './elements.js';
+import { Polypaint } from './polypaint.js';
 
 /** Statements that change nothing in a picture of polygons. */
 const IGNORED = /^(?:vp|mg|lod|bevel|[cd]_interp|(?:shadow|trace)_obj|[cs]tech|maplib|usemap)$/;
@@ -24,6 +25,7 @@ export class ObjFile {
   smoothingGroup = BY_ANGLE;
   private part = this.partNamed('', '');
   private material = '';
+  private readonly polypaint = new Polypaint();
   /** Faces may come before their vertices, so the largest number is checked at the end. */
   private largest = -1;
   private largestAt = 0;
@@ -41,7 +43,7 @@ export class ObjFile {
   readUpTo(end: number): number {
     const { text } = this;
     const { bytes } = text;
-    while (text.at < end && text.nextWord()) {
+    while (text.at < end && text.skipBlanks()) {
       const { at } = text;
       text.skipWord();
       const first = bytes[at] | Byte.space;
@@ -55,7 +57,8 @@ export class ObjFile {
         else this.uvs.push(0);
       } else {
         text.at = at;
-        this.readStatement(text.word().toLowerCase());
+        if (bytes[at] === Byte.hash) this.polypaint.read(text, this.positions.length / 3);
+        else this.readStatement(text.word().toLowerCase());
       }
       text.skipLine();
     }
@@ -70,6 +73,7 @@ export class ObjFile {
       throw this.text.error(`there is no vertex ${this.text.integer()}: the file has ${count}`);
     }
     if (count === 0) throw this.text.error('the file ends without any vertex');
+    this.polypaint.addTo(this.colors);
     if (this.colors.length > 0) this.colors.padTo(this.positions.length, Number.NaN);
   }
 
@@ -158,7 +162,7 @@ export class ObjFile {
     else if (keyword === 'mtllib') this.libraries.add(text.rest());
     else if (keyword === 'usemtl') {
       this.endRuns();
-      this.material = text.rest();
+      this.material = text.identifier();
     } else if (keyword === 'o' || keyword === 'g') {
       this.endRuns();
       this.part = keyword === 'o' ? this.partNamed(text.rest(), '') : this.partNamed(this.part.object, text.rest());

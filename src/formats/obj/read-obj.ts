@@ -55,7 +55,7 @@ export const readObj: Reader = async (bytes, root, context) => {
 
   const parts = [...file.parts.values()];
   const used = parts.flatMap(({ runs }) => Object.values(runs).flatMap((ofMode) => [...ofMode.keys()]));
-  const materialOf = await loadMaterials(file.libraries, new Set(used), context);
+  const { materialOf, isTextured } = await loadMaterials(file.libraries, new Set(used), context);
   const objects = new Map<string, Group>();
   for (const { object, group, runs } of parts) {
     const needsGroup = object && group && Object.keys(runs).length > 0 && !objects.has(object);
@@ -66,7 +66,12 @@ export const readObj: Reader = async (bytes, root, context) => {
     const cutter = new ShapeCutter(await assemble(meshOf(file, elements, context)), elements.mode, context.staging);
     for (const [index, { object, group, runs }] of parts.entries()) {
       const own = runs[elements.mode];
-      if (own) createMesh(objects.get(object) ?? root, group || object, cutter.cut(own), materialOf);
+      if (own) {
+        const shape = cutter.cut(own);
+        // Scanners and sculpting programs store the same colours in both ways, and the product would be too dark.
+        if (shape.options.uvs && [...own.keys()].every(isTextured)) shape.options.colors = null;
+        createMesh(objects.get(object) ?? root, group || object, shape, materialOf);
+      }
       await context.checkpoint({ stage: 'build', done: index + 1, total: parts.length });
     }
   }

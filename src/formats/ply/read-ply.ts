@@ -41,7 +41,7 @@ export const readPly: Reader = async (bytes, root, context) => {
   if (uvs || columns.uvs) for (const name of header.textures) textures.request(name);
   await textures.load();
   // Programs fill in the colours that they have no use for with one grey, and a texture replaces them all.
-  const isTextured = header.textures.some((name) => textures.get(name));
+  const isTextured = header.textures.some((name) => textures.has(name));
   const [vertexColors, faceColors] = colorsOf.map((finish) => (isTextured ? undefined : finish()));
   const byFace =
     faceColors && (!vertexColors || (vertexColors.isUniform && !faceColors.isUniform)) ? faceColors : undefined;

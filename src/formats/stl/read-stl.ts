@@ -23,10 +23,7 @@ function isBinary(bytes: Uint8Array): boolean {
   if (fitsBinaryStl(bytes)) return true;
   // A count of facets has a byte that text has not, even in a file whose size is wrong.
   const start = bytes.subarray(0, HEADER_BYTES * 4);
-  const isUtf16 = start[0] >= 0xfe && start[1] >= 0xfe;
-  return (
-    start.some((byte) => byte < 9) && !isUtf16 && !hasTextFacets(new TextDecoder().decode(start.subarray(HEADER_BYTES)))
-  );
+  return start.some((byte) => byte < 9) && !hasTextFacets(new TextDecoder().decode(start.subarray(HEADER_BYTES)));
 }
 
 function placed(positions: Solid['positions'], staging: Node): MeshOptions {

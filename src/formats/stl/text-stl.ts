@@ -24,7 +24,10 @@ class TextStl {
   isOpen = false;
   corners = 0;
 
-  constructor(readonly text: TextScanner) {
+  constructor(
+    readonly text: TextScanner,
+    private readonly context: LoadContext,
+  ) {
     this.positions = valueList(Math.ceil(text.bytes.length / FACET_BYTES) * 9);
   }
 
@@ -34,13 +37,28 @@ class TextStl {
       if (text.take(FACET)) this.readFacet();
       else if (text.take(SOLID)) this.open(this.readName());
       else if (text.take(COLOR)) text.skipLine();
-      else {
-        this.expectEnd(END_SOLID, SOLID, '"facet", "solid" or "endsolid"');
+      else if (this.takeEnd(END_SOLID, SOLID)) {
         this.readName();
         this.isOpen = false;
-      }
+      } else if (!this.skipTrailer()) throw text.expected('"facet", "solid" or "endsolid"');
     }
     return text.at;
+  }
+
+  /** Passes over whatever follows the last solid, unless there are facets in it. */
+  private skipTrailer(): boolean {
+    const { text } = this;
+    const rest = text.bytes.subarray(text.at);
+    if (
+      this.isOpen ||
+      this.solids.length === 0 ||
+      rest.length > TEXT_SLICE ||
+      /vertex/i.test(new TextDecoder().decode(rest))
+    )
+      return false;
+    this.context.warn(`what follows its last solid, from line ${text.line()}, is ignored`);
+    text.at = text.bytes.length;
+    return true;
   }
 
   private open(name: string): void {
@@ -68,8 +86,8 @@ class TextStl {
     let size = 0;
     for (; text.take(VERTEX); size++) text.append(positions, 3);
     if (size < 3) throw text.expected('"vertex"');
-    this.expectEnd(END_LOOP, LOOP, '"endloop"');
-    this.expectEnd(END_FACET, FACET, '"endfacet"');
+    if (!this.takeEnd(END_LOOP, LOOP)) throw text.expected('"endloop"');
+    if (!this.takeEnd(END_FACET, FACET)) throw text.expected('"endfacet"');
     this.sizes.push(size);
     this.corners += triangleCount(size) * 3;
     this.solids[this.solids.length - 1].end = this.corners;
@@ -90,19 +108,19 @@ class TextStl {
   }
 
   /** Some programs write "end loop" for "endloop". */
-  private expectEnd(whole: Keyword, rest: Keyword, what: string): void {
+  private takeEnd(whole: Keyword, rest: Keyword): boolean {
     const { text } = this;
-    if (text.take(whole)) return;
+    if (text.take(whole)) return true;
     const start = text.at;
-    if (text.word().toLowerCase() === 'end' && text.take(rest)) return;
+    if (text.word().toLowerCase() === 'end' && text.take(rest)) return true;
     text.at = start;
-    throw text.expected(what);
+    return false;
   }
 }
 
 export async function readTextStl(bytes: Uint8Array, context: LoadContext): Promise<Solid[]> {
   checkIsText(bytes);
-  const file = new TextStl(new TextScanner(bytes));
+  const file = new TextStl(new TextScanner(bytes), context);
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => file.readUpTo(to));
   const { text, isOpen, solids, corners, positions, sizes } = file;
   if (isOpen || solids.length === 0) throw text.expected(isOpen ? '"endsolid"' : '"solid"');

@@ -69,7 +69,7 @@ const FLAGS: readonly Flag[] = [
   { name: 'style', value: 'STYLE', help: 'shaded, wireframe, hidden-line or edges (shaded)', parse: word },
   { name: 'line-color', value: 'COLOR', help: "the colour of a style's lines" },
   { name: 'line-width', value: 'PIXELS', help: 'the width of lines (1.5)', parse: number },
-  { name: 'point-size', value: 'PIXELS', help: 'the size of points (3)', parse: number },
+  { name: 'point-size', value: 'PIXELS', help: 'the size of points (3, or more for a sparse cloud)', parse: number },
   { name: 'pass', value: 'depth,normal,id', help: 'also write OUT.depth.npy and so on, each with a PNG', parse: words },
   { name: 'samples', value: '1|4', help: 'samples to a pixel (4)', parse: number },
   { name: 'trace', value: 'SAMPLES', help: 'path-trace, with this many samples to a pixel', parse: number },

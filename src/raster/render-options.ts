@@ -64,7 +64,7 @@ export type RenderSettings = Required<Omit<RenderOptions, 'threads' | 'backgroun
   lineColor: Color;
 };
 
-const DEFAULTS: RenderSettings = {
+export const RENDER_DEFAULTS: RenderSettings = {
   samples: 4,
   tone: 'neutral',
   exposure: 1,
@@ -80,11 +80,11 @@ const DEFAULTS: RenderSettings = {
 
 export function renderSettings(options: RenderOptions): RenderSettings {
   const given = checkOptions(options, { ...PICTURE_CHECKS, clear: flag, passes: passNames, signal: abortSignal });
-  const { background, style } = { ...DEFAULTS, ...given };
+  const { background, style } = { ...RENDER_DEFAULTS, ...given };
   // These styles have nothing but the background behind their lines.
   const onDark =
     (style === 'wireframe' || style === 'hidden-line') &&
     (background[3] ?? 1) > 0.5 &&
     Math.max(...background.slice(0, 3)) < 0.15;
-  return { ...DEFAULTS, ...(onDark && { lineColor: [0.9, 0.9, 0.9] }), ...given };
+  return { ...RENDER_DEFAULTS, ...(onDark && { lineColor: [0.9, 0.9, 0.9] }), ...given };
 }

@@ -5,11 +5,12 @@ import { Framebuffer } from '../image/framebuffer.js';
 import { centerOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
 import { type RenderResult, render } from '../raster/render.js';
-import { PICTURE_CHECKS } from '../raster/render-options.js';
+import { PICTURE_CHECKS, RENDER_DEFAULTS } from '../raster/render-options.js';
 import type { Camera } from '../scene/camera.js';
 import type { Scene } from '../scene/scene.js';
 import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
 import { type JobSettings, subset } from './job-options.js';
+import { closingPointSize } from './point-size.js';
 import type { Stage } from './stage.js';
 
 export interface Drawn extends RenderResult {
@@ -39,6 +40,9 @@ export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hoo
   const rasterize: Draw = (camera, frame) =>
     render(scene, camera, frame, {
       ...subset(settings, PICTURE_CHECKS),
+      pointSize:
+        settings.pointSize ??
+        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(stage.model, stage.bounds, camera.viewpoint(frame))),
       exposure,
       passes: settings.pass,
       signal: hooks.signal,

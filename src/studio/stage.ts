@@ -35,7 +35,7 @@ export class Stage implements Subject {
 
   constructor(
     private readonly scene: Scene,
-    private readonly model: Model,
+    readonly model: Model,
     private readonly settings: JobSettings,
   ) {
     const { animation, time, turntable, fps } = settings;

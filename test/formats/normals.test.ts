@@ -205,6 +205,19 @@ describe('stored normals', () => {
   });
 });
 
+test('a sparse cloud is drawn as a closed surface, unless a size is given', async () => {
+  const positions = Array.from({ length: 160 * 160 }, (_, at) => [at % 160, Math.floor(at / 160), 0]);
+  const seeThrough = async (options) => {
+    const { pixels } = await pictureOf(bytesOf(objOf({ positions, faces: [] })), {
+      size: '800x800',
+      orbit: [0, 90],
+      ...options,
+    });
+    return Array.from({ length: 400 }, (_, at) => pixels[(400 * 800 + 200 + at) * 4 + 3]).some((alpha) => alpha < 255);
+  };
+  expect([await seeThrough({}), await seeThrough({ pointSize: 3 })]).toEqual([false, true]);
+});
+
 test('a cloud of bare points is shaded by the surface that it lies on', async () => {
   const steps = Array.from({ length: 3600 }, (_, at) => [(at % 60) / 60, Math.floor(at / 60) / 60]);
   const [floor, wall] = [steps.map(([a, b]) => [a, 0, b]), steps.map(([a, b]) => [2, a, b])];

@@ -48,26 +48,34 @@ function drawIn(backEnd, call) {
   };
 }
 
-/** Compiling is what the first frame with a new source takes more than the second. */
+/** A constant that no earlier run has used gets past every cache, those on disk included. */
+const newMarch = () => ({ ...MARCH, fragment: MARCH.fragment.replace('FAR 30.0', `FAR ${30 + Math.random()}`) });
+
+async function firstFrame(draw, description, size) {
+  // Work that one frame leaves to background threads must not be charged to the next.
+  await setTimeout(100);
+  return (await draw(description, size, 1))[0];
+}
+
+/** Compiling is what a new scene's first frame takes with a new source, less what it takes with a known one. */
 async function measure(draw) {
   await draw(PLAIN, TINY, 2);
-  const compiles = [];
+  const [fresh, known, whole] = [[], [], []];
   for (let round = 0; round < COMPILES; round++) {
-    // A constant that no earlier run has used gets past every cache, those on disk included.
-    const fragment = MARCH.fragment.replace('FAR 30.0', `FAR ${30 + Math.random()}`);
-    // Work that one round leaves to background threads must not be charged to the next.
-    await setTimeout(100);
-    const [first, second] = await draw({ ...MARCH, fragment }, TINY, 2);
-    compiles.push(first - second);
+    const march = newMarch();
+    fresh.push(await firstFrame(draw, march, TINY));
+    known.push(await firstFrame(draw, march, TINY));
   }
   const results = {
-    'Compiling the ray-marcher, first time, after one trivial shader': compiles[0],
-    'Compiling the ray-marcher, median after that': median(compiles.slice(1)),
+    'Compiling the ray-marcher, first time, after one trivial shader': fresh[0] - median(known),
+    'Compiling the ray-marcher, median after that': median(fresh.slice(1)) - median(known),
   };
   for (const [name, description] of Object.entries(SCENES)) {
     results[name] = median((await draw(description, SIZE, 8, name)).slice(1));
   }
-  return results;
+  // This includes the optimising that V8 does while a frame is drawn, which a tiny frame does not wait for.
+  for (let round = 0; round < 5; round++) whole.push(await firstFrame(draw, newMarch(), SIZE));
+  return { ...results, 'Compiling the ray-marcher and drawing its first frame': median(whole) };
 }
 
 export default async function shaders({ peers }) {

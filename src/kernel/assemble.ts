@@ -59,7 +59,7 @@ function functionBody(
   parameterCount: number,
 ): { declarations: number[]; code: Uint8Array } {
   const last = lastUses(instructions);
-  const types = locals.map((local) => local.type);
+  const types = Array.from(locals, (local) => local.type);
   const localOf = new Int32Array(instructions.length);
   // For each step, a linked list of the values whose last use it is. Links are indices plus one.
   const [expiring, nextExpiring] = [new Int32Array(instructions.length + 1), new Int32Array(instructions.length)];

@@ -128,6 +128,8 @@ export function operation<T extends Value>(
 
 /** Records one step that is kept for its effect. */
 export function effect(code: readonly number[], ...inputs: Value[]): void {
-  const sources = inputs.map((input) => input.source);
+  // Once optimised, `map` gives another kind of array, and V8 then compiles all that reads it again.
+  const sources: Instruction[] = [];
+  for (let index = 0; index < inputs.length; index++) sources.push(inputs[index].source);
   recorder().add(code, sources);
 }

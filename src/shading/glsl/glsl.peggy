@@ -22,7 +22,10 @@
   }
 }
 
-Shader = parts:(Function / InterfaceBlock / Declaration / ";" { return null; })* { return parts.filter(Boolean); }
+// A rule with a name in quotes keeps no list of what it expected, which is quicker. Only a mistake needs the second try.
+Shader = @Unexplained !. / Parts
+Unexplained "a shader" = Parts
+Parts = parts:(Function / InterfaceBlock / Declaration / ";" { return null; })* { return parts.filter(Boolean); }
 Condition = value:Assignment { return [value]; }
 
 // Declarations

@@ -32,16 +32,22 @@ describeWithShared('damaged files', () => {
   });
 
   it('leave memory flat in a soak of 2,000 jobs, among good and aborted ones', () => {
-    const { status, stdout, stderr } = runNode(['--expose-gc', project('test/production/soak.js')]);
+    // Left to itself, V8 resizes each thread's young generation by 16 MB now and then.
+    const { status, stdout, stderr } = runNode([
+      '--expose-gc',
+      '--max-semi-space-size=2',
+      project('test/production/soak.js'),
+    ]);
     expect([status, stderr]).toEqual([0, '']);
     const { outcomes, megabytes, usage } = JSON.parse(stdout);
     expect(Object.keys(outcomes).sort()).toEqual(['aborted', 'drawn', 'refused']);
     expect(Math.min(...Object.values<number>(outcomes))).toBeGreaterThan(100);
     expect(usage).toEqual({ nodes: 0, bytes: 0 });
     // The first round compiles kernels and grows the heaps; the second needs nothing new.
-    // V8 resizes a young generation by 16 MB now and then, which shows in one quarter. A leak shows in all.
-    const growths = [19, 24, 29, 34].map((start) => megabytes[start + 5] - megabytes[start]);
+    // Jobs under way add to single readings, so each 500 jobs count by their lowest, which a leak raises too.
+    const floors = [15, 20, 25, 30, 35].map((start) => Math.min(...megabytes.slice(start, start + 5)));
+    const growths = floors.slice(1).map((floor, index) => floor - floors[index]);
     expect(median(growths), `${megabytes}`).toBeLessThan(8);
-    expect(megabytes.at(-1) - megabytes[19], `${megabytes}`).toBeLessThan(40);
+    expect(floors.at(-1) - floors[0], `${megabytes}`).toBeLessThan(40);
   });
 });

@@ -14,7 +14,11 @@ async function outcomeOf(seed) {
   let steps = random(5) === 0 ? 1 + random(6) : Infinity;
   const onProgress = () => --steps === 0 && controller.abort('aborted');
   try {
-    await renderModel(file, { ...options, timeout: 300 }, { ...hooks, signal: controller.signal, onProgress });
+    await renderModel(
+      file,
+      { ...options, timeout: 300, threads: 2 },
+      { ...hooks, signal: controller.signal, onProgress },
+    );
     return 'drawn';
   } catch (error) {
     return error instanceof NinuaError && !/TIMEOUT|WORKER|MEMORY/.test(error.code) ? 'refused' : String(error);

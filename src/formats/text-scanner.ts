@@ -49,7 +49,7 @@ function digitsOf(bytes: Uint8Array, start: number, end: number): number {
 
 /** Reads words and numbers straight from bytes. Lines may end in LF, CRLF or CR, and `#` starts a comment. */
 export class TextScanner {
-  at: number;
+  at = 0;
   private readonly view: DataView;
   private counted: { at: number; line: number };
 
@@ -58,9 +58,16 @@ export class TextScanner {
     private readonly firstLine = 1,
   ) {
     this.view = dataViewOf(bytes);
-    const hasByteOrderMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-    this.at = hasByteOrderMark ? 3 : 0;
+    this.takeByteOrderMark();
     this.counted = { at: 0, line: firstLine };
+  }
+
+  /** Files that were joined together have one at each seam. */
+  takeByteOrderMark(): boolean {
+    const { bytes, at } = this;
+    const isThere = bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf;
+    if (isThere) this.at += 3;
+    return isThere;
   }
 
   /** The byte at the cursor. The end of the file reads as a line end. */
@@ -244,6 +251,7 @@ export class TextScanner {
       value = value * 10 + digit;
     }
     if (at === first) throw this.expected('a whole number');
+    if (at < bytes.length && bytes[at] === Byte.dot) return this.wholeFloat();
     this.at = at;
     return sign === Byte.minus ? -value : value;
   }
@@ -268,6 +276,15 @@ export class TextScanner {
     return this.error(`expected ${what}, but ${word ? `found ${quoted(word)}` : ending}`, start);
   }
 
+  /** Scripts print indices as they print every number, such as `3.000000e+00`. */
+  private wholeFloat(): number {
+    const start = this.at;
+    const [digits] = this.textFrom(start, Math.min(start + 64, this.bytes.length)).split(/[\s/#]/);
+    if (!Number.isInteger(Number(digits))) throw this.expected('a whole number');
+    this.at += digits.length;
+    return Number(digits);
+  }
+
   private unusualNumber(): number {
     const start = this.at;
     const [word] = this.word().split(/(?<!\.)#/);
@@ -279,8 +296,8 @@ export class TextScanner {
     return value;
   }
 
-  private textFrom(start: number): string {
-    return decoder.decode(this.bytes.subarray(start, Math.min(this.at, start + LONGEST_TEXT)));
+  private textFrom(start: number, end = this.at): string {
+    return decoder.decode(this.bytes.subarray(start, Math.min(end, start + LONGEST_TEXT)));
   }
 }
 

@@ -18,6 +18,16 @@ describe('OBJ', () => {
     expect(atCorners(mesh, 'colors').join(' ')).toBe('1,1,1 1,1,1 1,1,1 1,0,0 0,1,0 0,0,1');
   });
 
+  test('may be files that were joined with their byte-order marks, and have indices written as floats', async () => {
+    const { mesh, warnings } = await load(`\ufeff${VERTICES}\ufeff${VERTICES}vt 0 0\nf 4.0/1.0 5.000e+00/1 -1./1\n`);
+    expect([areaOf(mesh), warnings]).toEqual([0.5, []]);
+    await expect(load(`${VERTICES}f 1 2 2.5\n`)).rejects.toThrow(/line 4: expected a whole number, but found "2.5"/);
+  });
+
+  test.each(['v\u00a05 5 5', 'v-5 5 5', 'vt0.5 0.5'])('never passes over %j, which would renumber the rest', (line) =>
+    expect(load(`${line}\n${VERTICES}f 1 2 3\n`)).rejects.toThrow(/line 1: .* needs a plain space/),
+  );
+
   test('shows a texture in place of vertex colours, and those if it is missing', async () => {
     const scan = `mtllib a.mtl\n${VERTICES.replaceAll('\n', ' .5 .5 .5\n')}vt 0 0\nusemtl a\nf 1/1 2/1 3/1\n`;
     const library = { 'a.mtl': 'newmtl a\nmap_Kd a.png\n' };

@@ -57,6 +57,7 @@ export class ObjFile {
         else this.uvs.push(0);
       } else {
         text.at = at;
+        if (text.takeByteOrderMark()) continue;
         if (bytes[at] === Byte.hash) this.polypaint.read(text, this.positions.length / 3);
         else this.readStatement(text.word().toLowerCase());
       }
@@ -171,6 +172,9 @@ export class ObjFile {
       const name = text.word().toLowerCase();
       this.smoothingGroup = name === 'on' ? 1 : Math.min(Number(name) >>> 0, BY_ANGLE - 1) || FLAT;
     } else if (FREE_FORM.test(keyword)) this.warnOnce('free-form curves and surfaces are left out');
+    // To pass over a vertex would give all later ones the wrong number.
+    else if (/^v[tn]?[^a-z_]/.test(keyword))
+      throw text.error(`${quoted(keyword)} needs a plain space after its keyword`);
     else if (!IGNORED.test(keyword)) {
       if (text.at === text.bytes.length && ['usemtl', 'mtllib'].some((whole) => whole.startsWith(keyword)))
         throw text.expected('the rest of a statement');

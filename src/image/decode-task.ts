@@ -4,7 +4,7 @@ import { collectGarbageSoon } from '../runtime/platform.js';
 import type { Task } from '../runtime/task.js';
 import { codecFor } from './codecs/image-formats.js';
 import type { Size } from './size.js';
-import { writeTexels } from './texels.js';
+import { writeTexels } from './write-texels.js';
 
 export interface DecodeJob extends Size {
   /** The file's bytes in the heap. */

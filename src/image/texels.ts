@@ -7,12 +7,12 @@
 import { array, f32, i32, struct } from '../kernel/index.js';
 import { Block } from '../runtime/block.js';
 import { heapArray, heapView } from '../runtime/heap.js';
-import type { Bitmap, Size } from './size.js';
+import type { Size } from './size.js';
+import { LEVEL_TABLE_BYTES } from './write-texels.js';
 
 /** `offset` is from the start of the table; `stride` is the bytes from one row to the next. */
 export const Level = struct({ width: f32, height: f32, offset: i32, stride: i32 });
-/** Enough for the largest image, and one more so that the level after the last can be read. */
-const TABLE_LEVELS = 32;
+const TABLE_LEVELS = LEVEL_TABLE_BYTES / Level.size;
 export const LevelTable = array(Level, TABLE_LEVELS);
 
 export interface LevelShape extends Size {
@@ -46,22 +46,6 @@ export function allocateTexels({ width, height }: Size, bytesPerTexel = 4): Texe
     Array.from({ length: TABLE_LEVELS }, (_, index) => levels[index] ?? last),
   );
   return { block, width, height };
-}
-
-/** Fills the full-size level of the texels at `address`. Any thread may do it. */
-export function writeTexels(address: number, { width, height, pixels }: Bitmap): void {
-  const [rowBytes, stride] = [width * 4, (width + 1) * 4];
-  const level = heapArray(Uint8Array, address + LevelTable.size, stride * (height + 1));
-  const source = new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.length);
-  // Copies into shared memory go word by word only when both sides are aligned alike, so rows pass through this.
-  const rows = new Uint8Array(stride * 2);
-  for (let y = 0; y <= height; y++) {
-    const start = (y % height) * rowBytes;
-    const shift = (y * stride) % 8;
-    rows.set(source.subarray(start, start + rowBytes), shift);
-    rows.copyWithin(shift + rowBytes, shift, shift + 4);
-    level.set(rows.subarray(shift, shift + stride), y * stride);
-  }
 }
 
 export function readTexels({ block, width, height }: Texels): Uint8ClampedArray {

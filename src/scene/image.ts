@@ -1,6 +1,7 @@
 import { reject } from '../checks.js';
 import { type Bitmap, checkImageSize } from '../image/size.js';
-import { allocateTexels, readTexels, type Texels, writeTexels } from '../image/texels.js';
+import { allocateTexels, readTexels, type Texels } from '../image/texels.js';
+import { writeTexels } from '../image/write-texels.js';
 import { contents } from './attributes.js';
 import { Node, type NodeOptions } from './node.js';
 import { declareAttributes } from './schema.js';

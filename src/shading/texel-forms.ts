@@ -1,6 +1,7 @@
 /** The forms of an image that samplers read. Each is made once, and kept with the image's contents. */
 import type { Size } from '../image/size.js';
-import { allocateTexels, LevelTable, levelsOf, type Texels, writeTexels } from '../image/texels.js';
+import { allocateTexels, LevelTable, levelsOf, type Texels } from '../image/texels.js';
+import { writeTexels } from '../image/write-texels.js';
 import { Derived } from '../runtime/derived.js';
 import { heapArray } from '../runtime/heap.js';
 import { buildMipmaps } from './mipmaps.js';

@@ -29,9 +29,10 @@ import { MaterialRecord } from '../shading/material-record.js';
 import { evaluateSurface } from '../shading/surface.js';
 import { accumulate, chanceOf, drawFrom } from './distribution.js';
 import { type Group, Records, readVectors, writeVectors } from './group.js';
-import { partOf, pointsAt, surfacePoint } from './locate.js';
+import { partOf, surfacePoint } from './locate.js';
 import { coverageOf } from './passing.js';
 import { type Stage, stageKernel, stageOnThread } from './path-records.js';
+import { pointsAt } from './points.js';
 import { Pair } from './sequence.js';
 import { FinishProgram } from './walk-records.js';
 

@@ -5,8 +5,8 @@ import type { Slot } from '../runtime/kernel-table.js';
 import { LightRecord, lightAt } from '../shading/lighting.js';
 import { drawEmitter } from './emitters.js';
 import { Group, writeVectors } from './group.js';
-import { pointsAt } from './locate.js';
 import { type Stage, stageKernel, type TraceFeatures } from './path-records.js';
+import { pointsAt } from './points.js';
 import { Pair } from './sequence.js';
 import { drawSky, radianceOfSky } from './sky.js';
 

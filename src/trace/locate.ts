@@ -16,12 +16,9 @@ import {
 import { axesOf, translationFrom } from '../prepare/instance-matrix.js';
 import { type Gradient, PrimitiveValues, type Varyings } from '../prepare/primitive-values.js';
 import { InstanceRecord, PartFlag, PartRecord } from '../prepare/records.js';
-import type { Slot } from '../runtime/kernel-table.js';
-import { callee } from '../runtime/kernels.js';
 import type { SurfacePoint } from '../shading/material-inputs.js';
-import { Records } from './group.js';
-import { Point, type PointView } from './path-records.js';
-import { HitRecord, type HitView, Walk, type WalkView } from './walk-records.js';
+import type { PointView } from './path-records.js';
+import type { HitView, WalkView } from './walk-records.js';
 
 /** Several times the rounding error of placing a point and taking it back into a mesh's space. */
 const CLEARANCE = 2 ** -20;
@@ -69,20 +66,6 @@ export function locate(walk: WalkView, hit: HitView, varyings: Varyings): Partia
     ...(varyings.tangent && { tangent: at(values.tangent()) }),
     ...(varyings.color && { color: at(values.color()) }),
   };
-}
-
-/** A kernel that takes a `Walk`, a `HitRecord` and the `Point` to fill. Its normals are those of the front. */
-export function locateKernel(varyings: Varyings): Slot {
-  return callee('locateHit', varyings, (walk, hit, point) => {
-    for (const [name, value] of Object.entries(locate(Walk.at(walk), HitRecord.at(hit), varyings)))
-      Point.at(point)
-        .place.plus(Point.offsets[name as 'uvs'])
-        .store(value);
-  });
-}
-
-export function pointsAt(list: { at(lane: number): PointView }): Records<PointView> {
-  return new Records([0, 1, 2, 3].map((lane) => list.at(lane)));
 }
 
 /** `normal`, bent if need be so that `view` sees its front. A zero normal becomes the view. */

@@ -3,8 +3,9 @@ import { F32x4, gather, I32x4, type Mask, type Vec3, type Vec4 } from '../kernel
 import { type FogKind, fogVisibility } from '../shading/fog.js';
 import type { SurfacePoint } from '../shading/material-inputs.js';
 import { Group, type Records } from './group.js';
-import { pointsAt, surfacePoint } from './locate.js';
+import { surfacePoint } from './locate.js';
 import type { Stage } from './path-records.js';
+import { pointsAt } from './points.js';
 import { hash } from './sequence.js';
 import type { RayView } from './walk-records.js';
 

@@ -39,6 +39,36 @@ function withSurfaceNames(description, fragment = description.fragment) {
 const HEIGHT_COLORS =
   'varying float height; void main() { gl_FragColor = vec4(height, height * height, 1.0 - height, 1.0); }';
 
+/**
+ * SwiftShader moves vertices to sixteenths of a pixel before it interpolates, the coarsest that WebGL allows. Across the
+ * slivers of an outline that changes derivatives visibly, unless the vertices are there already.
+ */
+const SNAP = `vec2 grid = vec2(128, 96) * 16.0 / gl_Position.w; gl_Position.xy = round(gl_Position.xy * grid) / grid;`;
+
+function terrain(image) {
+  return {
+    shape: (scene) => createPlane(scene, { size: 1.5, segments: 40 }),
+    material: { doubleSided: true },
+    vertex: `uniform sampler2D map; varying float height; void main() { height = texture2D(map, uv).b * 0.5 + textureLod(map, uv, 3.0).r * 0.5;
+      gl_Position = projectionMatrix * modelViewMatrix * vec4(position + normal * height * 0.2, 1.0); }`,
+    fragment: HEIGHT_COLORS,
+    variables: { map: { image } },
+  };
+}
+
+function toonTorus() {
+  const { inThree, ...toon } = withSurfaceNames({
+    shape: torus,
+    fragment: example('toon.frag'),
+    variables: { paint: [1, 0.5, 0.2], towardsLight: [1, 2, 1] },
+  });
+  return {
+    ...toon,
+    vertex: `void main() { materialNormal = normal; ${PROJECT} ${SNAP} }`,
+    inThree: { ...inThree, vertex: inThree.vertex.replace(PROJECT, PROJECT + SNAP) },
+  };
+}
+
 export const SCENE_CASES = {
   'texture wrapping and filters': screen(
     'uniform sampler2D a, b, d;',
@@ -138,14 +168,9 @@ export const SCENE_CASES = {
     fragment: `varying mat3 frame; varying float bands[5]; centroid varying vec2 vUv;
       void main() { gl_FragColor = vec4(0.4 + frame * vec3(0.2, 0.3, 0.1) + bands[int(vUv.x * 19.0) % 5] * 0.4, 1.0); }`,
   },
-  'terrain from a texture in the vertex shader': {
-    shape: (scene) => createPlane(scene, { size: 1.5, segments: 40 }),
-    material: { doubleSided: true },
-    vertex: `uniform sampler2D map; varying float height; void main() { height = texture2D(map, uv).b * 0.5 + textureLod(map, uv, 3.0).r * 0.5;
-      gl_Position = projectionMatrix * modelViewMatrix * vec4(position + normal * height * 0.2, 1.0); }`,
-    fragment: HEIGHT_COLORS,
-    variables: { map: { image: picture(64, 64, 1) } },
-  },
+  'terrain from a texture in the vertex shader': terrain(picture(64, 64, 1)),
+  // WebGL leaves the rounding of mipmaps open, and one level moves a steep ridge. Multiples of 64 need no rounding.
+  'rough terrain': terrain({ ...large, pixels: large.pixels.map((byte) => byte & 192) }),
   'facets from derivatives': {
     shape: (scene) => createSphere(scene, { segments: 12, radius: 0.65 }),
     vertex: `varying vec3 v; void main() { v = position; ${PROJECT} }`,
@@ -202,6 +227,7 @@ export const SCENE_CASES = {
     fragment: example('toon.frag'),
     variables: { paint: [1, 0.5, 0.2], towardsLight: [1, 2, 1] },
   }),
+  'toon shading on a torus': toonTorus(),
   'noise displacement': {
     shape: sphere,
     vertex: example('displace.vert'),

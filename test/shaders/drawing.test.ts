@@ -363,7 +363,7 @@ test('the compiler is not among the files that every program loads', () => {
   for (const name of loaded)
     for (const [, next] of textOf(name).matchAll(/(?:from|^import) "\.\/(.+?)"/gm)) loaded.add(next);
   const withCompiler = readdirSync(project('dist')).filter(
-    (name) => name.endsWith('.js') && /LRParser|floatBitsToUint/.test(textOf(name)),
+    (name) => name.endsWith('.js') && /SoftQualifier|floatBitsToUint/.test(textOf(name)),
   );
   expect([loaded.size > 3, withCompiler.map((name) => loaded.has(name))]).toEqual([true, [false]]);
 });

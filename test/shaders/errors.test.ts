@@ -52,6 +52,11 @@ describe('a compile error', () => {
     ['#if 1e3\n#endif', 'expected a whole number'],
     ['#error not for this device', '#error not for this device'],
     ['#define F(a, b) a\nF(1)', 'takes 2 arguments, not 1'],
+    ['#line here', 'expected a number after #line'],
+    ['#line 50\n\n@', 'line 3, column 1: unexpected "@"'],
+    ['void mainImage(out vec4 color, vec2 place) {}', 'add one that calls "mainImage(gl_FragColor, gl_FragCoord.xy)"'],
+    [main('iTime;'), "Shadertoy's inputs are not built in"],
+    ['float pow2(float x) { return x; }\n#include <common>', 'line 2, column 2: "pow2" is already defined'],
     [main('int x = 09;'), '"09" is not a number'],
     [main('float x = 1;'), 'cannot assign int to float'],
     [main('vec3 v = vec3(1.0, 2.0);'), 'vec3 takes 3 components, not 2'],
@@ -98,6 +103,10 @@ test.for([
   ],
   ['#version 330 core', 'GLSL version "330 core"'],
   ['#extension GL_EXT_draw_buffers : require', 'the extension GL_EXT_draw_buffers'],
+  ['layout(std140) uniform;', 'a uniform block'],
+  ['#if NUM_DIR_LIGHTS > 0\n#endif', 'NUM_DIR_LIGHTS'],
+  [`#include <common>\n${main('BRDF_Lambert(vec3(1));')}`, 'BRDF_Lambert'],
+  ['#include "common"', '#include "common"'],
   ['#include <lights_pars_begin>', '#include <lights_pars_begin>'],
 ])('%j names what is not supported', async ([source, feature]) => {
   expect(await failure(source)).toMatchObject({
@@ -124,6 +133,25 @@ test.for([
   });
 });
 
+test('a file may start with a byte order mark and its version, and use the words that GLSL ES 1.00 leaves free', async () => {
+  const lines = [
+    '\ufeff#version 100 // old',
+    '#extension GL_OES_standard_derivatives : enable',
+    'float layout(float smooth) { return smooth; }',
+  ];
+  const body =
+    'float centroid = layout(0.2); layout(centroid); gl_FragColor = vec4(centroid, __VERSION__ / 100, 0, 1);';
+  const { pixels } = await drawScreen([...lines, main(body)].join('\r\n'));
+  expect([...pixels.subarray(0, 4)]).toEqual([51, 255, 0, 255]);
+});
+
+test('each element of a long array can have a variable of its own', async () => {
+  const variables = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`items[${index}].value`, index * 3]));
+  const source = `struct Item { int value; }; uniform Item items[600];
+    int compute(int column, int row) { return items[column * 599].value + items[1].value; }`;
+  expect(await computeGrid(source, 2, 1, variables)).toEqual([[3, 1800]]);
+});
+
 describe('limits', () => {
   test.for([
     ['a long shader', main('1;'.repeat(200_000)), 'shaderTokens'],
@@ -139,6 +167,7 @@ describe('limits', () => {
       'shaderTokens',
     ],
     ['macros in macros', `#define I(x) x\n${main(`${'I('.repeat(20_000)}1${')'.repeat(20_000)};`)}`, 'shaderTokens'],
+    ['a chunk included over and over', '#include <common>\n'.repeat(2000), 'shaderTokens'],
     ['brackets', main(`${'('.repeat(30_000)}1${')'.repeat(30_000)};`), 'shaderNesting'],
     ['fewer brackets', main(`${'('.repeat(2600)}1${')'.repeat(2600)};`), 'shaderNesting'],
     ['blocks', main('{'.repeat(500) + '}'.repeat(500)), 'shaderNesting'],

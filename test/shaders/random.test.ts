@@ -236,3 +236,15 @@ test.for(['float(column - 7) * 0.875', 'given', '-2.625'])(
     }
   },
 );
+
+test('a small function that returns early changes nothing for the lanes that do not call it', async () => {
+  const source = `int calls;
+    int halve(inout int n) { if (n > 4) return n /= 2; return n++; }
+    int count(int n) { if (n > 4) return calls += 2; return calls++; }
+    int compute(int column, int row) {
+      int n = column, result = 7;
+      if (column % 2 == 1) result = halve(n) + count(column);
+      return result * 100 + n * 10 + calls;
+    }`;
+  expect(await computeGrid(source, 8, 1)).toEqual([[700, 121, 720, 341, 740, 422, 760, 532]]);
+});

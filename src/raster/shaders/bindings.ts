@@ -42,9 +42,26 @@ function cellOf(scalar: Scalar | undefined, value: number): number {
   return scalar === 'float' ? float(value) : value | 0;
 }
 
+function fill({ cells }: Bindings, numbers: readonly number[], type: Type, first: number): void {
+  const scalars = scalarsOf(type);
+  for (const [at, number] of numbers.entries()) cells[first + at] = cellOf(scalars[at], number);
+}
+
+interface Named {
+  readonly values: ShaderUse['values'];
+  /** The names of all that has a part among the values: `lights` and `lights[0]` for `lights[0].color`. */
+  readonly wholes: ReadonlySet<string>;
+}
+
+function named(values: ShaderUse['values']): Named {
+  const wholes = new Set<string>();
+  for (const name of values.keys()) for (const { index } of name.matchAll(/[.[]/g)) wholes.add(name.slice(0, index));
+  return { values, wholes };
+}
+
 /** A uniform takes the variable with its name. A part of it takes one named as in GLSL, such as `lights[0].color`. */
-function bindUniform(bindings: Bindings, values: ShaderUse['values'], name: string, type: Type, first: number): void {
-  const value = values.get(name);
+function bindUniform(bindings: Bindings, given: Named, name: string, type: Type, first: number): void {
+  const value = given.values.get(name);
   const declaration = `a uniform ${type.name}`;
   if (value && type === SAMPLER) {
     const { texture } = expectKind(value, 'Texture', name, declaration);
@@ -56,18 +73,15 @@ function bindUniform(bindings: Bindings, values: ShaderUse['values'], name: stri
     const fits =
       numbers.length % step === 0 && numbers.length <= type.size && (numbers.length > 0 || type.kind === 'array');
     if (!fits) refuse(name, `has ${numbers.length} numbers, but ${declaration} takes ${type.size}`);
-    const scalars = scalarsOf(type);
-    for (const [at, number] of numbers.entries()) bindings.cells[first + at] = cellOf(scalars[at], number);
+    fill(bindings, numbers, type, first);
   }
-  if (type.kind !== 'array' && type.kind !== 'struct') return;
-  const parts = new Map([...values].filter(([key]) => key.startsWith(name) && '.['.includes(key[name.length])));
-  if (parts.size === 0) return;
+  if (!given.wholes.has(name)) return;
   for (const member of type.members ?? []) {
-    bindUniform(bindings, parts, `${name}.${member.name}`, member.type, first + member.start);
+    bindUniform(bindings, given, `${name}.${member.name}`, member.type, first + member.start);
   }
   const item = type.kind === 'array' && type.element;
   for (let index = 0; item && index < type.length; index++) {
-    bindUniform(bindings, parts, `${name}[${index}]`, item, first + index * item.size);
+    bindUniform(bindings, given, `${name}[${index}]`, item, first + index * item.size);
   }
 }
 
@@ -90,11 +104,11 @@ function bindAttribute(
 /** What no variable fills is zero, as in WebGL. `camera` has the values of the built-in uniforms. */
 export function bind(program: Program, use: ShaderUse, camera: ReadonlyMap<string, readonly number[]>): Bindings {
   const bindings: Bindings = { cells: new Array(program.uniformCells).fill(0), samplings: {}, attributes: [] };
+  const given = named(use.values);
   for (const [name, { type, first }] of program.uniforms) {
     const numbers = use.values.has(name) ? undefined : camera.get(name);
-    const values =
-      numbers?.length === type.size ? new Map([[name, { kind: 'numbers', numbers } as const]]) : use.values;
-    bindUniform(bindings, values, name, type, first);
+    if (numbers?.length === type.size) fill(bindings, numbers, type, first);
+    else bindUniform(bindings, given, name, type, first);
   }
   for (const { name, type, at } of program.vertex?.inputs ?? []) {
     const value = use.values.get(name);

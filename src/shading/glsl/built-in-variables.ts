@@ -14,7 +14,7 @@ export const INSTANCE_UNIFORMS = declared('uniform', {
   normalMatrix: 'mat3',
 });
 
-export const CAMERA_UNIFORMS = declared('uniform', {
+const CAMERA_UNIFORMS = declared('uniform', {
   projectionMatrix: 'mat4',
   viewMatrix: 'mat4',
   cameraPosition: 'vec3',
@@ -41,7 +41,15 @@ export function builtInVariables(stage: StageName): Variable[] {
 }
 
 /** The parts of GLSL ES, its desktop kin and three.js that a shader might name and that are not here. */
-export const MISSING_NAMES =
-  /^(?:gl_\w+|[iu]?sampler(?:[123]D|Cube)\w*|texture(?:Cube|3D|Gather)\w*|double|dvec[234]|dmat[234]\w*|instance(?:Matrix|Color)|skin(?:Index|Weight)|uv[23]|UNROLLED_LOOP_INDEX)$/;
+export const MISSING_NAMES = new RegExp(
+  `^(?:${[
+    /gl_\w+|[iu]?sampler(?:[123]D|Cube)\w*|texture(?:Cube|3D|Gather)\w*|double|dvec[234]|dmat[234]\w*/,
+    /instance(?:Matrix|Color)|skin(?:Index|Weight)|uv[23]|pc_fragColor|toneMapping|sRGBTransferEOTF|LinearTransferOETF/,
+    /UNROLLED_LOOP_INDEX|NUM_[A-Z_]+_LIGHT(?:S|_SHADOWS)|NUM_CLIPPING_PLANES/,
+    /(?:Incident|Reflected)Light|BRDF_Lambert|F_Schlick|precisionSafeLength|transform\w+ByInverseViewMatrix/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})$`,
+);
 
 export const SHADERTOY_INPUTS = /^i(?:Resolution|Time\w*|Frame\w*|Mouse|Date|Channel\w+)$/;

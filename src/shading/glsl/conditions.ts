@@ -1,8 +1,9 @@
 /** The integer expressions of `#if` and `#elif`. */
+import { MISSING_NAMES } from './built-in-variables.js';
 import type { Macros } from './macros.js';
 import { binaryOperation, literal, unaryOperation } from './operators.js';
 import { parse, type Syntax } from './syntax.js';
-import { fail, isName, type Token } from './tokens.js';
+import { fail, isName, type Token, unsupported } from './tokens.js';
 import { BOOL, INT, isWhole } from './types.js';
 
 function resolveDefined(tokens: readonly Token[], macros: Macros): Token[] {
@@ -24,6 +25,7 @@ function resolveDefined(tokens: readonly Token[], macros: Macros): Token[] {
 
 function valueOfCondition({ kind, token, children }: Syntax): number {
   if (kind === 'Group') return valueOfCondition(children[0]);
+  if (kind === 'Name' && MISSING_NAMES.test(token.text)) unsupported(token, token.text);
   if (kind === 'Name') fail(token, `"${token.text}" is not defined`);
   if (kind === 'Number' && isWhole(literal(token).type)) return literal(token).cells[0];
   if (kind === 'Prefix') {

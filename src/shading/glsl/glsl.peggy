@@ -34,7 +34,8 @@ Function = qualifiers:Qualifier* type:Type name:Name "(" parameters:Parameter|..
   { return here('Function', qualifiers.concat(type, name, parameters, optional(body))); }
 Parameter = qualifiers:Qualifier* type:Type declarator:Declarator?
   { return here('Parameter', qualifiers.concat(type, optional(declarator))); }
-InterfaceBlock = Qualifier+ Name "{" Declaration* "}" Declarator? ";" { return here('InterfaceBlock', []); }
+InterfaceBlock = (Qualifier+ Name "{" Declaration* "}" Declarator? / SoftQualifier "q") ";"
+  { return here('InterfaceBlock', []); }
 
 Declaration = qualifiers:Qualifier* type:(Struct / Type) declarators:Declarator|.., ","|
   &{ return qualifiers.length + declarators.length > 0 || type.kind === 'Struct'; } ";"

@@ -22,7 +22,9 @@ function take(pending: Pending): Token | undefined {
 function takeArguments(pending: Pending, name: Token): Token[][] {
   const values: Token[][] = [[]];
   for (let depth = 0; ; ) {
-    const token = take(pending) ?? fail(name, `the arguments of the macro "${name.text}" are never closed`);
+    const token =
+      take(pending) ??
+      fail(name, `the arguments of the macro "${name.text}" are not closed before a directive or the end`);
     if (token.text === '(') depth++;
     if (token.text === ')' && depth-- === 0) return values;
     if (token.text === ',' && depth === 0) values.push([]);
@@ -42,6 +44,8 @@ export class Macros {
   /** Names that were met inside their own replacement. They are never replaced. */
   private readonly spent = new Set<Token>();
   private work = 0;
+  /** What `#line` adds to `__LINE__`. Errors go on naming the true line. */
+  lineShift = 0;
 
   predefine(name: string, value: string): void {
     this.macros.set(name, { parameters: undefined, body: [value], inUse: false });
@@ -76,7 +80,7 @@ export class Macros {
     for (let token = take(pending); token; token = take(pending)) {
       const macro = this.macros.get(token.text);
       if (!macro || this.spent.has(token)) {
-        output.push(token.text === '__LINE__' ? { ...token, text: String(token.line) } : token);
+        output.push(token.text === '__LINE__' ? { ...token, text: String(token.line + this.lineShift) } : token);
       } else if (macro.inUse) {
         output.push({ ...token });
         this.spent.add(output[output.length - 1]);

@@ -23,7 +23,8 @@ class Preprocessor {
   private readonly macros = new Macros();
 
   constructor() {
-    for (const name of ['GL_ES', 'GL_FRAGMENT_PRECISION_HIGH', ...EXTENSIONS]) this.macros.predefine(name, '1');
+    for (const name of ['GL_ES', 'GL_FRAGMENT_PRECISION_HIGH', 'HIGH_PRECISION', ...EXTENSIONS])
+      this.macros.predefine(name, '1');
     this.macros.predefine('__VERSION__', '300');
     this.macros.predefine('__FILE__', '0');
   }
@@ -104,8 +105,13 @@ class Preprocessor {
       case 'include':
         this.include(directive, words);
         return;
+      case 'line': {
+        const next = this.macros.expand(rest).at(0)?.text ?? '';
+        if (!/^\d+$/.test(next)) fail(directive, 'expected a number after #line');
+        this.macros.lineShift = Number(next) - (directive.line + 1);
+        return;
+      }
       case 'pragma':
-      case 'line':
         return;
       default:
         fail(directive, directive.text === 'error' ? `#error ${words}` : `#${directive.text} is not a directive`);

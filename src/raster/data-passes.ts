@@ -42,7 +42,7 @@ export async function drawDataPasses(
     target: { kind: 'data' },
     required: PartFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
-    programOf: (finish) => dataProgram(finish, pattern),
+    programOf: (finish) => dataProgram(job.holdings, finish, pattern),
     fields: { ...sizes, output: output.address, outputStride, keep: 1 },
   });
 

@@ -158,7 +158,7 @@ export class FrameJob {
       if (programs.has(record.finish)) continue;
       const finish = finishes[record.finish];
       const program = this.shaders?.programFor(finish, pass) ?? {
-        ...alphaProgram(finish, pass.pattern, pass.blendedCutoff),
+        ...alphaProgram(this.holdings, finish, pass.pattern, pass.blendedCutoff),
         ...pass.programOf?.(finish, pass.pattern),
       };
       if (program.flags) layers.masked = true;

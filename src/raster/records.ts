@@ -7,8 +7,9 @@
 
 import { array, callKernel, f32, f32x4, f64, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
+import type { Holdings } from '../runtime/block.js';
 import type { Slot } from '../runtime/kernel-table.js';
-import { callee } from '../runtime/kernels.js';
+import { callee, heldCallee } from '../runtime/kernels.js';
 import { FogRecord } from '../shading/fog.js';
 import { LightingRecord } from '../shading/lighting.js';
 
@@ -252,7 +253,7 @@ export interface Stage {
   call(slot: Slot | I32, value?: I32 | number): void;
 }
 
-export function stageAt(pass: I32, scratch: I32): Stage {
+function stageAt(pass: I32, scratch: I32): Stage {
   return {
     pass: PassRecord.at(pass),
     scratch: Scratch.at(scratch),
@@ -268,4 +269,14 @@ export function stageOnThread(pass: I32, thread: I32): Stage {
 /** A kernel that stages call, with one value of its own. */
 export function stageKernel(name: string, variant: unknown, body: (stage: Stage, value: I32) => void): Slot {
   return callee(name, variant, (pass, scratch, value) => body(stageAt(pass, scratch), value));
+}
+
+/** A `stageKernel` that is specialised on a material or a shader. `heldCallee` has its rules. */
+export function heldStageKernel(
+  holdings: Holdings,
+  name: string,
+  variant: unknown,
+  body: (stage: Stage, value: I32) => void,
+): Slot {
+  return heldCallee(holdings, name, variant, (pass, scratch, value) => body(stageAt(pass, scratch), value));
 }

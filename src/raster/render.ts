@@ -83,7 +83,8 @@ export function render(
       pattern,
       target: { kind: 'color', tone, fog: lighting.features.fog !== 'none' },
       required: PartFlag.inPicture,
-      programOf: (finish, samples) => (finish.holdout ? (sky ?? {}) : colorProgram(finish, samples, lighting.features)),
+      programOf: (finish, samples) =>
+        finish.holdout ? (sky ?? {}) : colorProgram(holdings, finish, samples, lighting.features),
       sky,
       fields: {
         ...(await lighting.prepare()),

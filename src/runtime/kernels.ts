@@ -4,7 +4,7 @@ import { heapIsShared } from './heap.js';
 import { HeldCache } from './held-cache.js';
 import { installKernel, type KernelChange, type Slot } from './kernel-table.js';
 
-/** How many kernels made from users' code are kept for later frames. */
+/** How many kernels made from users' materials and shaders are kept for later frames. */
 const KEPT_KERNELS = 256;
 
 type CalleeBody = (first: I32, second: I32, third: I32) => void;

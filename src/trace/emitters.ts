@@ -31,7 +31,7 @@ import { accumulate, chanceOf, drawFrom } from './distribution.js';
 import { type Group, Records, readVectors, writeVectors } from './group.js';
 import { partOf, surfacePoint } from './locate.js';
 import { coverageOf } from './passing.js';
-import { type Stage, stageKernel, stageOnThread } from './path-records.js';
+import { heldStageKernel, type Stage, stageOnThread } from './path-records.js';
 import { pointsAt } from './points.js';
 import { Pair } from './sequence.js';
 import { FinishProgram } from './walk-records.js';
@@ -43,8 +43,8 @@ export function emits({ features, record }: PlacedFinish): boolean {
 }
 
 /** Fills `emitted` for the scratch's emitter points. The last lane of their normals is the width to filter by. */
-export function emitKernel({ features, variant }: PlacedFinish): Slot {
-  return stageKernel('evaluateEmission', variant, ({ scratch }, material) => {
+export function emitKernel(holdings: Holdings, { features, variant }: PlacedFinish): Slot {
+  return heldStageKernel(holdings, 'evaluateEmission', variant, ({ scratch }, material) => {
     const points = pointsAt(scratch.emitterPoints);
     const width = points.get((point) => point.normal).w;
     const view = readVectors(scratch.emitterViews);

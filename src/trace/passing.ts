@@ -5,10 +5,10 @@ import type { PartTable, PlacedFinish } from '../prepare/part-table.js';
 import { varyingsOf } from '../prepare/primitive-values.js';
 import { PartFlag } from '../prepare/records.js';
 import { FAINTEST_ALPHA } from '../raster/data-passes.js';
-import { Block } from '../runtime/block.js';
+import { Block, type Holdings } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
 import type { Slot } from '../runtime/kernel-table.js';
-import { callee } from '../runtime/kernels.js';
+import { heldCallee } from '../runtime/kernels.js';
 import { MaterialInputs } from '../shading/material-inputs.js';
 import { type MaterialFeatures, MaterialRecord, transmits } from '../shading/material-record.js';
 import { locate, surfacePoint } from './locate.js';
@@ -31,8 +31,8 @@ export function coverageOf(inputs: MaterialInputs): F32x4 {
  * A kernel that takes a `Walk`, the ray and the material's record, and sets the walk's `stops`. With a `cutoff`,
  * chance plays no part: all that covers at least so much stops the ray.
  */
-export function stopsKernel({ features, variant }: PlacedFinish, cutoff?: number): Slot {
-  return callee('testAlpha', [variant, cutoff], (walkAddress, rayAddress, material) => {
+export function stopsKernel(holdings: Holdings, { features, variant }: PlacedFinish, cutoff?: number): Slot {
+  return heldCallee(holdings, 'testAlpha', [variant, cutoff], (walkAddress, rayAddress, material) => {
     const [walk, ray] = [Walk.at(walkAddress), RayRecord.at(rayAddress)];
     const packed = locate(walk, walk.candidate, varyingsOf(features, false, false));
     const point = surfacePoint(
@@ -64,18 +64,18 @@ export function stopsKernel({ features, variant }: PlacedFinish, cutoff?: number
   });
 }
 
-/** The table of `FinishProgram`s that lets a ray pass where the id pass would see through. */
-export function pickingPrograms({ finishes, block }: PartTable): Block {
-  const programs = Block.zeroed(finishes.length * FinishProgram.size);
+/** The address of a table of `FinishProgram`s that lets a ray pass where the id pass would see through. */
+export function pickingPrograms({ finishes, block }: PartTable, holdings: Holdings): number {
+  const programs = holdings.own(Block.zeroed(finishes.length * FinishProgram.size)).address;
   finishes.forEach((finish, number) => {
     if (finish.features.alphaMode === 'opaque') return;
     // Packed textures are filled in later, and a pick cannot wait for them.
     const isPacked = finish.features.lookups.some(({ bytesPerTexel }) => bytesPerTexel === 2);
     const program = {
       material: block.address + finish.offset,
-      stops: stopsKernel(finish, isPacked ? 0 : FAINTEST_ALPHA),
+      stops: stopsKernel(holdings, finish, isPacked ? 0 : FAINTEST_ALPHA),
     };
-    FinishProgram.write(heapView(), programs.address + number * FinishProgram.size, program);
+    FinishProgram.write(heapView(), programs + number * FinishProgram.size, program);
   });
   return programs;
 }

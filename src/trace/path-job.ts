@@ -143,10 +143,10 @@ export class PathJob {
     const { features } = finish;
     return {
       material: this.parts.block.address + finish.offset,
-      stops: this.features.alpha && mayLetPass(features) ? stopsKernel(finish) : 0,
+      stops: this.features.alpha && mayLetPass(features) ? stopsKernel(this.holdings, finish) : 0,
       locate: locateKernel(varyingsOf(features, !features.unlit, true)),
-      shade: shadeKernel(finish, this.features.fog),
-      emit: emits(finish) ? emitKernel(finish) : 0,
+      shade: shadeKernel(this.holdings, finish, this.features.fog),
+      emit: emits(finish) ? emitKernel(this.holdings, finish) : 0,
       lit: Number(!features.unlit),
       subject: Number(!finish.helper),
     };

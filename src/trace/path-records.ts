@@ -5,8 +5,9 @@
  * shades each list in groups of four, one path in each lane.
  */
 import { array, callKernel, f32, f32x4, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
+import type { Holdings } from '../runtime/block.js';
 import type { Slot } from '../runtime/kernel-table.js';
-import { callee } from '../runtime/kernels.js';
+import { callee, heldCallee } from '../runtime/kernels.js';
 import { type FogKind, FogRecord } from '../shading/fog.js';
 import { LightingRecord } from '../shading/lighting.js';
 import { HitRecord, RayRecord, ShadowRay, Walk } from './walk-records.js';
@@ -196,4 +197,14 @@ export function stageOnThread(address: I32, thread: I32): Stage {
 /** A kernel that stages call, with one value of its own. */
 export function stageKernel(name: string, variant: unknown, body: (stage: Stage, value: I32) => void): Slot {
   return callee(name, variant, (job, scratch, value) => body(stageAt(job, scratch), value));
+}
+
+/** A `stageKernel` that is specialised on a material. `heldCallee` has its rules. */
+export function heldStageKernel(
+  holdings: Holdings,
+  name: string,
+  variant: unknown,
+  body: (stage: Stage, value: I32) => void,
+): Slot {
+  return heldCallee(holdings, name, variant, (job, scratch, value) => body(stageAt(job, scratch), value));
 }

@@ -1,4 +1,5 @@
 /** Questions about what lies along rays. They see visible triangles, apart from helpers such as a ground shadow. */
+
 import { type Check, checkOptions, finite, nonNegative, numbers, positiveOrInfinite, reject } from '../checks.js';
 import { checkPictureSize, type Size } from '../image/size.js';
 import { add, length, scale, type Vector3 } from '../math/vector.js';
@@ -14,6 +15,7 @@ import { Scene } from '../scene/scene.js';
 import { cast, type Outcomes } from './cast.js';
 import { describeHit, type Hit } from './hit.js';
 import type { TreeWork } from './mesh-tree.js';
+import { pickingPrograms } from './passing.js';
 import { RayScene } from './ray-scene.js';
 
 export interface RayLimits {
@@ -79,7 +81,8 @@ function castInto(world: RayScene, rays: Rays, outcomes: Outcomes, asSeen = fals
   const { origins, directions, near = 0, far = Infinity, meshes } = rays;
   const holdings = new Holdings();
   try {
-    const walk = { ...world.walkFields(meshes, holdings), programs: asSeen ? world.pickingPrograms : 0 };
+    const programs = asSeen ? pickingPrograms(world.tables.parts, holdings) : 0;
+    const walk = { ...world.walkFields(meshes, holdings), programs };
     cast(origins, directions, { walk, near, far, any: !outcomes.distances, culls: asSeen }, outcomes);
   } finally {
     holdings.release();

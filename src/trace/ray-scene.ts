@@ -2,12 +2,11 @@ import type { DataOf } from '../kernel/index.js';
 import type { Look } from '../prepare/part-table.js';
 import { PreparedScene, type Tables } from '../prepare/prepared-scene.js';
 import { Block, type Holdings } from '../runtime/block.js';
-import { Cache, type Releasable } from '../runtime/cache.js';
+import type { Releasable } from '../runtime/cache.js';
 import type { Object3D } from '../scene/object-3d.js';
 import { posedGeometryOf } from '../scene/posed-geometry.js';
 import type { Scene } from '../scene/scene.js';
 import { MeshTree, type TreeWork } from './mesh-tree.js';
-import { pickingPrograms } from './passing.js';
 import { TopTree } from './top-tree.js';
 import type { Walk } from './walk-records.js';
 
@@ -24,7 +23,6 @@ export class RayScene implements Releasable {
   private trees: (MeshTree | undefined)[] = [];
   private top: TopTree | undefined;
   private placedVersion = 0;
-  private readonly derived = new Cache();
 
   static of(scene: Scene, threads: number): RayScene {
     const rays = scene.cache.get('rays', 0, () => new RayScene());
@@ -64,12 +62,6 @@ export class RayScene implements Releasable {
     };
   }
 
-  /** The address of the programs for a walk that sees through cut-outs. */
-  get pickingPrograms(): number {
-    const { parts } = this.tables;
-    return this.derived.get('picking', parts, () => pickingPrograms(parts)).address;
-  }
-
   /** Keeps all that rays read as it is now, and tells when the textures are ready. */
   pin(holdings: Holdings): Promise<unknown> {
     const { parts, instances } = this.tables;
@@ -83,7 +75,6 @@ export class RayScene implements Releasable {
   release(): void {
     this.top?.release();
     this.top = undefined;
-    this.derived.release();
     this.prepared.release();
   }
 }

@@ -1,7 +1,9 @@
 /** The kernel that is generated for each finish: it takes four paths one bounce further. */
+
 import { block, exp2, F32x4, forRange, I32x4, LANES, Mask, Vec3 } from '../kernel/index.js';
 import type { PlacedFinish } from '../prepare/part-table.js';
 import { PartFlag } from '../prepare/records.js';
+import type { Holdings } from '../runtime/block.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { Brdf } from '../shading/brdf.js';
 import type { FogKind } from '../shading/fog.js';
@@ -15,7 +17,7 @@ import { emits, emitterChance } from './emitters.js';
 import { powerHeuristic, Records, readVectors, safe } from './group.js';
 import { facing } from './locate.js';
 import { coverageOf } from './passing.js';
-import { PathFlag, stageKernel } from './path-records.js';
+import { heldStageKernel, PathFlag } from './path-records.js';
 import { Pair } from './sequence.js';
 import { Vertex } from './vertex.js';
 
@@ -197,9 +199,9 @@ function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
   paths.set((path) => path.ray.direction, vertex.point.view.neg(), paths.get((path) => path.cone).z);
 }
 
-export function shadeKernel(finish: PlacedFinish, fog: FogKind): Slot {
+export function shadeKernel(holdings: Holdings, finish: PlacedFinish, fog: FogKind): Slot {
   const { features, variant } = finish;
-  return stageKernel('shadeHits', [variant, emits(finish), fog], (stage, material) => {
+  return heldStageKernel(holdings, 'shadeHits', [variant, emits(finish), fog], (stage, material) => {
     const vertex = new Vertex(stage);
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), vertex.point);
     if (features.unlit) showUnlit(vertex, inputs, fog);

@@ -5,7 +5,7 @@ import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
 import type { InstanceRecord } from '../../prepare/records.js';
 import type { Holdings } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import { heldCallee } from '../../runtime/kernels.js';
+
 import { type Cell, Prologue } from '../../shading/glsl/cells.js';
 import { ONE, ZERO } from '../../shading/glsl/floats.js';
 import { type Outcome, runShader } from '../../shading/glsl/lowering.js';
@@ -15,7 +15,7 @@ import type { Shader } from '../../shading/glsl/shader.js';
 import { type Store, tableStore, WorkMemory } from '../../shading/glsl/stores.js';
 import type { Variable } from '../../shading/glsl/tree.js';
 import { scalarsOf } from '../../shading/glsl/types.js';
-import { type Stage, stageAt } from '../records.js';
+import { heldStageKernel, type Stage } from '../records.js';
 import type { Bindings } from './bindings.js';
 import { type FrameView, frameOf, type ShaderView, shaderScratch } from './records.js';
 
@@ -77,8 +77,7 @@ export interface ShaderKernel {
 export function shaderKernel({ program, samplings, attributes, holdings }: BoundProgram, kernel: ShaderKernel): Slot {
   const { shader, quads } = kernel;
   const variant = [shader.number, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
-  return heldCallee(holdings, `${shader.source.stage}Shader`, variant, (pass, scratch, value) => {
-    const stage = stageAt(pass, scratch);
+  return heldStageKernel(holdings, `${shader.source.stage}Shader`, variant, (stage, value) => {
     const shaders = kernel.recordOf(stage, value);
     const frame = frameOf(shaders);
     const memory = new WorkMemory(shaderScratch(stage).work.place, shader.root.at);

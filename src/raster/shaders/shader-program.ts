@@ -23,6 +23,7 @@ const NO_LIGHTS = { rotated: false, punctual: false, shadows: false, fog: 'none'
 
 /** The kernel behind `materialColor`. A pass without lights gives the base colour. */
 function materialOf(
+  { holdings }: BoundProgram,
   finish: PlacedFinish,
   pattern: SamplePattern,
   { target, programOf }: Pass,
@@ -32,7 +33,8 @@ function materialOf(
   const alphaMode = finish.features.alphaMode === 'opaque' ? 'opaque' : 'blend';
   const features = { ...finish.features, unlit, alphaMode } as const;
   const changed = { ...finish, features, variant: JSON.stringify(features) };
-  const { shade = 0 } = lit && programOf ? programOf(changed, pattern) : colorProgram(changed, pattern, NO_LIGHTS);
+  const { shade = 0 } =
+    lit && programOf ? programOf(changed, pattern) : colorProgram(holdings, changed, pattern, NO_LIGHTS);
   // The backdrop applies its curve to what the shader gives.
   const tone = lit && target.tone !== 'reversible' ? target.tone : 'linear';
   return { shade, look: { unlit, tone, fog: lit && target.fog } };
@@ -67,7 +69,7 @@ export function shaderProgram(
     return movedSetUpKernel(varyings, mode);
   };
   const ofFragment = (use: FragmentUse): [setUp: Slot, shade: Slot] => {
-    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(finish, pattern, lit);
+    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(bound, finish, pattern, lit);
     const opaque = finish.features.alphaMode === 'opaque';
     kernels[use] = fragmentKernel(bound, {
       pattern,
@@ -91,7 +93,7 @@ export function shaderProgram(
   };
   const alphaPart = (): ProgramData => {
     if (!fragment) {
-      const own = alphaProgram(finish, pattern, pass.blendedCutoff);
+      const own = alphaProgram(bound.holdings, finish, pattern, pass.blendedCutoff);
       return own.setUpAlpha ? { ...own, setUpAlpha: setUpFor(true) } : own;
     }
     const discards = fragment.effects.discards && finish.features.alphaMode === 'opaque';

@@ -1,5 +1,5 @@
+import { hasSignature } from '../bytes.js';
 import { NinuaError } from '../errors.js';
-import { hasSignature } from '../image/codecs/image-formats.js';
 import type { Group } from '../scene/group.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';

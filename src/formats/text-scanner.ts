@@ -1,5 +1,5 @@
+import { dataViewOf } from '../bytes.js';
 import type { NinuaError } from '../errors.js';
-import { dataViewOf } from '../image/codecs/image-formats.js';
 import { invalidFile, quoted } from './load-context.js';
 import type { NumberList } from './number-list.js';
 

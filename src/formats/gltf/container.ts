@@ -1,5 +1,5 @@
+import { dataViewOf, hasSignature } from '../../bytes.js';
 import { messageOf, NinuaError } from '../../errors.js';
-import { dataViewOf, hasSignature } from '../../image/codecs/image-formats.js';
 import { invalidFile } from '../load-context.js';
 import { Json } from './json.js';
 

@@ -1,6 +1,7 @@
 /** Reads the rows of a PLY file into columns. */
+
+import { dataViewOf } from '../../bytes.js';
 import type { NinuaError } from '../../errors.js';
-import { dataViewOf } from '../../image/codecs/image-formats.js';
 import { invalidFile, type LoadContext, quoted } from '../load-context.js';
 import type { TextScanner } from '../text-scanner.js';
 import { readAlikeRows, valueAt } from './binary-rows.js';

@@ -1,4 +1,4 @@
-import { dataViewOf } from '../../image/codecs/image-formats.js';
+import { dataViewOf } from '../../bytes.js';
 import { checkLimit } from '../../limits.js';
 import { linearToSrgb } from '../../math/color.js';
 import { Block, type Holdings } from '../../runtime/block.js';

@@ -1,5 +1,5 @@
 /** Tells the two kinds of STL apart. The first word does not: binary files often start with "solid" too. */
-import { dataViewOf } from '../../image/codecs/image-formats.js';
+import { dataViewOf } from '../../bytes.js';
 
 export const HEADER_BYTES = 84;
 export const FACET_BYTES = 50;

@@ -1,4 +1,5 @@
 /** Windows and OS/2 bitmaps: palettes, run lengths and bit fields. */
+import { dataViewOf } from '../../bytes.js';
 import type { Bitmap, Size } from '../size.js';
 
 const HEADER = 14;
@@ -48,7 +49,7 @@ function masksOf(view: DataView, headerBytes: number, compression: number, bits:
 }
 
 export function decodeBmp(bytes: Uint8Array): Bitmap {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = dataViewOf(bytes);
   const { width, height } = bmpSize(view);
   const headerBytes = view.getUint32(HEADER, true);
   const isCore = headerBytes === CORE_HEADER_BYTES;

@@ -1,5 +1,6 @@
 /** The image formats that textures may be in. Sizes come from headers, so that limits hold before any decoding. */
 
+import { dataViewOf, hasSignature } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
 import type { Size } from '../size.js';
 import { bmpSize, decodeBmp } from './bmp.js';
@@ -16,15 +17,6 @@ export interface ImageCodec {
   /** May throw a `RangeError` at the end of a short file. */
   sizeOf(header: DataView): Size;
   readonly decode: Decoder;
-}
-
-export function hasSignature(bytes: Uint8Array, signature: string | readonly number[], offset = 0): boolean {
-  const codes = typeof signature === 'string' ? new TextEncoder().encode(signature) : signature;
-  return Array.from(codes).every((code, index) => bytes[offset + index] === code);
-}
-
-export function dataViewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 function jpegSize(header: DataView): Size {

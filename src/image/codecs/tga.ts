@@ -1,4 +1,5 @@
 /** Truevision TGA: true colour, grey and palettes, plain or in runs. */
+import { dataViewOf } from '../../bytes.js';
 import type { Bitmap, Size } from '../size.js';
 import { opaqueIfBlank } from './bmp.js';
 
@@ -34,7 +35,7 @@ function colorReader(bytes: Uint8Array, depth: number, hasAlpha: boolean): (at: 
 }
 
 export function decodeTga(bytes: Uint8Array): Bitmap {
-  const header = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const header = dataViewOf(bytes);
   const { width, height } = tgaSize(header);
   const [kind, inRuns, paletteDepth, depth, flags] = [
     bytes[2] & ~IN_RUNS,

@@ -120,15 +120,6 @@ export function doWhile(body: () => I32): void {
   scoped('loop', [], (scope) => branch(scope, body()));
 }
 
-/** Repeats `body` while any lane is active. It gets the active lanes, and returns those that go on. */
-export function whileAny(active: Mask, body: (active: Mask) => Mask): void {
-  const remaining = variable(active);
-  loop((leave) => {
-    leave(remaining.get().any().not());
-    remaining.update((lanes) => body(lanes).and(lanes));
-  });
-}
-
 /** Counts from `start` up to, but not including, `end`. `next` skips the rest of one round. */
 export function forRange(
   start: I32 | number,

@@ -15,7 +15,6 @@ export {
   Variable,
   variable,
   when,
-  whileAny,
 } from './control.js';
 export * from './functions.js';
 export * from './lanes.js';

@@ -12,17 +12,8 @@ import {
   when,
 } from '../kernel/index.js';
 import { PartFlag } from '../prepare/records.js';
-import {
-  Bin,
-  BinnedTriangle,
-  CHUNK_BYTES,
-  CHUNK_HEADER_BYTES,
-  Chunk,
-  PAGE_BYTES,
-  type Stage,
-  Tag,
-  TILE_SHIFT,
-} from './records.js';
+import { Bin, BinnedTriangle, CHUNK_BYTES, CHUNK_HEADER_BYTES, Chunk, PAGE_BYTES, Tag, TILE_SHIFT } from './records.js';
+import type { Stage } from './stage.js';
 
 /** Runs `body` for each lane where `lanes` holds. There must be at least one. */
 function forEachLane(lanes: Mask, body: (lane: I32) => void): void {

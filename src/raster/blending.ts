@@ -29,12 +29,11 @@ import {
   Program,
   Queue,
   type SamplePattern,
-  type Stage,
-  stageKernel,
   TILE_CELLS,
   TILE_SHIFT,
   TILE_SIDE,
 } from './records.js';
+import { type Stage, stageKernel } from './stage.js';
 import { depthsAt, lineAllowance, planesAt } from './visibility.js';
 
 function listIsFull({ scratch }: Stage): I32 {

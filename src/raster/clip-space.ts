@@ -15,7 +15,8 @@ import {
 } from '../kernel/index.js';
 import { PartRecord, type PrimitiveKind } from '../prepare/records.js';
 import { CORNERS } from '../scene/geometry.js';
-import type { PassView, Stage } from './records.js';
+import type { PassView } from './records.js';
+import type { Stage } from './stage.js';
 
 /** How far a position is inside the near plane, then four planes that are `reachX` and `reachY` pixels from the centre. */
 export function planeDistances(

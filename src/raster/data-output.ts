@@ -3,7 +3,8 @@ import type { Slot } from '../runtime/kernel-table.js';
 import { colorOf } from './develop.js';
 import { fragmentPositions } from './interpolate.js';
 import { shadeQueue } from './queues.js';
-import { BinnedTriangle, Program, Queue, type SamplePattern, stageKernel } from './records.js';
+import { BinnedTriangle, Program, Queue, type SamplePattern } from './records.js';
+import { stageKernel } from './stage.js';
 import { outputAt } from './tile-output.js';
 
 /** One pixel of a data pass. The id is the instance's number plus one; all zeros means that nothing is there. */

@@ -16,7 +16,8 @@ import type { Slot } from '../runtime/kernel-table.js';
 import { packSrgb } from '../shading/srgb.js';
 import { type ToneMapper, toneMap } from '../shading/tone-mapping.js';
 import { shadeQueue, splitSpot } from './queues.js';
-import { Layer, Program, Queue, type Shaded, type Stage, stageKernel } from './records.js';
+import { Layer, Program, Queue, type Shaded } from './records.js';
+import { type Stage, stageKernel } from './stage.js';
 
 /** What the kernels that make final colours are specialised on. */
 export interface Developing {

@@ -19,7 +19,8 @@ import { kernel } from '../runtime/kernels.js';
 import { instanceToClip, outsideView } from './clip-space.js';
 import { aroundCamera, clipColumns, concatenate } from './instance-space.js';
 import { lineBinner } from './line-binner.js';
-import { Bin, Layer, type PassView, Program, type Stage, stageOnThread, Tag } from './records.js';
+import { Bin, Layer, type PassView, Program, Tag } from './records.js';
+import { type Stage, stageOnThread } from './stage.js';
 import { triangleBinner } from './triangle-binner.js';
 
 export function binnerFor(kind: number): Slot {

@@ -12,7 +12,8 @@ import {
   type ViewOf,
 } from '../kernel/index.js';
 import type { SurfacePoint } from '../shading/material-inputs.js';
-import { type QueueView, type SamplePattern, type Stage, TILE_SHIFT, TILE_SIDE, TriangleSetUp } from './records.js';
+import { type QueueView, type SamplePattern, TILE_SHIFT, TILE_SIDE, TriangleSetUp } from './records.js';
+import type { Stage } from './stage.js';
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 

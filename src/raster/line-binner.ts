@@ -4,7 +4,7 @@ import type { PrimitiveKind } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { binTriangles } from './binning.js';
 import { allFinite, type Fetch, fetchPrimitives, planeDistances, toScreen } from './clip-space.js';
-import { stageKernel } from './records.js';
+import { stageKernel } from './stage.js';
 
 /** In pixels. The guard band leaves room for it. */
 export const MAX_LINE_WIDTH = 256;

@@ -11,16 +11,8 @@ import { MaterialInputs } from '../shading/material-inputs.js';
 import { MaterialRecord, transmits } from '../shading/material-record.js';
 import { evaluateSurface } from '../shading/surface.js';
 import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
-import {
-  heldStageKernel,
-  Program,
-  Queue,
-  type QueueView,
-  type SamplePattern,
-  type Shaded,
-  type Stage,
-  stageKernel,
-} from './records.js';
+import { Program, Queue, type QueueView, type SamplePattern, type Shaded } from './records.js';
+import { heldStageKernel, type Stage, stageKernel } from './stage.js';
 import { setUpKernel } from './triangle-set-up.js';
 
 /** What a picture's shading kernels are specialised on, apart from the finish. */

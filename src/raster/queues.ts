@@ -21,13 +21,12 @@ import {
   Queue,
   type QueueView,
   type SamplePattern,
-  type Stage,
-  stageKernel,
   Tag,
   TILE_SHIFT,
   TILE_SIDE,
 } from './records.js';
 import { forEachTriangle, scanTriangle, type TriangleView } from './scan.js';
+import { type Stage, stageKernel } from './stage.js';
 
 const SAMPLE_BITS = 15;
 

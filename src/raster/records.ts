@@ -5,11 +5,8 @@
  * otherwise a 2x2 block of pixels. Samples lie on a grid, a quarter or a whole pixel apart.
  */
 
-import { array, callKernel, f32, f32x4, f64, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
+import { array, f32, f32x4, f64, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
-import type { Holdings } from '../runtime/block.js';
-import type { Slot } from '../runtime/kernel-table.js';
-import { callee, heldCallee } from '../runtime/kernels.js';
 import { FogRecord } from '../shading/fog.js';
 import { LightingRecord } from '../shading/lighting.js';
 
@@ -244,39 +241,3 @@ export const Scratch = struct({
   sortFragments: array(i32x4, MAX_BLENDED),
 });
 export type ScratchView = ViewOf<typeof Scratch>;
-
-/** The records that every stage of the rasterizer works with. */
-export interface Stage {
-  readonly pass: PassView;
-  readonly scratch: ScratchView;
-  /** Runs another stage. */
-  call(slot: Slot | I32, value?: I32 | number): void;
-}
-
-function stageAt(pass: I32, scratch: I32): Stage {
-  return {
-    pass: PassRecord.at(pass),
-    scratch: Scratch.at(scratch),
-    call: (slot, value = 0) => callKernel(slot, pass, scratch, value),
-  };
-}
-
-/** The stage of a kernel that a task runs on thread number `thread`. */
-export function stageOnThread(pass: I32, thread: I32): Stage {
-  return stageAt(pass, PassRecord.at(pass).scratch.get().add(thread.mul(Scratch.size)));
-}
-
-/** A kernel that stages call, with one value of its own. */
-export function stageKernel(name: string, variant: unknown, body: (stage: Stage, value: I32) => void): Slot {
-  return callee(name, variant, (pass, scratch, value) => body(stageAt(pass, scratch), value));
-}
-
-/** A `stageKernel` that is specialised on a material or a shader. `heldCallee` has its rules. */
-export function heldStageKernel(
-  holdings: Holdings,
-  name: string,
-  variant: unknown,
-  body: (stage: Stage, value: I32) => void,
-): Slot {
-  return heldCallee(holdings, name, variant, (pass, scratch, value) => body(stageAt(pass, scratch), value));
-}

@@ -17,15 +17,8 @@ import {
   when,
 } from '../kernel/index.js';
 import { nextCorners } from './binning.js';
-import {
-  BinnedTriangle,
-  CHUNK_HEADER_BYTES,
-  Chunk,
-  type SamplePattern,
-  type Stage,
-  Tag,
-  TILE_SHIFT,
-} from './records.js';
+import { BinnedTriangle, CHUNK_HEADER_BYTES, Chunk, type SamplePattern, Tag, TILE_SHIFT } from './records.js';
+import type { Stage } from './stage.js';
 
 export type TriangleView = ViewOf<typeof BinnedTriangle>;
 

@@ -1,7 +1,8 @@
 /** Moves a tile between its samples and the pass's output. */
 import { forRange, four, I32, I32x4, LANES, type Pointer, pointer, transpose, Vec4, when } from '../kernel/index.js';
 import { packBytes } from '../shading/srgb.js';
-import { type SamplePattern, type Stage, TILE_SHIFT, TILE_SIDE } from './records.js';
+import { type SamplePattern, TILE_SHIFT, TILE_SIDE } from './records.js';
+import type { Stage } from './stage.js';
 
 /** The place of a pixel of the tile in an output that has `bytesPerPixel`. */
 export function outputAt({ pass, scratch }: Stage, x: I32, y: I32, bytesPerPixel = 4): Pointer {

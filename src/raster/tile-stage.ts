@@ -6,18 +6,8 @@ import { blendKernel } from './blending.js';
 import { dataKernel } from './data-output.js';
 import { type Developing, developKernel, FINAL_COLOR, hasLayer } from './develop.js';
 import { collectKernel } from './queues.js';
-import {
-  Bin,
-  CHUNK_BYTES,
-  Chunk,
-  Layer,
-  type SamplePattern,
-  type Stage,
-  stageOnThread,
-  TILE_CELLS,
-  TILE_SHIFT,
-  TILE_SIDE,
-} from './records.js';
+import { Bin, CHUNK_BYTES, Chunk, Layer, type SamplePattern, TILE_CELLS, TILE_SHIFT, TILE_SIDE } from './records.js';
+import { type Stage, stageOnThread } from './stage.js';
 import { fillOutput, loadOutput, storeOutput } from './tile-output.js';
 import { linesKernel, maskedKernel, opaqueKernel } from './visibility.js';
 

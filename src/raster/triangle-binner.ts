@@ -18,7 +18,7 @@ import type { PrimitiveKind } from '../prepare/records.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { binTriangles } from './binning.js';
 import { allFinite, type Fetch, fetchPrimitives, outsideView, planeDistances, toScreen } from './clip-space.js';
-import { type Stage, stageKernel } from './records.js';
+import { type Stage, stageKernel } from './stage.js';
 
 const PLANES = 5;
 /** Each plane adds at most one corner to a convex polygon. The rest is room for rounding to make one less than convex. */

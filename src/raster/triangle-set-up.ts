@@ -20,7 +20,8 @@ import type { Slot } from '../runtime/kernel-table.js';
 import { CORNERS } from '../scene/geometry.js';
 import { isLineKind } from './geometry-stage.js';
 import { aroundCamera, clipColumns } from './instance-space.js';
-import { BinnedTriangle, Queue, SET_UP_CACHE, type Stage, stageKernel, Tag, TriangleSetUp } from './records.js';
+import { BinnedTriangle, Queue, SET_UP_CACHE, Tag, TriangleSetUp } from './records.js';
+import { type Stage, stageKernel } from './stage.js';
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 

@@ -2,8 +2,9 @@
 import { F32x4, gatherVec4, I32, I32x4, type Mask, pointers, variable, when } from '../kernel/index.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { forEachQueued, queueInOrder, shadeQueue } from './queues.js';
-import { BinnedTriangle, Layer, Program, Queue, type SamplePattern, type Stage, stageKernel, Tag } from './records.js';
+import { BinnedTriangle, Layer, Program, Queue, type SamplePattern, Tag } from './records.js';
 import { forEachTriangle, scanTriangle } from './scan.js';
+import { type Stage, stageKernel } from './stage.js';
 
 export function depthsAt({ scratch }: Stage, cell: I32): F32x4 {
   return scratch.depths.place.plus(cell).load(F32x4);

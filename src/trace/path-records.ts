@@ -4,10 +4,9 @@
  * A thread takes a tile and follows a wave of its paths together: it walks each ray, lists the hits by finish, and
  * shades each list in groups of four, one path in each lane.
  */
-import { array, callKernel, f32, f32x4, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
-import type { Holdings } from '../runtime/block.js';
-import type { Slot } from '../runtime/kernel-table.js';
-import { callee, heldCallee } from '../runtime/kernels.js';
+
+import { array, f32, f32x4, type I32, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
+import { type StageOf, stagesOf } from '../runtime/stages.js';
 import { type FogKind, FogRecord } from '../shading/fog.js';
 import { LightingRecord } from '../shading/lighting.js';
 import { HitRecord, RayRecord, ShadowRay, Walk } from './walk-records.js';
@@ -175,36 +174,14 @@ export interface TraceFeatures {
 }
 
 /** The records that every stage of the path tracer works with. */
-export interface Stage {
-  readonly job: JobView;
-  readonly scratch: ScratchView;
-  call(slot: Slot | I32, value?: I32 | number): void;
-}
+export type Stage = StageOf<{ readonly job: JobView; readonly scratch: ScratchView }>;
 
-function stageAt(job: I32, scratch: I32): Stage {
-  return {
-    job: JobRecord.at(job),
-    scratch: Scratch.at(scratch),
-    call: (slot, value = 0) => callKernel(slot, job, scratch, value),
-  };
-}
+export const { stageAt, stageKernel, heldStageKernel } = stagesOf((job, scratch) => ({
+  job: JobRecord.at(job),
+  scratch: Scratch.at(scratch),
+}));
 
 export function stageOnThread(address: I32, thread: I32): Stage {
   const job = JobRecord.at(address);
   return stageAt(address, job.scratch.get().add(thread.mul(job.scratchBytes.get())));
-}
-
-/** A kernel that stages call, with one value of its own. */
-export function stageKernel(name: string, variant: unknown, body: (stage: Stage, value: I32) => void): Slot {
-  return callee(name, variant, (job, scratch, value) => body(stageAt(job, scratch), value));
-}
-
-/** A `stageKernel` that is specialised on a material. `heldCallee` has its rules. */
-export function heldStageKernel(
-  holdings: Holdings,
-  name: string,
-  variant: unknown,
-  body: (stage: Stage, value: I32) => void,
-): Slot {
-  return heldCallee(holdings, name, variant, (job, scratch, value) => body(stageAt(job, scratch), value));
 }

@@ -143,11 +143,12 @@ describe('control flow', () => {
   it('lets lanes leave a loop at different times', () => {
     const collatzSteps = (start) => {
       const [value, steps] = [k.variable(start), k.variable(I32x4.of(0))];
-      k.whileAny(start.gt(1), (active) => {
+      k.loop((leave) => {
         const now = value.get();
+        const active = now.gt(1);
+        leave(active.any().not());
         value.setWhere(active, now.and(1).eq(1).select(now.mul(3).add(1), now.shr(1)));
         steps.setWhere(active, steps.get().add(1));
-        return value.get().gt(1);
       });
       return steps.get();
     };

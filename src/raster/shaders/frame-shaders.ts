@@ -12,7 +12,7 @@ import { WorkMemory } from '../../shading/glsl/stores.js';
 import { checkReport } from '../../shading/glsl/watchdog.js';
 import type { FrameJob, Pass } from '../frame-job.js';
 import type { ProgramData } from '../programs.js';
-import { tileLayout } from '../projection.js';
+import { outputLayout } from '../projection.js';
 import { Scratch, samplePattern } from '../records.js';
 import { bind } from './bindings.js';
 import { sceneReach, shaderCamera } from './camera.js';
@@ -101,8 +101,8 @@ export class FrameShaders {
     const { job, scratches } = this;
     const { camera } = job;
     const [view, pattern] = [{ ...camera, width: 1, height: 1 }, samplePattern(1)];
-    const { pixels } = tileLayout(view, pattern);
-    const fields = { output: job.holdings.allocate(pixels * pixels * 4), outputStride: pixels * 4 };
+    const { bytes, outputStride } = outputLayout(view, pattern);
+    const fields = { output: job.holdings.allocate(bytes), outputStride };
     await job.draw({ view, pattern, target: { kind: 'depth' }, required: PartFlag.moved, blendedCutoff: 0.5, fields });
     const side = (name: 'min' | 'max') =>
       vector3((axis) => {

@@ -10,7 +10,8 @@ import type { PrimitiveMode } from '../../scene/mesh.js';
 import { vertexAt } from '../../scene/vertex-extent.js';
 import type { Fetch } from '../clip-space.js';
 import { lineBinner } from '../line-binner.js';
-import { QUEUE_LENGTH, type Stage, stageKernel, Tag } from '../records.js';
+import { QUEUE_LENGTH, Tag } from '../records.js';
+import { type Stage, stageKernel } from '../stage.js';
 import { triangleBinner } from '../triangle-binner.js';
 import {
   frameOf,

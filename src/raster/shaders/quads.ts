@@ -2,16 +2,8 @@
 import { F32, forRange, four, I32, I32x4, loop, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { shadeQueue } from '../queues.js';
-import {
-  BinnedTriangle,
-  QUEUE_LENGTH,
-  Queue,
-  type SamplePattern,
-  Shaded,
-  stageKernel,
-  TILE_SHIFT,
-  TILE_SIDE,
-} from '../records.js';
+import { BinnedTriangle, QUEUE_LENGTH, Queue, type SamplePattern, Shaded, TILE_SHIFT, TILE_SIDE } from '../records.js';
+import { stageKernel } from '../stage.js';
 import { LOOKUP_SIZE, shaderScratch } from './records.js';
 
 /** The first cell of a fragment's quad, its lane there, and the spots of the quad's four whole pixels. */

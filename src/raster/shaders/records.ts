@@ -1,7 +1,8 @@
 /** The memory of custom shaders. */
 import { array, f32x4, f64, type I32, i32, struct, Vec3, type ViewOf } from '../../kernel/index.js';
 import { MAX_VARYINGS } from '../../shading/glsl/program.js';
-import { Program, QUEUE_LENGTH, Queue, Shaded, type Stage } from '../records.js';
+import { Program, QUEUE_LENGTH, Queue, Shaded } from '../records.js';
+import type { Stage } from '../stage.js';
 
 /** What all shaders of a frame share. The camera is the picture's in every pass, so shadows see the same shapes. */
 export const FrameRecord = struct({

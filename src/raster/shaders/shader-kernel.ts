@@ -15,7 +15,7 @@ import type { Shader } from '../../shading/glsl/shader.js';
 import { type Store, tableStore, WorkMemory } from '../../shading/glsl/stores.js';
 import type { Variable } from '../../shading/glsl/tree.js';
 import { scalarsOf } from '../../shading/glsl/types.js';
-import { heldStageKernel, type Stage } from '../records.js';
+import { heldStageKernel, type Stage } from '../stage.js';
 import type { Bindings } from './bindings.js';
 import { type FrameView, frameOf, type ShaderView, shaderScratch } from './records.js';
 

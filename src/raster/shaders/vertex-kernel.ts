@@ -7,7 +7,7 @@ import type { Outcome } from '../../shading/glsl/lowering.js';
 import { usedBuiltIn } from '../../shading/glsl/program.js';
 import type { Shader } from '../../shading/glsl/shader.js';
 import { MAX_LINE_WIDTH } from '../line-binner.js';
-import type { Stage } from '../records.js';
+import type { Stage } from '../stage.js';
 import { type FrameView, frameOf, ShadedVertex, ShaderRecord, shaderScratch, type VertexView } from './records.js';
 import {
   type BoundProgram,

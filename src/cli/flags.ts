@@ -21,14 +21,19 @@ export function number(text: string, flag: string): number {
 }
 
 export const word = (text: string): string => text.trim().toLowerCase();
-export const words = (text: string): string[] => text.split(',').map(word);
+const partsOf = (text: string): string[] =>
+  text
+    .trim()
+    .replace(/\s*,$/, '')
+    .split(/\s*,\s*|\s+/);
+export const words = (text: string): string[] => partsOf(text).map(word);
 
 export function numberList(text: string, flag: string): number[] {
-  return text
-    .trim()
-    .split(/\s*,\s*|\s+/)
-    .map((part) => number(part, `each part of ${flag}`));
+  return partsOf(text).map((part) => number(part, `each part of ${flag}`));
 }
+
+/** An unquoted # starts a shell comment, so people leave it out. */
+export const color = (text: string): string => text.trim().replace(/^(?=[0-9a-f]{3,8}$)/i, '#');
 
 function usageError(problem: string): NinuaError {
   return new NinuaError('INVALID_ARGUMENT', problem);

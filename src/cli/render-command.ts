@@ -6,7 +6,7 @@ import { type BatchEntry, renderModels } from '../studio/batch.js';
 import type { RenderModelOptions } from '../studio/job-options.js';
 import { lendThisThread, renderModel } from '../studio/render-model.js';
 import { type Command, MODEL_FLAGS } from './command.js';
-import { type Flag, number, numberList, word, words } from './flags.js';
+import { color, type Flag, number, numberList, word, words } from './flags.js';
 import { withInterrupts } from './interrupts.js';
 import { complain, say, showProgress } from './terminal.js';
 
@@ -49,13 +49,8 @@ const FLAGS: readonly Flag[] = [
   { name: 'fps', value: 'N', help: 'frames a second, of a clip and in a GIF (25)', parse: number },
   { name: 'env', value: 'FILE.hdr', help: 'light from a Radiance panorama (a neutral studio)' },
   { name: 'skybox', help: 'show the environment behind the model' },
-  // An unquoted # starts a shell comment, so people leave it out.
-  {
-    name: 'background',
-    value: 'COLOR',
-    help: 'a CSS colour (transparent)',
-    parse: (text) => text.replace(/^(?=[0-9a-f]{3,8}$)/i, '#'),
-  },
+
+  { name: 'background', value: 'COLOR', help: 'a CSS colour (transparent)', parse: color },
   { name: 'tone', value: 'neutral|aces|linear', help: 'tone mapping (neutral)', parse: word },
   { name: 'exposure', value: 'E', help: 'multiply all light (1)', parse: number },
   { name: 'shadows', help: "shadows from the model's lights, or from an added key light" },
@@ -64,10 +59,13 @@ const FLAGS: readonly Flag[] = [
     name: 'fog',
     value: 'DENSITY|near,far',
     help: 'exponential or linear fog',
-    parse: (text, flag) => (text.includes(',') ? numberList : number)(text, flag),
+    parse(text, flag) {
+      const values = numberList(text, flag);
+      return values.length === 1 ? values[0] : values;
+    },
   },
   { name: 'style', value: 'STYLE', help: 'shaded, wireframe, hidden-line or edges (shaded)', parse: word },
-  { name: 'line-color', value: 'COLOR', help: "the colour of a style's lines" },
+  { name: 'line-color', value: 'COLOR', help: "the colour of a style's lines", parse: color },
   { name: 'line-width', value: 'PIXELS', help: 'the width of lines (1.5)', parse: number },
   { name: 'point-size', value: 'PIXELS', help: 'the size of points (3, or more for a sparse cloud)', parse: number },
   { name: 'pass', value: 'depth,normal,id', help: 'also write OUT.depth.npy and so on, each with a PNG', parse: words },

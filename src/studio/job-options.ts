@@ -25,7 +25,8 @@ import { PICTURE_CHECKS, type PictureOptions, passNames } from '../raster/render
 import { extname } from '../runtime/file-system.js';
 import { vector } from '../scene/object-3d.js';
 import { PATH_CHECKS, type PathOptions, sampleCount } from '../trace/trace-options.js';
-import { SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
+
+import { cellSize, SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
 
 const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -102,6 +103,12 @@ const orbit: Check<number[]> = (value, name) => {
   return checked;
 };
 
+const fog: Check<number | [number, number]> = (value, name) => {
+  if (typeof value === 'number') return nonNegative(value, name);
+  const [near, far] = numbers<[number, number]>(2)(value, name);
+  return far > near ? [near, far] : reject(name, 'a near distance and then a farther one', value);
+};
+
 const viewName = oneOf(...(Object.keys(VIEWS) as ViewName[]));
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 
@@ -129,8 +136,7 @@ const CHECKS = {
   env: checkSource,
   shadows: flag,
   ground: flag,
-  fog: (value: unknown, name: string) =>
-    typeof value === 'number' ? nonNegative(value, name) : numbers<[number, number]>(2)(value, name),
+  fog,
   pass: (value: unknown, name: string) => passNames(listOf(value), name),
   trace: sampleCount,
   ...PATH_CHECKS,
@@ -202,11 +208,13 @@ export function jobSettings(options: RenderModelOptions) {
   checkPictureSize(width, height);
   checkFrames({ width, height }, given.turntable ?? 1);
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
+  const cell = cellSize({ width, height }, Math.max(1, views.length));
+  if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
   const [format, fps] = [formatOf(given.output, given.format), given.fps ?? 25];
   checkTracing(given, format);
   // Viewers slow any shorter delay down to a tenth of a second.
   if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
-  return { ...given, width, height, views, format, fps };
+  return { ...given, width, height, views, cell, format, fps };
 }
 
 /** The options of `settings` that `checks` names. */

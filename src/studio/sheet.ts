@@ -1,20 +1,9 @@
 import { Framebuffer } from '../image/framebuffer.js';
-import type { Size } from '../image/size.js';
 import { type Color, toBytes } from '../math/color.js';
 import { PASS_NAMES } from '../raster/data-passes.js';
 import type { Camera } from '../scene/camera.js';
 import type { Draw, Drawn } from './drawing.js';
-
-/** The size of each of `count` views in a grid that is as square as the picture allows. */
-export function cellSize({ width, height }: Size, count: number): Size & { columns: number } {
-  const grids = Array.from({ length: count }, (_, index) => {
-    const columns = index + 1;
-    return { columns, width: Math.floor(width / columns), height: Math.floor(height / Math.ceil(count / columns)) };
-  });
-  return grids.reduce((best, grid) =>
-    Math.min(grid.width, grid.height) >= Math.min(best.width, best.height) ? grid : best,
-  );
-}
+import { cellSize } from './views.js';
 
 type Values = Uint8ClampedArray | Float32Array | Uint32Array;
 

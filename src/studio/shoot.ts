@@ -19,7 +19,7 @@ import { whyNothingShows } from './diagnosis.js';
 import { drawerFor } from './drawing.js';
 import { formatNamedBy, type JobSettings, subset } from './job-options.js';
 import { type Output, passFiles } from './pass-files.js';
-import { cellSize, renderSheet } from './sheet.js';
+import { renderSheet } from './sheet.js';
 import { Stage } from './stage.js';
 
 export function extensionOf({ format }: JobSettings): string {
@@ -33,10 +33,10 @@ async function shoot(
   hooks: JobHooks,
   warnings: string[],
 ): Promise<Output[]> {
-  const { format, quality, output = `render${extensionOf(settings)}` } = settings;
+  const { format, quality, cell: size, output = `render${extensionOf(settings)}` } = settings;
   const stem = formatNamedBy(output) ? output.slice(0, output.lastIndexOf('.')) : output;
   const stage = new Stage(scene, model, settings);
-  const size = cellSize(settings, Math.max(1, settings.views.length));
+
   await stage.dress();
   const cameras = stage.cameras(size);
 

@@ -1,3 +1,4 @@
+import type { Size } from '../image/size.js';
 import { atan2, sinCos } from '../math/elementary.js';
 import type { Vector3 } from '../math/vector.js';
 
@@ -23,4 +24,15 @@ export const SHEET_VIEWS: readonly ViewName[] = ['top', 'iso', 'front', 'right']
 export function orbitAxes([theta, phi]: Orbit): { back: Vector3; up: Vector3 } {
   const [[sinTheta, cosTheta], [sinPhi, cosPhi]] = [sinCos(theta), sinCos(phi)];
   return { back: [sinPhi * sinTheta, cosPhi, sinPhi * cosTheta], up: [-cosPhi * sinTheta, sinPhi, -cosPhi * cosTheta] };
+}
+
+/** The size of each of `count` views in a grid that is as square as the picture allows. */
+export function cellSize({ width, height }: Size, count: number): Size & { columns: number } {
+  const grids = Array.from({ length: count }, (_, index) => {
+    const columns = index + 1;
+    return { columns, width: Math.floor(width / columns), height: Math.floor(height / Math.ceil(count / columns)) };
+  });
+  return grids.reduce((best, grid) =>
+    Math.min(grid.width, grid.height) >= Math.min(best.width, best.height) ? grid : best,
+  );
 }

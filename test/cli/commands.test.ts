@@ -48,6 +48,28 @@ describe('render', () => {
       expect(ninua(['render', 'a.glb', '-o', '-', ...args], folder).bytes).toEqual(expected);
   });
 
+  it('takes colours without their #, and lists with spaces or a last comma', async () => {
+    const options = {
+      size: '40',
+      style: 'edges',
+      lineColor: '#ff0000',
+      background: '#fff',
+      fog: [1, 4],
+      view: ['front', 'iso'],
+    };
+    const args = [
+      '--size=40',
+      '--style=edges',
+      '--line-color=FF0000',
+      '--background= fff',
+      '--fog=1 4',
+      '--view=front, Iso,',
+    ];
+    expect(ninua(['render', 'a.glb', '-o', '-', ...args], folderWith({ 'a.glb': model })).bytes).toEqual(
+      Buffer.from((await renderModel(model, options)).bytes),
+    );
+  });
+
   it('tells where the time went', () => {
     const { stderr } = ninua(['render', 'a.glb', '--size', '8', '--timings'], folderWith({ 'a.glb': model }));
     expect(stderr).toMatch(
@@ -120,6 +142,8 @@ describe('bad input gives one line and no picture', () => {
     ['a.glb --samples 2', 'samples must be one of 1, 4'],
     ['a.glb --eye 1,2', 'eye must be 3 finite numbers'],
     ['a.glb --background blurple', 'must be a CSS colour'],
+    ['a.glb --fog 4,1', 'fog must be a near distance and then a farther one, not [4, 1]'],
+    ['a.glb --sheet --size 1', '1x1 is too small for 4 views'],
     ['a.glb -o a.tiff', 'output must be named'],
     ['a.glb --size 8 -o a.glb/x.png', 'cannot write a.glb/x.png'],
   ])('%s', (args, message) => {

@@ -10,7 +10,7 @@ import type { Camera } from '../scene/camera.js';
 import type { Scene } from '../scene/scene.js';
 import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
 import { type JobSettings, subset } from './job-options.js';
-import { closingPointSize } from './point-size.js';
+import { closingPointSize, cloudOf } from './point-size.js';
 import type { Stage } from './stage.js';
 
 export interface Drawn extends RenderResult {
@@ -37,12 +37,13 @@ async function subjectDepth(
 /** Adds what cannot be traced to `warnings`. */
 export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
   const exposure = (settings.exposure ?? 1) * stage.exposure;
+  const cloud = cloudOf(stage.model);
   const rasterize: Draw = (camera, frame) =>
     render(scene, camera, frame, {
       ...subset(settings, PICTURE_CHECKS),
       pointSize:
         settings.pointSize ??
-        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(stage.model, stage.bounds, camera.viewpoint(frame))),
+        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(cloud, stage.bounds, camera.viewpoint(frame))),
       exposure,
       passes: settings.pass,
       signal: hooks.signal,

@@ -3,7 +3,7 @@ import type { Model } from '../formats/model.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { projectPoint, type Viewpoint } from '../math/viewpoint.js';
 import { extentsOf } from '../math/weld.js';
-import { geometryOf } from '../scene/geometry.js';
+import { type Geometry, geometryOf } from '../scene/geometry.js';
 import { Mesh } from '../scene/mesh.js';
 
 /** Points lie unevenly, so squares must be this much wider than their spacing to leave no gaps. */
@@ -11,10 +11,14 @@ const OVERLAP = 1.6;
 /** A share of the picture's shorter side. Larger squares show more of themselves than of the surface. */
 const LARGEST = 0.01;
 
-/** The size in pixels that closes the surface of a model that is one cloud of points, and otherwise 0. */
-export function closingPointSize(model: Model, bounds: Bounds, view: Viewpoint): number {
+/** The points of a model that is one cloud. */
+export function cloudOf(model: Model): Geometry | undefined {
   const meshes = model.findAll((node) => node instanceof Mesh) as Mesh[];
-  const cloud = meshes.length === 1 && meshes[0].mode === 'points' ? geometryOf(meshes[0]) : undefined;
+  return meshes.length === 1 && meshes[0].mode === 'points' ? geometryOf(meshes[0]) : undefined;
+}
+
+/** The size in pixels that closes a cloud's surface, or 0. */
+export function closingPointSize(cloud: Geometry | undefined, bounds: Bounds, view: Viewpoint): number {
   const depth = projectPoint(view, centerOf(bounds))?.[2];
   // With a point to every pixel, there is no need to measure.
   if (!cloud || !depth || cloud.vertexCount > view.width * view.height) return 0;

@@ -79,6 +79,11 @@ export function pointer(address: I32 | number): Pointer {
   return new Pointer(I32.of(address));
 }
 
+/** In an array of three floats to an item. */
+export function vectorAt(array: I32, index: I32): Pointer {
+  return pointer(array.add(index.mul(12)));
+}
+
 /** One pointer for each lane. */
 export function pointers(addresses: I32x4): readonly [Pointer, Pointer, Pointer, Pointer] {
   return four((lane) => pointer(addresses.lane(lane)));

@@ -11,6 +11,7 @@ import {
   pointer,
   type ViewOf,
   variable,
+  vectorAt,
   when,
 } from '../kernel/index.js';
 import { vertexAt } from '../scene/vertex-extent.js';
@@ -74,7 +75,7 @@ export class PrimitiveValues {
   }
 
   private vectors(array: I32): F32x4[] {
-    return this.vertices.map((vertex) => pointer(array.add(vertex.mul(12))).load(F32x4));
+    return this.vertices.map((vertex) => vectorAt(array, vertex).load(F32x4));
   }
 
   /** How many world units one of the mesh's own is, in all lanes. */

@@ -1,3 +1,4 @@
+import { gather } from '../math/gather.js';
 import { faceNormals } from '../math/weld.js';
 import { heapArray } from '../runtime/heap.js';
 import type { Task } from '../runtime/task.js';
@@ -10,12 +11,6 @@ interface TangentJob {
   readonly tangents: number;
   readonly corners: number;
   readonly vertexCount: number;
-}
-
-function pick(values: Float32Array, components: number, items: Uint32Array): Float32Array {
-  return new Float32Array(items.length * components).map(
-    (_, at) => values[items[Math.floor(at / components)] * components + (at % components)],
-  );
 }
 
 export const tangentTask: Task<TangentJob> = {
@@ -37,12 +32,18 @@ export const tangentTask: Task<TangentJob> = {
     const forFlatFaces = (): Float32Array => {
       const inOrder = new Uint32Array(job.corners).map((_, corner) => corner);
       const corners = indices ?? inOrder;
-      const normals = pick(
+      const normals = gather(
         faceNormals(positions, corners),
         3,
         inOrder.map((corner) => corner / 3),
+        Float32Array,
       );
-      return generate(null, pick(positions, 3, corners), normals, pick(uvs, 2, corners));
+      return generate(
+        null,
+        gather(positions, 3, corners, Float32Array),
+        normals,
+        gather(uvs, 2, corners, Float32Array),
+      );
     };
     const tangents = job.normals ? generate(indices, positions, floats(job.normals, 3), uvs) : forFlatFaces();
     // MikkTSpace's v runs up and glTF's runs down.

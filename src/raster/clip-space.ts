@@ -12,6 +12,7 @@ import {
   pointer,
   Vec3,
   type Vec4,
+  vectorAt,
 } from '../kernel/index.js';
 import { PartRecord, type PrimitiveKind } from '../prepare/records.js';
 import { CORNERS } from '../scene/geometry.js';
@@ -87,7 +88,7 @@ export function fetchPrimitives(stage: Stage, { mode, indexed }: PrimitiveKind, 
             .load(I32)
         : start.add(corner),
     );
-    return matrix.apply(gatherVec4(vertices.map((vertex) => pointer(positions.add(vertex.mul(12))))).xyz);
+    return matrix.apply(gatherVec4(vertices.map((vertex) => vectorAt(positions, vertex))).xyz);
   });
   const numbers = I32x4.of(first).add(I32x4.of(LANES));
   return { corners, numbers, active: numbers.lt(end) };

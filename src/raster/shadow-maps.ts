@@ -1,6 +1,7 @@
 import type { DataOf } from '../kernel/index.js';
 import { type Bounds, cornersOf } from '../math/bounds.js';
 import { clamp, tan } from '../math/elementary.js';
+import { bitsOf } from '../math/float-bits.js';
 import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../math/vector.js';
 import type { Viewpoint } from '../math/viewpoint.js';
 import type { PlacedLight } from '../prepare/lighting-table.js';
@@ -130,7 +131,7 @@ export function drawDepths(
   output: number,
   required: number = PartFlag.castsShadow,
 ): Promise<unknown> {
-  const background = new Int32Array(Float32Array.of(depthAt(view, view.far)).buffer)[0];
+  const background = bitsOf(depthAt(view, view.far));
   return job.draw({
     view,
     pattern: samplePattern(1),

@@ -171,6 +171,16 @@ export async function withHoldings<T>(work: (holdings: Holdings) => Promise<T>):
   }
 }
 
+/** `withHoldings` for work that does not wait. */
+export function withHoldingsNow<T>(work: (holdings: Holdings) => T): T {
+  const holdings = new Holdings();
+  try {
+    return work(holdings);
+  } finally {
+    holdings.release();
+  }
+}
+
 /** Bytes in blocks now, and the highest address in use. */
 export function heapUsage(): { bytes: number; top: number } {
   return { bytes: bytesInUse, top: allocator.top };

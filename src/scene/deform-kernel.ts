@@ -14,6 +14,7 @@ import {
   pointer,
   struct,
   variable,
+  vectorAt,
   when,
 } from '../kernel/index.js';
 import type { Slot } from '../runtime/kernel-table.js';
@@ -53,13 +54,7 @@ export function deformKernel(kind: StreamKind): Slot {
       const value = variable(original);
       forRange(0, changes.select(pose.targetCount.get(), I32.of(0)), 1, (number) => {
         const { first, weight } = TargetRecord.at(pose.targets.get(), number);
-        value.update((sum) =>
-          sum.add(
-            pointer(changes.add(first.get().add(vertex).mul(12)))
-              .load(F32x4)
-              .mul(weight.splat()),
-          ),
-        );
+        value.update((sum) => sum.add(vectorAt(changes, first.get().add(vertex)).load(F32x4).mul(weight.splat())));
       });
 
       when(pose.influences.get(), () => {

@@ -1,4 +1,5 @@
 import { between, flag, numbers, oneOf, orNull, reject } from '../checks.js';
+import { gather } from '../math/gather.js';
 import type { Matrix4 } from '../math/matrix.js';
 import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSetting, slot } from './attributes.js';
 import { BaseMaterial } from './base-material.js';
@@ -113,8 +114,7 @@ export class Mesh extends Object3D {
     const { normals, indices } = this.drawnGeometry() ?? {};
     if (!normals) return null;
     const [values, corners] = [normals.view(Float32Array), indices?.view(Uint32Array)];
-    if (!corners) return values.slice();
-    return new Float32Array(corners.length * 3).map((_, at) => values[corners[Math.floor(at / 3)] * 3 + (at % 3)]);
+    return corners ? gather(values, 3, corners, Float32Array) : values.slice();
   }
 
   /** @internal Whether its vertices may be anywhere but at rest. */

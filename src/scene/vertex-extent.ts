@@ -11,6 +11,7 @@ import {
   pointer,
   struct,
   variable,
+  vectorAt,
 } from '../kernel/index.js';
 import { IDENTITY, type Matrix4 } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
@@ -59,7 +60,7 @@ function createScanner(): { query: number; run: KernelFunction } {
     const columns = [0, 1, 2].map((index) => query.columns.at(index).get());
     const [min, max] = [variable(F32x4.of(Infinity)), variable(F32x4.of(-Infinity))];
     forRange(start, end, 1, (corner) => {
-      const value = packedApply(columns, pointer(positions).plus(vertexAt(indices, corner).mul(12)).load(F32x4));
+      const value = packedApply(columns, vectorAt(positions, vertexAt(indices, corner)).load(F32x4));
       // Infinite values become NaN, which `min` and `max` pass over: such vertices are not drawn either.
       const finite = value.add(value.sub(value));
       min.update((old) => finite.min(old));

@@ -1,4 +1,4 @@
-import { Block, Holdings } from '../runtime/block.js';
+import { Block, withHoldingsNow } from '../runtime/block.js';
 import type { Releasable } from '../runtime/cache.js';
 import { kernelAt } from '../runtime/kernel-table.js';
 import { type Geometry, versionOf } from '../scene/geometry.js';
@@ -49,8 +49,7 @@ export class MeshTree implements Releasable {
 
   private build(geometry: Geometry, work: TreeWork): void {
     const { positions, indices, ranges } = geometry;
-    const temporary = new Holdings();
-    try {
+    withHoldingsNow((temporary) => {
       const items = temporary.allocate(this.triangles * Item.size);
       const draft = temporary.allocate(mostBranches(this.triangles, 4) * Branch.size);
       const list = kernelAt(listKernel());
@@ -69,9 +68,7 @@ export class MeshTree implements Releasable {
       kernelAt(packKernel())(draft, block.address, branches);
       this.block?.release();
       [this.block, this.branches] = [block, branches];
-    } finally {
-      temporary.release();
-    }
+    });
     this.builtCost = this.refit(geometry, 0);
     work.built++;
   }

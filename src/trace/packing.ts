@@ -1,5 +1,5 @@
 /** The kernels that put a mesh's triangles into a tree. */
-import { F32, F32x4, forRange, four, I32, I32x4, LANES, pointer, transpose, variable, when } from '../kernel/index.js';
+import { F32, F32x4, forRange, four, I32, I32x4, LANES, transpose, variable, vectorAt, when } from '../kernel/index.js';
 import type { Slot } from '../runtime/kernel-table.js';
 import { kernel } from '../runtime/kernels.js';
 import { vertexAt } from '../scene/vertex-extent.js';
@@ -27,7 +27,7 @@ const ARRAYS = { positions: I32, indices: I32 };
 function loadTriangle(positions: I32, indices: I32, triangle: I32, used: I32): { corners: F32x4[]; box: Box } {
   const given = [0, 1, 2].map((corner) => {
     const vertex = vertexAt(indices, triangle.mul(3).add(corner));
-    return firstThreeLanes().keep(pointer(positions.add(vertex.mul(12))).load(F32x4));
+    return firstThreeLanes().keep(vectorAt(positions, vertex).load(F32x4));
   });
   const reach = given[0].abs().add(given[1].abs()).add(given[2].abs());
   const isGood = reach.lt(Infinity).all().and(used);

@@ -4,7 +4,7 @@ import { type Check, checkOptions, finite, nonNegative, numbers, positiveOrInfin
 import { checkPictureSize, type Size } from '../image/size.js';
 import { add, length, scale, type Vector3 } from '../math/vector.js';
 import type { Appearance } from '../prepare/prepared-scene.js';
-import { Holdings } from '../runtime/block.js';
+import { withHoldingsNow } from '../runtime/block.js';
 import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/attributes.js';
 import { type Camera, checkCamera } from '../scene/camera.js';
@@ -79,14 +79,11 @@ const raySceneOf = (scene: Scene): RayScene => RayScene.of(nodeOf('a Scene', Sce
 
 function castInto(world: RayScene, rays: Rays, outcomes: Outcomes, asSeen = false): void {
   const { origins, directions, near = 0, far = Infinity, meshes } = rays;
-  const holdings = new Holdings();
-  try {
+  withHoldingsNow((holdings) => {
     const programs = asSeen ? pickingPrograms(world.tables.parts, holdings) : 0;
     const walk = { ...world.walkFields(meshes, holdings), programs };
     cast(origins, directions, { walk, near, far, any: !outcomes.distances, culls: asSeen }, outcomes);
-  } finally {
-    holdings.release();
-  }
+  });
 }
 
 function nearestHits(world: RayScene, rays: Rays, asSeen = false): Required<Outcomes> {

@@ -1,8 +1,9 @@
 import { checkLimit } from '../../limits.js';
+import { gather } from '../../math/gather.js';
 import type { Coordinates } from '../../math/weld.js';
 import { CORNERS } from '../../scene/geometry.js';
 import { generateNormals } from './normals.js';
-import { CHANNELS, gather, type RawMesh } from './raw-mesh.js';
+import { CHANNELS, type RawMesh } from './raw-mesh.js';
 import { triangulate } from './triangulate.js';
 import { Vertices } from './vertices.js';
 

@@ -1,4 +1,4 @@
-import { Block, Holdings } from '../../runtime/block.js';
+import { Block, withHoldingsNow } from '../../runtime/block.js';
 import { creaseNormals } from '../../scene/normals/crease-normals.js';
 import { nearOrigin } from './origin.js';
 import type { Vertices } from './vertices.js';
@@ -8,8 +8,7 @@ export const CREASE_ANGLE = 40;
 
 /** A normal for each vertex. Vertices on a crease, or between faces that are wound differently, are copied. */
 export function generateNormals(vertices: Vertices, smoothing: Uint32Array | undefined): Float32Array {
-  const holdings = new Holdings();
-  try {
+  return withHoldingsNow((holdings) => {
     const positions = holdings.own(Block.allocate(vertices.count * 12));
     positions.view(Float32Array).set(nearOrigin(vertices.positions).moved);
     const corners = holdings.own(Block.from(vertices.corners));
@@ -20,7 +19,5 @@ export function generateNormals(vertices: Vertices, smoothing: Uint32Array | und
       vertices.append(copies);
     }
     return normals.view(Float32Array).slice();
-  } finally {
-    holdings.release();
-  }
+  });
 }

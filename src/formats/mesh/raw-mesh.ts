@@ -39,22 +39,6 @@ export interface RawMesh extends Partial<Record<ChannelName, Channel | undefined
   readonly isCutUp?: boolean;
 }
 
-/** Picks entries of `size` numbers. Those that are not there read as `fallback`. */
-export function gather<T extends Coordinates | Uint32Array>(
-  values: ArrayLike<number>,
-  size: number,
-  picks: Uint32Array,
-  type: new (length: number) => T,
-  fallback = 0,
-): T {
-  const picked = new type(picks.length * size);
-  for (let entry = 0, at = 0; entry < picks.length; entry++) {
-    const start = picks[entry] * size;
-    for (let part = 0; part < size; part++) picked[at++] = start < values.length ? values[start + part] : fallback;
-  }
-  return picked;
-}
-
 /** These formats count V from the bottom of the image. Changes the UVs in place. */
 export function flipV<T extends Coordinates>(uvs: T): T {
   for (let at = 1; at < uvs.length; at += 2) uvs[at] = 1 - uvs[at];

@@ -1,4 +1,6 @@
 /** From assembled vertices to scene nodes. */
+
+import { gather } from '../../math/gather.js';
 import { type Coordinates, mix } from '../../math/weld.js';
 import { DataArray } from '../../scene/data-array.js';
 import { Mesh, type MeshOptions, type PrimitiveMode } from '../../scene/mesh.js';
@@ -10,7 +12,7 @@ import { indexList } from '../number-list.js';
 import { CREASE_ANGLE } from './normals.js';
 import { nearOrigin } from './origin.js';
 import { shadePoints } from './point-shading.js';
-import { CHANNELS, gather } from './raw-mesh.js';
+import { CHANNELS } from './raw-mesh.js';
 import type { Vertices } from './vertices.js';
 
 /** For each material's name, the corners that have it: the start and the end of each run. */

@@ -1,6 +1,7 @@
+import { gather } from '../../math/gather.js';
 import type { Coordinates } from '../../math/weld.js';
 import { indexList } from '../number-list.js';
-import { CHANNELS, type ChannelName, gather, MISSING } from './raw-mesh.js';
+import { CHANNELS, type ChannelName, MISSING } from './raw-mesh.js';
 
 /** Gives each vertex the key of its first corner, and returns the corners that have another. */
 function claimVertices(corners: Uint32Array, keys: Uint32Array, keyOf: Uint32Array): Uint32Array {

@@ -1,10 +1,11 @@
 import { dataViewOf } from '../../bytes.js';
 import { checkLimit } from '../../limits.js';
 import { linearToSrgb } from '../../math/color.js';
+import { gather } from '../../math/gather.js';
 import { Block, type Holdings } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
 import { MATTE_GREY } from '../materials.js';
-import { gather, linearColors } from '../mesh/raw-mesh.js';
+import { linearColors } from '../mesh/raw-mesh.js';
 import type { Solid } from './read-stl.js';
 import { FACET_BYTES, HEADER_BYTES, statedFacets } from './structure.js';
 

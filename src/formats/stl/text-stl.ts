@@ -1,6 +1,6 @@
 import { checkLimit } from '../../limits.js';
+import { gather } from '../../math/gather.js';
 import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
-import { gather } from '../mesh/raw-mesh.js';
 import { triangleCount, triangulate } from '../mesh/triangulate.js';
 import { sequence } from '../mesh/vertices.js';
 import { indexList, type NumberList, valueList } from '../number-list.js';

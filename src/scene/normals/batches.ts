@@ -26,14 +26,11 @@ export function batched<const Name extends string>(
   };
 }
 
-/** A float as a parameter, and back. */
-export const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
+/** A float that was passed as its bits. */
 export const floatOf = (bits: I32): F32x4 => I32x4.of(bits).as(F32x4);
 
 export const wordAt = (array: I32, index: I32): Pointer => pointer(array.add(index.shl(2)));
 export const word = (array: I32, index: I32): I32 => wordAt(array, index).load(I32);
-/** In an array of three floats to an item. */
-export const vectorAt = (array: I32, index: I32): Pointer => pointer(array.add(index.mul(12)));
 
 /** Adds to a list that keeps its length in its first word, and returns the length. */
 export function push(list: I32, value: I32): I32 {

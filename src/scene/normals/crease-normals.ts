@@ -2,9 +2,10 @@
  * Normals with creases. One pass over the triangles settles every vertex that is closed in by a gentle surface,
  * which is nearly all of a large mesh. Only the others are welded and have their faces sorted into fans.
  */
+
 import { sinCos } from '../../math/elementary.js';
-import { Block, Holdings } from '../../runtime/block.js';
-import { bitsOf } from './batches.js';
+import { bitsOf } from '../../math/float-bits.js';
+import { Block, type Holdings, withHoldingsNow } from '../../runtime/block.js';
 import { applyFans, FLAT, fanNormals } from './fans.js';
 import { selectCorners, settleNormals, TALLY_BYTES, tallyFaces } from './gentle-normals.js';
 import type { Indexed } from './places.js';
@@ -66,8 +67,7 @@ export function creaseNormals(
   angle: number,
   smoothing?: Uint32Array,
 ): CreaseNormals {
-  const scratch = new Holdings();
-  try {
+  return withHoldingsNow((scratch) => {
     const mesh = indices
       ? { positions, corners: indices, count: positions.size / 12 }
       : withIndices(positions, scratch);
@@ -85,7 +85,5 @@ export function creaseNormals(
     if (copies.length > 0) renumbered?.beginWrite();
     applyFans(open.size / 4, { results: fans.results, open, normals, indices: renumbered });
     return { normals: normals.share(), copies, indices: copies.length > 0 ? renumbered?.share() : undefined };
-  } finally {
-    scratch.release();
-  }
+  });
 }

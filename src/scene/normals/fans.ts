@@ -15,11 +15,13 @@ import {
   pointer,
   struct,
   variable,
+  vectorAt,
   when,
 } from '../../kernel/index.js';
 import { sinCos } from '../../math/elementary.js';
+import { bitsOf } from '../../math/float-bits.js';
 import { Block, type Holdings } from '../../runtime/block.js';
-import { batched, bitsOf, floatOf, push, vectorAt, word, wordAt } from './batches.js';
+import { batched, floatOf, push, word, wordAt } from './batches.js';
 import { cornerWeight } from './gentle-normals.js';
 import { type Indexed, placesOf } from './places.js';
 

@@ -11,9 +11,10 @@ import {
   packedDot,
   pointer,
   transpose,
+  vectorAt,
   when,
 } from '../../kernel/index.js';
-import { batched, floatOf, push, vectorAt, word, wordAt } from './batches.js';
+import { batched, floatOf, push, word, wordAt } from './batches.js';
 
 /** For each vertex: the weighted sum of its faces' normals and a check of its edges, then the plain sum and the count. */
 export const TALLY_BYTES = 32;

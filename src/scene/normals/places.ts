@@ -1,7 +1,8 @@
 /** Gathers the open corners by place. An "item" is a corner's position in the list of open ones. */
-import { F32x4, forRange, I32, pointer, variable } from '../../kernel/index.js';
+import { F32x4, forRange, I32, pointer, variable, vectorAt } from '../../kernel/index.js';
+import { bitsOf } from '../../math/float-bits.js';
 import { Block, type Holdings } from '../../runtime/block.js';
-import { batched, bitsOf, floatOf, vectorAt, word, wordAt } from './batches.js';
+import { batched, floatOf, word, wordAt } from './batches.js';
 import { shareVectors } from './share-vertices.js';
 
 /** Places closer than this share of the open corners' reach are one. It closes seams that an exporter's rounding opened. */

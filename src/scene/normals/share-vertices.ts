@@ -1,7 +1,7 @@
 /** Numbers the distinct ones among some vectors, through a hash table. */
-import { F32x4, forRange, I32, I32x4, loop, pointer, variable, when } from '../../kernel/index.js';
+import { F32x4, forRange, I32, I32x4, loop, pointer, variable, vectorAt, when } from '../../kernel/index.js';
 import { Block, type Holdings } from '../../runtime/block.js';
-import { batched, vectorAt, word, wordAt } from './batches.js';
+import { batched, word, wordAt } from './batches.js';
 
 /** This many vectors are hashed before any is looked up, so that the waits for their slots overlap. */
 const RUN = 96;

@@ -2,7 +2,9 @@
  * A cell is 32 bits of a shader's value, for four vertices or fragments. Each operation happens as early as its
  * operands allow: on constants while compiling, on uniforms once for each call of the kernel, otherwise in every lane.
  */
+
 import { F32x4, forRange, I32x4, Lanes, type Pointer, type ValueType, when } from '../../kernel/index.js';
+import { bitsOf } from '../../math/float-bits.js';
 
 /** A number is the bits of a constant. True has all bits set. Lanes keep the class that their operation gave them. */
 export type Cell = number | Uniform | Lanes;
@@ -14,20 +16,12 @@ export function zeros(count: number): Cell[] {
   return new Array<Cell>(count).fill(0);
 }
 
-const floats = new Float32Array(1);
-const ints = new Int32Array(floats.buffer);
 /** Processors disagree on the bits of a NaN that they make. */
 export const NAN_BITS = 0x7fc00000;
 
 /** The cell that holds a float. */
 export function float(value: number): number {
-  floats[0] = value;
-  return Number.isNaN(value) ? NAN_BITS : ints[0];
-}
-
-export function floatIn(bits: number): number {
-  ints[0] = bits;
-  return floats[0];
+  return Number.isNaN(value) ? NAN_BITS : bitsOf(value);
 }
 
 /** A cell that is the same in every lane for a whole call. */

@@ -2,7 +2,8 @@
 import * as kernel from '../../kernel/index.js';
 import { F32x4, I32x4, type Lanes } from '../../kernel/index.js';
 import * as exact from '../../math/elementary.js';
-import { type Cell, float, floatIn, type Primitive, primitive, varies } from './cells.js';
+import { floatIn } from '../../math/float-bits.js';
+import { type Cell, float, type Primitive, primitive, varies } from './cells.js';
 import * as integers from './integers.js';
 import { and, or, select, xor } from './logic.js';
 

@@ -61,7 +61,7 @@ const engineInOneFile = {
     onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
       if (kind === 'dynamic-import') onDemand.add(join(resolveDir, path.replace(/js$/, 'ts')));
     });
-    const importEngine = `import ${JSON.stringify(join(root, 'src/studio/shoot.ts'))};`;
+    const importEngine = `import ${JSON.stringify(join(root, 'src/jobs/render-job.ts'))};`;
     onLoad({ filter: /\.ts$/ }, ({ path }) =>
       onDemand.has(path) ? { contents: readFileSync(path, 'utf8') + importEngine, loader: 'ts' } : undefined,
     );

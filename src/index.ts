@@ -11,9 +11,13 @@ export { type LoadOptions, loadModel, type ModelOptions } from './formats/load-m
 export { loadEnvironment, loadTexture } from './formats/load-pictures.js';
 export type { Hooks } from './formats/loading.js';
 export { Model } from './formats/model.js';
+export type { PassName } from './frame/data-passes.js';
+export type { PictureOptions, RenderOptions, Style, ToneMapper } from './frame/picture-options.js';
 export type { EncodeOptions, ImageFormat } from './image/encode.js';
 export { type DrawColor, Framebuffer } from './image/framebuffer.js';
 export type { FillRule } from './image/polygon.js';
+export { type BatchEntry, type BatchHooks, renderModels } from './jobs/batch.js';
+export { type RenderModelResult, renderModel } from './jobs/render-model.js';
 export { limits } from './limits.js';
 export type { Bounds } from './math/bounds.js';
 export type { Color, ColorInput, Rgba } from './math/color.js';
@@ -21,48 +25,41 @@ export type { Matrix4 } from './math/matrix.js';
 export type { Quaternion, RotationOrder, RotationSpace } from './math/rotation.js';
 export type { Vector2, Vector3 } from './math/vector.js';
 export type { Appearance } from './prepare/prepared-scene.js';
-export type { Passes, PassName } from './raster/data-passes.js';
+export type { Passes } from './raster/passes/data-passes.js';
 export { type RenderResult, render } from './raster/render.js';
-export type { PictureOptions, RenderOptions } from './raster/render-options.js';
-export { type AlphaMode, BaseMaterial } from './scene/base-material.js';
-export { Camera, type CameraOptions } from './scene/camera.js';
-export { DataArray, type DataArrayOptions } from './scene/data-array.js';
-export { Environment, type EnvironmentOptions } from './scene/environment.js';
 export type { Fog } from './scene/fog.js';
-export { Group } from './scene/group.js';
-export type { Identifier } from './scene/identified.js';
-export { Image, type ImageOptions } from './scene/image.js';
-export {
-  DirectionalLight,
-  Light,
-  type LightOptions,
-  PointLight,
-  type PointLightOptions,
-  SpotLight,
-  type SpotLightOptions,
-} from './scene/lights.js';
-export { Material, type MaterialOptions } from './scene/material.js';
-export { Mesh, type MeshOptions, type PrimitiveMode, type Style, type VertexData } from './scene/mesh.js';
-export { MaterialMulti, ShadersMulti, SurfaceMulti } from './scene/multi.js';
-export { Node } from './scene/node.js';
-export { NodePath } from './scene/node-path.js';
-export { Object3D, type Object3DOptions } from './scene/object-3d.js';
-export { PhongMaterial, type PhongMaterialOptions, type PhongPreset } from './scene/phong-material.js';
-export { memoryUsage, Scene, type SceneOptions } from './scene/scene.js';
-export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/shaders.js';
-export { createBox, createCylinder, createPlane, createSphere, createTorus } from './scene/shapes.js';
-export { Surface, type SurfaceOptions } from './scene/surface.js';
-export { Texture, type TextureOptions } from './scene/texture.js';
-export type { ToneMapper } from './shading/tone-mapping.js';
-export { type BatchEntry, type BatchHooks, renderModels } from './studio/batch.js';
+export { createBox, createCylinder, createPlane, createSphere, createTorus } from './scene/geometry/shapes.js';
+export { NodePath } from './scene/graph/node-path.js';
+export { Camera, type CameraOptions } from './scene/nodes/camera.js';
+export { DataArray, type DataArrayOptions } from './scene/nodes/data-array.js';
+export { Environment, type EnvironmentOptions } from './scene/nodes/environment.js';
+export { Group } from './scene/nodes/group.js';
+export type { Identifier } from './scene/nodes/identified.js';
+export { DirectionalLight } from './scene/nodes/lights/directional-light.js';
+export { Light, type LightOptions } from './scene/nodes/lights/light.js';
+export { PointLight, type PointLightOptions } from './scene/nodes/lights/point-light.js';
+export { SpotLight, type SpotLightOptions } from './scene/nodes/lights/spot-light.js';
+export { MaterialMulti } from './scene/nodes/lists/material-multi.js';
+export { ShadersMulti } from './scene/nodes/lists/shaders-multi.js';
+export { SurfaceMulti } from './scene/nodes/lists/surface-multi.js';
+export { type AlphaMode, BaseMaterial } from './scene/nodes/materials/base-material.js';
+export { Image, type ImageOptions } from './scene/nodes/materials/image.js';
+export { Material, type MaterialOptions } from './scene/nodes/materials/material.js';
+export { PhongMaterial, type PhongMaterialOptions, type PhongPreset } from './scene/nodes/materials/phong-material.js';
+export { Texture, type TextureOptions } from './scene/nodes/materials/texture.js';
+export { Mesh, type MeshOptions, type PrimitiveMode, type VertexData } from './scene/nodes/mesh.js';
+export { Node } from './scene/nodes/node.js';
+export { Object3D, type Object3DOptions } from './scene/nodes/object-3d.js';
+export { memoryUsage, Scene, type SceneOptions } from './scene/nodes/scene.js';
+export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/nodes/shaders.js';
+export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
 export { createGroundShadow } from './studio/ground-shadow.js';
 export { inspectModel, type ModelInfo } from './studio/inspect-model.js';
 export type { OutputFormat, RenderModelOptions } from './studio/job-options.js';
 export type { Output } from './studio/pass-files.js';
-export { type RenderModelResult, renderModel } from './studio/render-model.js';
 export type { ViewName } from './studio/views.js';
-export type { Hit } from './trace/hit.js';
-export type { TreeWork } from './trace/mesh-tree.js';
+export type { TreeWork } from './trace/bvh/mesh-bvh.js';
+export type { Hit } from './trace/queries/hit.js';
 export {
   type Hits,
   occluded,
@@ -74,7 +71,7 @@ export {
   type Rays,
   raycast,
   raycastMany,
-} from './trace/queries.js';
+} from './trace/queries/queries.js';
 export { type TraceResult, trace } from './trace/trace.js';
 export type { PathOptions, TraceOptions, TraceProgress } from './trace/trace-options.js';
 export type { ViewEvents, ViewPointerEvent } from './view/events.js';

@@ -1,8 +1,5 @@
-/** The job thread, whose other side is `studio/job-thread.ts`. */
+/** The job thread, whose other side is `jobs/job-thread.ts`. */
 import { parentPort } from 'node:worker_threads';
-import { limits } from './limits.js';
-import { untilAborted } from './runtime/abort.js';
-import { memoryUsage } from './scene/scene.js';
 import {
   type NewJob,
   type Outcome,
@@ -13,8 +10,11 @@ import {
   type ToJob,
   trimmed,
   unpackRequest,
-} from './studio/job-messages.js';
-import { type Caller, shootHere } from './studio/shoot.js';
+} from './jobs/job-messages.js';
+import { type Caller, shootHere } from './jobs/render-job.js';
+import { limits } from './limits.js';
+import { untilAborted } from './runtime/abort.js';
+import { memoryUsage } from './scene/nodes/scene.js';
 
 /** Stands for the caller at the other end of the job's channel. */
 function callerOf({ port, hasProgress, hasResolve }: NewJob): Caller {

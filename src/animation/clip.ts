@@ -1,10 +1,10 @@
 import { checkOptions, finite, oneOf, reject } from '../checks.js';
-import { optionalReferences, type StoredAttribute } from '../scene/attributes.js';
-import { isNumberList } from '../scene/data-array.js';
-import { Mesh } from '../scene/mesh.js';
-import { Node, type NodeOptions } from '../scene/node.js';
-import { type Object3D, spatialNode } from '../scene/object-3d.js';
-import { declareAttributes } from '../scene/schema.js';
+import { optionalReferences, type StoredAttribute } from '../scene/graph/attributes.js';
+import { declareAttributes } from '../scene/graph/schema.js';
+import { isNumberList } from '../scene/nodes/data-array.js';
+import { Mesh } from '../scene/nodes/mesh.js';
+import { Node, type NodeOptions } from '../scene/nodes/node.js';
+import { type Object3D, spatialNode } from '../scene/nodes/object-3d.js';
 import { type AnimatedProperty, type Interpolation, type Track, valueAt } from './track.js';
 
 export interface TrackOptions {

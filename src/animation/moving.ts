@@ -1,7 +1,7 @@
 /** Sets each attribute once for all its channels, since its parts may be valid only together, as a fog's `near` and `far` are. */
 import { NinuaError } from '../errors.js';
 import { clamp } from '../math/elementary.js';
-import type { Node } from '../scene/node.js';
+import type { Node } from '../scene/nodes/node.js';
 import type { Channel } from './channel.js';
 
 /** No two different whole numbers have a whole number at this share of the way between them. */

@@ -1,5 +1,5 @@
 import { reject } from '../checks.js';
-import type { Node } from '../scene/node.js';
+import type { Node } from '../scene/nodes/node.js';
 
 const PART_NAMES = ['xyzw', 'rgba'];
 const COLOR_NAME = /^(?:color|emissive|.*Color)$/;

@@ -1,7 +1,7 @@
 import { nonNegative } from '../checks.js';
-import { nodeOf } from '../scene/attributes.js';
-import { Node } from '../scene/node.js';
-import type { Owned } from '../scene/owned.js';
+import { nodeOf } from '../scene/graph/attributes.js';
+import type { Owned } from '../scene/graph/owned.js';
+import { Node } from '../scene/nodes/node.js';
 import type { Tween } from './tween.js';
 
 /** Only its node keeps a timeline alive, so a scene that is dropped in mid-tween is still collected. */

@@ -1,7 +1,7 @@
 import { type Check, checkOptions, count, finite, flag, nonNegative, reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
-import { nodeOf } from '../scene/attributes.js';
-import { Node } from '../scene/node.js';
+import { nodeOf } from '../scene/graph/attributes.js';
+import { Node } from '../scene/nodes/node.js';
 import { Channel, type End } from './channel.js';
 import { checkEase, type Ease, type EaseFunction } from './eases.js';
 import { checkWay, moveTo } from './moving.js';

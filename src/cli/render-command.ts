@@ -1,10 +1,10 @@
 import { NinuaError } from '../errors.js';
 import type { Progress } from '../formats/load-context.js';
 import type { Hooks } from '../formats/loading.js';
+import { type BatchEntry, renderModels } from '../jobs/batch.js';
+import { lendThisThread, renderModel } from '../jobs/render-model.js';
 import { kindOf } from '../runtime/file-system.js';
-import { type BatchEntry, renderModels } from '../studio/batch.js';
 import type { RenderModelOptions } from '../studio/job-options.js';
-import { lendThisThread, renderModel } from '../studio/render-model.js';
 import { type Command, MODEL_FLAGS } from './command.js';
 import { color, type Flag, number, numberList, word, words } from './flags.js';
 import { withInterrupts } from './interrupts.js';

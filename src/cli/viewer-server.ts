@@ -8,7 +8,7 @@ import type { SideFiles } from '../formats/files/side-files.js';
 import { fileNameOf, readSource, sideFilesOf } from '../formats/files/source.js';
 import { type ModelOptions, readModel } from '../formats/load-model.js';
 import { extname } from '../runtime/file-system.js';
-import { Scene } from '../scene/scene.js';
+import { Scene } from '../scene/nodes/scene.js';
 import type { Session, SideFile } from '../view/viewer/session.js';
 
 const LOOPBACK = '127.0.0.1';

@@ -1,6 +1,6 @@
 import { hasSignature } from '../bytes.js';
 import { NinuaError } from '../errors.js';
-import type { Group } from '../scene/group.js';
+import type { Group } from '../scene/nodes/group.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';
 import { fitsBinaryStl, hasBinaryFacet, hasTextFacets } from './stl/structure.js';

@@ -4,10 +4,10 @@ import { type DecodeJob, decodeTask } from '../image/decode-task.js';
 import { checkImageSize, type Size } from '../image/size.js';
 import { allocateTexels } from '../image/texels.js';
 import { tally } from '../limits.js';
-import { Block, withHoldings } from '../runtime/block.js';
+import { Block, withScope } from '../runtime/block.js';
 import { runTask } from '../runtime/pool.js';
-import { imageOf } from '../scene/image.js';
-import type { Texture } from '../scene/texture.js';
+import { imageOf } from '../scene/nodes/materials/image.js';
+import type { Texture } from '../scene/nodes/materials/texture.js';
 import { type LoadContext, quoted } from './load-context.js';
 
 /** An image that some textures are waiting for. */
@@ -74,10 +74,10 @@ async function readAll(requests: readonly ImageRequest[], step: number, context:
 }
 
 function decode(files: readonly ImageFile[], context: LoadContext): Promise<void> {
-  return withHoldings(async (holdings) => {
-    const blocks = files.map((file) => holdings.own(allocateTexels(file).block));
+  return withScope(async (scope) => {
+    const blocks = files.map((file) => scope.own(allocateTexels(file).block));
     const jobs = files.map(({ bytes, width, height }, index): DecodeJob => {
-      const source = holdings.own(Block.from(bytes)).address;
+      const source = scope.own(Block.from(bytes)).address;
       return { width, height, source, length: bytes.length, texels: blocks[index].address };
     });
     const outcomes = await runTask(decodeTask, jobs, jobs.length, context.threads, context.signal);

@@ -1,5 +1,5 @@
 import { NinuaError } from '../errors.js';
-import type { Node } from '../scene/node.js';
+import type { Node } from '../scene/nodes/node.js';
 import type { Choice } from './choice.js';
 import type { SideFiles } from './files/side-files.js';
 

@@ -1,8 +1,8 @@
 import { checkOptions } from '../checks.js';
 import { decodeRadiance, readRadianceHeader } from '../image/codecs/radiance.js';
-import { Environment } from '../scene/environment.js';
-import type { Node } from '../scene/node.js';
-import { Texture, type TextureOptions } from '../scene/texture.js';
+import { Environment } from '../scene/nodes/environment.js';
+import { Texture, type TextureOptions } from '../scene/nodes/materials/texture.js';
+import type { Node } from '../scene/nodes/node.js';
 import { resolvedFiles } from './files/side-files.js';
 import { type Access, nameOf, pathOf, readSource, type Source } from './files/source.js';
 import { loadImages } from './images.js';

@@ -1,9 +1,9 @@
 /** What the materials of OBJ, COLLADA, STL and PLY have in common. */
 import { type Color, srgbToLinear } from '../math/color.js';
 import { clamp } from '../math/elementary.js';
-import { Material, type MaterialOptions } from '../scene/material.js';
-import type { Node } from '../scene/node.js';
-import type { PhongMaterial } from '../scene/phong-material.js';
+import { Material, type MaterialOptions } from '../scene/nodes/materials/material.js';
+import type { PhongMaterial } from '../scene/nodes/materials/phong-material.js';
+import type { Node } from '../scene/nodes/node.js';
 
 export type AnyMaterial = Material | PhongMaterial;
 

@@ -1,9 +1,9 @@
 import { Clip } from '../animation/clip.js';
 import { type Check, reject, text } from '../checks.js';
-import { nodeOf, optionalReferences, setting } from '../scene/attributes.js';
-import { Camera } from '../scene/camera.js';
-import { Group } from '../scene/group.js';
-import { declareAttributes } from '../scene/schema.js';
+import { nodeOf, optionalReferences, setting } from '../scene/graph/attributes.js';
+import { declareAttributes } from '../scene/graph/schema.js';
+import { Camera } from '../scene/nodes/camera.js';
+import { Group } from '../scene/nodes/group.js';
 import { type Choice, checkChoice, choose } from './choice.js';
 
 /** The group that a loaded file becomes. */

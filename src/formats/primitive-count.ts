@@ -1,7 +1,7 @@
 import { checkLimit } from '../limits.js';
-import { CORNERS, geometryOf } from '../scene/geometry.js';
-import { Mesh } from '../scene/mesh.js';
-import type { Object3D } from '../scene/object-3d.js';
+import { CORNERS, geometryOf } from '../scene/geometry/geometry.js';
+import { Mesh } from '../scene/nodes/mesh.js';
+import type { Object3D } from '../scene/nodes/object-3d.js';
 
 function ownPrimitives(node: Object3D): number {
   const geometry = node instanceof Mesh && geometryOf(node);

@@ -1,6 +1,6 @@
 import { hasAlpha } from '../image/texels.js';
-import { Image } from '../scene/image.js';
-import { Texture, type TextureOptions } from '../scene/texture.js';
+import { Image } from '../scene/nodes/materials/image.js';
+import { Texture, type TextureOptions } from '../scene/nodes/materials/texture.js';
 import { type ImageRequest, loadImages } from './images.js';
 import type { LoadContext } from './load-context.js';
 

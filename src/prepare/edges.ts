@@ -1,7 +1,7 @@
 import { sinCos } from '../math/elementary.js';
 import { faceNormals, groupBy, nextCorner, weld } from '../math/weld.js';
 import { Block } from '../runtime/block.js';
-import { type Geometry, versionOf } from '../scene/geometry.js';
+import { type Geometry, versionOf } from '../scene/geometry/geometry.js';
 
 /** Faces that meet at more than this many degrees have a crease between them. */
 const CREASE_ANGLE = 30;

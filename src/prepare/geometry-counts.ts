@@ -1,12 +1,12 @@
-import { CORNERS, geometryOf } from '../scene/geometry.js';
-import type { Object3D } from '../scene/object-3d.js';
-import { Outline } from './outline.js';
+import { CORNERS, geometryOf } from '../scene/geometry/geometry.js';
+import type { Object3D } from '../scene/nodes/object-3d.js';
+import { FlattenedScene } from './flattened-scene.js';
 
 export type GeometryCounts = Record<'triangles' | 'lines' | 'points' | 'vertices' | 'meshes', number>;
 
 /** Of all that is visible at or below `root`, counting every instance. */
 export function countGeometry(root: Object3D): GeometryCounts {
-  const { shapes, shapeOf } = new Outline(root);
+  const { shapes, shapeOf } = new FlattenedScene(root);
   const geometries = shapes.map((shape) => geometryOf(shape));
   const counts = { triangles: 0, lines: 0, points: 0, vertices: 0, meshes: 0 };
   for (const shape of shapeOf) {

@@ -2,11 +2,11 @@ import { checkLimit } from '../limits.js';
 import { IDENTITY, type Matrix4, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
-import { Light } from '../scene/lights.js';
-import { placeUnder } from '../scene/placement.js';
-import type { Outline } from './outline.js';
-import type { PartTable } from './part-table.js';
+import { placeUnder } from '../scene/graph/placement.js';
+import { Light } from '../scene/nodes/lights/light.js';
+import type { FlattenedScene } from './flattened-scene.js';
 import { InstanceRecord } from './records.js';
+import type { SubmeshTable } from './submesh-table.js';
 
 const { size, offsets } = InstanceRecord;
 
@@ -15,22 +15,22 @@ export class InstanceTable {
   readonly block: Block;
   readonly count: number;
   readonly primitives: number;
-  /** Entry `i` of the outline has the instances from `firsts[i]` up to `firsts[i + 1]`. */
+  /** Entry `i` of the flattened scene has the instances from `firsts[i]` up to `firsts[i + 1]`. */
   readonly firsts: Int32Array;
-  /** By outline entry. */
+  /** By flattened scene entry. */
   readonly lights = new Map<number, { light: Light; world: Matrix4 }>();
   private readonly restlessWorlds = new Map<number, Matrix4>();
 
   constructor(
-    private readonly outline: Outline,
-    { firstParts, parts }: PartTable,
+    private readonly flattened: FlattenedScene,
+    { firstSubmeshes, submeshes }: SubmeshTable,
   ) {
-    const { nodes, shapeOf } = outline;
+    const { nodes, shapeOf } = flattened;
     this.firsts = new Int32Array(nodes.length + 1);
     let count = 0;
     for (let entry = 0; entry < nodes.length; entry++) {
       const shape = shapeOf[entry];
-      if (shape >= 0) count += firstParts[shape + 1] - firstParts[shape];
+      if (shape >= 0) count += firstSubmeshes[shape + 1] - firstSubmeshes[shape];
       this.firsts[entry + 1] = count;
     }
     checkLimit('instances', count, 'the number of surfaces, counting every instance,');
@@ -42,10 +42,10 @@ export class InstanceTable {
     for (let entry = 0, at = this.block.address; entry < nodes.length; entry++) {
       const shape = shapeOf[entry];
       if (shape < 0) continue;
-      for (let part = firstParts[shape]; part < firstParts[shape + 1]; part++, at += size) {
-        memory.setInt32(at + offsets.part, part, true);
+      for (let submesh = firstSubmeshes[shape]; submesh < firstSubmeshes[shape + 1]; submesh++, at += size) {
+        memory.setInt32(at + offsets.submesh, submesh, true);
         memory.setInt32(at + offsets.firstPrimitive, primitives, true);
-        primitives += parts[part].record.primitives;
+        primitives += submeshes[submesh].record.primitives;
       }
     }
     this.primitives = primitives;
@@ -59,7 +59,7 @@ export class InstanceTable {
 
   /** Places again what has moved since `time`, and returns how many entries that was. */
   place(time: number): number {
-    const { nodes, ends, restless } = this.outline;
+    const { nodes, ends, restless } = this.flattened;
     const trail = [{ end: nodes.length, world: IDENTITY, moved: false }];
     let placed = 0;
     for (let entry = 0; entry < nodes.length; ) {
@@ -67,7 +67,7 @@ export class InstanceTable {
       const above = trail[trail.length - 1];
       const node = nodes[entry];
       const isRestless = restless.size > 0 && restless.has(entry);
-      if (!(above.moved || node.stamp > time || isRestless) || !this.outline.isVisible(entry)) {
+      if (!(above.moved || node.stamp > time || isRestless) || !this.flattened.isVisible(entry)) {
         entry = ends[entry];
         continue;
       }

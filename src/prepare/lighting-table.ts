@@ -2,11 +2,14 @@ import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
 import { column, type Matrix4 } from '../math/matrix.js';
 import { normalize, subtract, type Vector3 } from '../math/vector.js';
-import type { Holdings } from '../runtime/block.js';
-import type { Environment } from '../scene/environment.js';
-import { DirectionalLight, type Light, type PointLight, SpotLight } from '../scene/lights.js';
-import type { LightingRecord, LightRecord } from '../shading/lighting.js';
-import { prefilteredPanorama, prefilteredStudio } from '../shading/prefilter.js';
+import type { ResourceScope } from '../runtime/block.js';
+import type { Environment } from '../scene/nodes/environment.js';
+import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
+import type { Light } from '../scene/nodes/lights/light.js';
+import type { PointLight } from '../scene/nodes/lights/point-light.js';
+import { SpotLight } from '../scene/nodes/lights/spot-light.js';
+import type { LightingRecord, LightRecord } from '../shading/lights/lighting.js';
+import { prefilteredPanorama, prefilteredStudio } from '../shading/lights/prefilter.js';
 
 /** A light at one moment, as plain numbers. */
 export interface PlacedLight {
@@ -42,28 +45,28 @@ export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLi
 }
 
 /** The unblurred environment's part of a frame's lighting, pinned for that frame. */
-export function skyLighting(environment: Environment | null, holdings: Holdings): DataOf<typeof LightingRecord> {
+export function skyLighting(environment: Environment | null, scope: ResourceScope): DataOf<typeof LightingRecord> {
   if (!environment) return { intensity: 1, rotationSin: 0, rotationCos: 1 };
   const { block, width, height } = environment.contents;
   const [rotationSin, rotationCos] = sinCos(environment.rotation);
-  const panorama = { pixels: holdings.pin(block), width, height };
+  const panorama = { pixels: scope.pin(block), width, height };
   return { panorama, intensity: environment.intensity, rotationSin, rotationCos };
 }
 
 /** `skyLighting` with the blurred levels. */
 export function environmentLighting(
   environment: Environment | null,
-  holdings: Holdings,
+  scope: ResourceScope,
   threads: number,
 ): { record: DataOf<typeof LightingRecord>; ready: Promise<void> } {
-  const sky = skyLighting(environment, holdings);
+  const sky = skyLighting(environment, scope);
   if (!environment) {
     const { address, ready } = prefilteredStudio();
     return { record: { ...sky, prefiltered: address }, ready };
   }
   const levels = prefilteredPanorama(environment.contents, threads);
   return {
-    record: { ...sky, prefiltered: holdings.pin(levels.blockFrom(environment.contents.block)) },
+    record: { ...sky, prefiltered: scope.pin(levels.blockFrom(environment.contents.block)) },
     ready: levels.ready,
   };
 }

@@ -4,12 +4,12 @@ import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
 import { clamp, log, sinCos } from '../math/elementary.js';
-import type { BaseMaterial } from '../scene/base-material.js';
-import { Material } from '../scene/material.js';
-import type { PhongMaterial } from '../scene/phong-material.js';
-import type { Texture } from '../scene/texture.js';
+import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import { Material } from '../scene/nodes/materials/material.js';
+import type { PhongMaterial } from '../scene/nodes/materials/phong-material.js';
+import type { Texture } from '../scene/nodes/materials/texture.js';
 import type { FactorName, MapName, MaterialFeatures, MaterialRecord } from '../shading/material-record.js';
-import type { TexelForm } from '../shading/texel-forms.js';
+import type { TexelForm } from '../shading/textures/texel-forms.js';
 
 export interface MapSpec {
   readonly texture: Texture;
@@ -124,8 +124,11 @@ const LAYERS: ((material: Material) => Inputs | false)[] = [
   ({ anisotropy, anisotropyMap, anisotropyRotation }) =>
     anisotropy > 0 && {
       factors: { anisotropy },
-      maps: { anisotropy: dataMap(anisotropyMap, BLUE), grainDirection: dataMap(anisotropyMap, [...RED, ...GREEN]) },
-      settings: { grainRotation: sinCos(anisotropyRotation).reverse() },
+      maps: {
+        anisotropy: dataMap(anisotropyMap, BLUE),
+        anisotropyDirection: dataMap(anisotropyMap, [...RED, ...GREEN]),
+      },
+      settings: { anisotropyRotation: sinCos(anisotropyRotation).reverse() },
     },
 ];
 

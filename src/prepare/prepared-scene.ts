@@ -1,13 +1,13 @@
 import type { Releasable } from '../runtime/cache.js';
-import type { Mesh } from '../scene/mesh.js';
-import type { NodePath } from '../scene/node-path.js';
-import type { Object3D } from '../scene/object-3d.js';
-import { noteTime } from '../scene/owned.js';
-import type { Scene } from '../scene/scene.js';
-import type { Surface } from '../scene/surface.js';
+import type { NodePath } from '../scene/graph/node-path.js';
+import { noteTime } from '../scene/graph/owned.js';
+import type { Mesh } from '../scene/nodes/mesh.js';
+import type { Object3D } from '../scene/nodes/object-3d.js';
+import type { Scene } from '../scene/nodes/scene.js';
+import type { Surface } from '../scene/nodes/surface.js';
+import { FlattenedScene } from './flattened-scene.js';
 import { InstanceTable } from './instance-table.js';
-import { Outline } from './outline.js';
-import { type Look, PartTable } from './part-table.js';
+import { type Look, SubmeshTable } from './submesh-table.js';
 
 /** What one instance shows. */
 export interface Appearance {
@@ -19,8 +19,8 @@ export interface Appearance {
 /** A scene's tables at one moment. Later updates replace its members or move their blocks, so pin them at once. */
 export class Tables {
   constructor(
-    readonly outline: Outline,
-    readonly parts: PartTable,
+    readonly flattened: FlattenedScene,
+    readonly submeshes: SubmeshTable,
     readonly instances: InstanceTable,
   ) {}
 
@@ -32,17 +32,17 @@ export class Tables {
       if (firsts[middle] <= instance) entry = middle;
       else end = middle;
     }
-    const part = this.parts.firstParts[this.outline.shapeOf[entry]] + instance - firsts[entry];
+    const submesh = this.submeshes.firstSubmeshes[this.flattened.shapeOf[entry]] + instance - firsts[entry];
     return {
-      mesh: this.outline.nodes[entry] as Mesh,
-      surface: this.parts.parts[part].surface,
-      path: this.outline.pathTo(entry),
+      mesh: this.flattened.nodes[entry] as Mesh,
+      surface: this.submeshes.submeshes[submesh].surface,
+      path: this.flattened.pathTo(entry),
     };
   }
 
   /** A byte for each instance: 1 unless it is at or below one of `listed`. */
   hiddenUnless(listed: readonly Object3D[]): Uint8Array {
-    const { nodes, ends } = this.outline;
+    const { nodes, ends } = this.flattened;
     const { firsts, count } = this.instances;
     const wanted = new Set(listed);
     const hidden = new Uint8Array(count).fill(1);
@@ -53,19 +53,19 @@ export class Tables {
   }
 }
 
-function sameLayout(a: PartTable, b: PartTable): boolean {
+function sameLayout(a: SubmeshTable, b: SubmeshTable): boolean {
   return (
-    a.firstParts.every((first, shape) => first === b.firstParts[shape]) &&
-    a.parts.every(({ record }, index) => record.primitives === b.parts[index].record.primitives)
+    a.firstSubmeshes.every((first, shape) => first === b.firstSubmeshes[shape]) &&
+    a.submeshes.every(({ record }, index) => record.primitives === b.submeshes[index].record.primitives)
   );
 }
 
 /** Keeps a scene's tables up to date, redoing only what the stamps say has changed. */
 export class PreparedScene implements Releasable {
   /** What the last update did, for tests and benchmarks. */
-  work = { outline: false, parts: false, placed: 0 };
-  private outline: Outline | undefined;
-  private parts: PartTable | undefined;
+  work = { flattened: false, submeshes: false, placed: 0 };
+  private flattened: FlattenedScene | undefined;
+  private submeshes: SubmeshTable | undefined;
   private instances: InstanceTable | undefined;
   private look = '';
   private time = 0;
@@ -86,26 +86,30 @@ export class PreparedScene implements Releasable {
   private refresh(scene: Scene, look: Look, threads: number): Tables {
     const { time } = this;
     const lookKey = JSON.stringify([look.style, look.lineColor]);
-    if (!this.outline?.holdsSince(time)) this.release();
-    const newOutline = !this.outline;
-    this.outline ??= new Outline(scene);
+    if (!this.flattened?.holdsSince(time)) this.release();
+    const newlyFlattened = !this.flattened;
+    this.flattened ??= new FlattenedScene(scene);
 
-    const shapeChanged = scene.stamp > time && this.outline.shapes.some((mesh) => mesh.deep.stamp > time);
-    const newParts =
-      !this.parts || shapeChanged || lookKey !== this.look || this.parts.sources.failed || this.parts.posesChanged;
-    if (!this.parts || newParts) {
-      const old = this.parts;
-      this.parts = new PartTable(this.outline.shapes, look, threads);
+    const shapeChanged = scene.stamp > time && this.flattened.shapes.some((mesh) => mesh.deep.stamp > time);
+    const newSubmeshes =
+      !this.submeshes ||
+      shapeChanged ||
+      lookKey !== this.look ||
+      this.submeshes.sources.failed ||
+      this.submeshes.posesChanged;
+    if (!this.submeshes || newSubmeshes) {
+      const old = this.submeshes;
+      this.submeshes = new SubmeshTable(this.flattened.shapes, look, threads);
       old?.block.release();
-      if (old && !sameLayout(old, this.parts)) this.releaseInstances();
+      if (old && !sameLayout(old, this.submeshes)) this.releaseInstances();
     }
 
     const placedAt = this.instances ? time : 0;
-    this.instances ??= new InstanceTable(this.outline, this.parts);
-    this.work = { outline: newOutline, parts: newParts, placed: this.instances.place(placedAt) };
+    this.instances ??= new InstanceTable(this.flattened, this.submeshes);
+    this.work = { flattened: newlyFlattened, submeshes: newSubmeshes, placed: this.instances.place(placedAt) };
     this.look = lookKey;
     this.time = noteTime();
-    return new Tables(this.outline, this.parts, this.instances);
+    return new Tables(this.flattened, this.submeshes, this.instances);
   }
 
   private releaseInstances(): void {
@@ -115,8 +119,8 @@ export class PreparedScene implements Releasable {
 
   release(): void {
     this.releaseInstances();
-    this.parts?.block.release();
-    this.parts = undefined;
-    this.outline = undefined;
+    this.submeshes?.block.release();
+    this.submeshes = undefined;
+    this.flattened = undefined;
   }
 }

@@ -14,10 +14,10 @@ import {
   vectorAt,
   when,
 } from '../kernel/index.js';
-import { vertexAt } from '../scene/vertex-extent.js';
+import { vertexAt } from '../scene/geometry/vertex-extent.js';
 import { type MaterialFeatures, tangentUvSet } from '../shading/material-record.js';
 import { cofactorsOf } from './instance-matrix.js';
-import { PartFlag, type PartRecord, type StreamRecord } from './records.js';
+import { type StreamRecord, SubmeshFlag, type SubmeshRecord } from './records.js';
 
 /** Which values a shading kernel interpolates. */
 export interface Varyings {
@@ -61,16 +61,16 @@ export class PrimitiveValues {
 
   /** `world` has the four columns of the instance's matrix. `back` turns the normals round. */
   constructor(
-    private readonly part: ViewOf<typeof PartRecord>,
+    private readonly submesh: ViewOf<typeof SubmeshRecord>,
     private readonly corners: readonly I32[],
     world: readonly F32x4[],
     private readonly back: Mask,
   ) {
-    this.vertices = corners.map((corner) => vertexAt(part.indices.get(), corner));
+    this.vertices = corners.map((corner) => vertexAt(submesh.indices.get(), corner));
     this.axes = world.slice(0, 3);
     this.cofactors = cofactorsOf(this.axes);
     this.flipped = packedDot(this.cofactors[0], this.axes[0]).lt(0).xor(back);
-    this.localCorners = this.vectors(part.positions.get());
+    this.localCorners = this.vectors(submesh.positions.get());
     this.position = transformGradient(world, gradientOf(this.localCorners));
   }
 
@@ -93,9 +93,9 @@ export class PrimitiveValues {
   normal(): Gradient {
     const normals = this.vertices.map(() => variable(F32x4.of(0)));
     when(
-      this.part.normals.get(),
+      this.submesh.normals.get(),
       () =>
-        this.vectors(this.part.normals.get()).forEach((normal, corner) => {
+        this.vectors(this.submesh.normals.get()).forEach((normal, corner) => {
           normals[corner].set(packedNormalize(packedApply(this.cofactors, normal)).negateIf(this.flipped));
         }),
       () => {
@@ -107,9 +107,9 @@ export class PrimitiveValues {
   }
 
   tangent(): Gradient {
-    const byCorner = this.part.flags.get().and(PartFlag.cornerTangents);
+    const byCorner = this.submesh.flags.get().and(SubmeshFlag.cornerTangents);
     const tangents = this.vertices.map((vertex, corner) => {
-      const tangent = readStream(this.part.tangents, byCorner.select(this.corners[corner], vertex));
+      const tangent = readStream(this.submesh.tangents, byCorner.select(this.corners[corner], vertex));
       // A back face turns the whole frame round, and a mirror changes its handedness.
       const turned = packedNormalize(packedApply(this.axes, tangent)).negateIf(this.back);
       return lastLaneFrom(tangent.negateIf(this.flipped), turned);
@@ -120,15 +120,15 @@ export class PrimitiveValues {
   /** The first set in two lanes, and the second in the others. */
   uvs(sets: number): Gradient {
     const uvs = this.vertices.map((vertex) => {
-      const first = readStream(this.part.uvs.at(0), vertex);
-      return first.shuffle([0, 1, 4, 5], sets > 1 ? readStream(this.part.uvs.at(1), vertex) : first);
+      const first = readStream(this.submesh.uvs.at(0), vertex);
+      return first.shuffle([0, 1, 4, 5], sets > 1 ? readStream(this.submesh.uvs.at(1), vertex) : first);
     });
     return gradientOf(uvs);
   }
 
   color(): Gradient {
-    const hasAlpha = this.part.colors.stride.get().eq(16);
-    const colors = this.vertices.map((vertex) => readStream(this.part.colors, vertex));
+    const hasAlpha = this.submesh.colors.stride.get().eq(16);
+    const colors = this.vertices.map((vertex) => readStream(this.submesh.colors, vertex));
     return gradientOf(colors.map((color) => hasAlpha.select(color, lastLaneFrom(F32x4.of(1), color))));
   }
 }

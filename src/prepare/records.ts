@@ -1,13 +1,13 @@
 /** The flat tables that kernels read in place of the scene. */
 import { array, f32x4, f64, i32, struct } from '../kernel/index.js';
-import type { PrimitiveMode } from '../scene/mesh.js';
+import type { PrimitiveMode } from '../scene/nodes/mesh.js';
 
 /** One part at one place in the world. */
 export const InstanceRecord = struct({
   /** The world matrix's first three columns. Its translation needs more precision. */
   axes: array(f32x4, 3),
   translation: array(f64, 3),
-  part: i32,
+  submesh: i32,
   /** How many primitives all instances before it have. */
   firstPrimitive: i32,
 });
@@ -16,7 +16,7 @@ export const InstanceRecord = struct({
 export const StreamRecord = struct({ address: i32, stride: i32 });
 
 /** A range of a mesh's primitives that has one material. */
-export const PartRecord = struct({
+export const SubmeshRecord = struct({
   boxMin: f32x4,
   boxMax: f32x4,
   positions: i32,
@@ -27,8 +27,8 @@ export const PartRecord = struct({
   /** Its place in `PRIMITIVE_KINDS`. */
   kind: i32,
   flags: i32,
-  /** Its place in the table of finishes. */
-  finish: i32,
+  /** Its place in the table of material variants. */
+  materialVariant: i32,
   /** 0 for flat triangles. */
   normals: i32,
   tangents: StreamRecord,
@@ -36,7 +36,7 @@ export const PartRecord = struct({
   colors: StreamRecord,
 });
 
-export const PartFlag = {
+export const SubmeshFlag = {
   inPicture: 1,
   inPasses: 2,
   castsShadow: 4,
@@ -46,9 +46,9 @@ export const PartFlag = {
   /** Generated tangents belong to corners, not vertices. */
   cornerTangents: 64,
   /** In the picture, and not transmitting. */
-  inBackdrop: 128,
+  inTransmissionBuffer: 128,
   /** A vertex shader places it, so its box says nothing. */
-  moved: 256,
+  vertexShaded: 256,
 } as const;
 
 export interface PrimitiveKind {

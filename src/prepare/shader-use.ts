@@ -1,14 +1,14 @@
 /** What a frame needs of a `Shaders` node, taken before anything is compiled. */
-import type { Creases } from '../scene/creased-geometry.js';
-import { DataArray, type DataType } from '../scene/data-array.js';
-import type { Geometry } from '../scene/geometry.js';
-import type { Identifier } from '../scene/identified.js';
-import type { Mesh, PrimitiveMode } from '../scene/mesh.js';
-import { ShadersMulti } from '../scene/multi.js';
-import type { Shaders, ShaderVariable } from '../scene/shaders.js';
-import { Texture } from '../scene/texture.js';
-import type { Sampling } from '../shading/sampler.js';
-import { wholeTexture } from './finish.js';
+import type { Creases } from '../scene/geometry/creased-geometry.js';
+import type { Geometry } from '../scene/geometry/geometry.js';
+import { DataArray, type DataType } from '../scene/nodes/data-array.js';
+import type { Identifier } from '../scene/nodes/identified.js';
+import { ShadersMulti } from '../scene/nodes/lists/shaders-multi.js';
+import { Texture } from '../scene/nodes/materials/texture.js';
+import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
+import type { Shaders, ShaderVariable } from '../scene/nodes/shaders.js';
+import type { Sampling } from '../shading/textures/sampler.js';
+import { wholeTexture } from './material-variant.js';
 import type { Sources } from './sources.js';
 
 export type ShaderValue =
@@ -24,7 +24,7 @@ export type ShaderValue =
 
 /** One `Shaders` on primitives of one kind. */
 export interface ShaderUse {
-  /** Equal for uses that can share a finish. */
+  /** Equal for uses that can share a material variant. */
   readonly key: string;
   readonly label: string;
   readonly vertex: string | null;

@@ -1,4 +1,4 @@
-import type { Block, Holdings } from '../runtime/block.js';
+import type { Block, ResourceScope } from '../runtime/block.js';
 import type { Derived } from '../runtime/derived.js';
 
 /** The blocks that some tables point into. It does not own them, so a destroyed node's memory is free at once. */
@@ -24,8 +24,8 @@ export class Sources {
   }
 
   /** Pins everything for a frame, and tells when it is all filled. */
-  pin(holdings: Holdings): Promise<unknown> {
-    for (const block of this.blocks) holdings.pin(block);
+  pin(scope: ResourceScope): Promise<unknown> {
+    for (const block of this.blocks) scope.pin(block);
     return Promise.all([...this.derived].map((derived) => derived.ready));
   }
 }

@@ -2,8 +2,8 @@ import { Block } from '../runtime/block.js';
 import { Derived } from '../runtime/derived.js';
 import { kernelAt } from '../runtime/kernel-table.js';
 import { runTask } from '../runtime/pool.js';
-import { deformKernel } from '../scene/deform-kernel.js';
-import { type Geometry, versionOf } from '../scene/geometry.js';
+import { deformKernel } from '../scene/geometry/deform-kernel.js';
+import { type Geometry, versionOf } from '../scene/geometry/geometry.js';
 import { tangentTask } from './tangent-task.js';
 
 /** MikkTSpace tangents, one for each corner, as glTF asks for a normal-mapped mesh that has none. */

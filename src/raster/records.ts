@@ -8,7 +8,7 @@
 import { array, f32, f32x4, f64, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
 import { FogRecord } from '../shading/fog.js';
-import { LightingRecord } from '../shading/lighting.js';
+import { LightingRecord } from '../shading/lights/lighting.js';
 
 /** A tile is 32 cells square, so its depths and ids fit the first-level cache. */
 export const TILE_SHIFT = 5;
@@ -58,10 +58,10 @@ export const PAGE_BYTES = 16 * CHUNK_BYTES;
 /** One batch's triangles for one tile. */
 export const Bin = struct({ head: i32, cursor: i32 });
 
-/** How one pass draws one finish. */
+/** How one pass draws one material variant. */
 export const Program = struct({
   material: i32,
-  /** Kernels that take a queue. `shade` is 0 if the finish is not drawn. */
+  /** Kernels that take a queue. `shade` is 0 if the material variant is not drawn. */
   setUp: i32,
   shade: i32,
   setUpAlpha: i32,
@@ -110,7 +110,7 @@ export const PassRecord = struct({
   instanceCount: i32,
   /** A byte for each instance, or 0 if all are drawn. */
   hidden: i32,
-  parts: i32,
+  submeshes: i32,
   /** A part is drawn if it has this flag. */
   required: i32,
   /** Flags added to every part's. */
@@ -146,14 +146,14 @@ export const PassRecord = struct({
 });
 export type PassView = ViewOf<typeof PassRecord>;
 
-/** Fragments are shaded in batches of this many, all of one finish. */
+/** Fragments are shaded in batches of this many, all of one material variant. */
 export const QUEUE_LENGTH = 128;
 export const QUEUE_COUNT = 32;
 
-/** A fragment is the samples of one pixel that one triangle covers. Its spot is its cell times 16 plus their bits. */
+/** A fragment is the samples of one pixel that one triangle covers. Its coverage mask is its cell times 16 plus their bits. */
 export const Queue = struct({
   triangles: array(i32, QUEUE_LENGTH + 8),
-  spots: array(i32, QUEUE_LENGTH + 8),
+  coverages: array(i32, QUEUE_LENGTH + 8),
   count: i32,
   program: i32,
 });
@@ -198,7 +198,7 @@ export const Scratch = struct({
   tileBoxes: array(i32x4, 4),
   polygon: array(f32x4, 24),
   instance: i32,
-  part: i32,
+  submesh: i32,
   tag: i32,
   flags: i32,
   mirrored: i32,

@@ -1,23 +1,23 @@
 import { reject } from '../checks.js';
+import { type RenderOptions, renderSettings } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { packRgba, toBytes } from '../math/color.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
-import { PartFlag } from '../prepare/records.js';
-import { withHoldings } from '../runtime/block.js';
+import { SubmeshFlag } from '../prepare/records.js';
+import { withScope } from '../runtime/block.js';
 import { heapArray } from '../runtime/heap.js';
 import { threadCount } from '../runtime/pool.js';
-import { nodeOf } from '../scene/attributes.js';
-import { type Camera, checkCamera } from '../scene/camera.js';
-import type { NodePath } from '../scene/node-path.js';
-import { Scene } from '../scene/scene.js';
-import { drawBackdrop } from './backdrop-pass.js';
-import { drawDataPasses, type Passes } from './data-passes.js';
+import { nodeOf } from '../scene/graph/attributes.js';
+import type { NodePath } from '../scene/graph/node-path.js';
+import { type Camera, checkCamera } from '../scene/nodes/camera.js';
+import { Scene } from '../scene/nodes/scene.js';
 import { FrameJob, type Pass } from './frame-job.js';
-import { FrameLighting } from './frame-lighting.js';
-import { colorProgram, skyProgram } from './programs.js';
-import { outputLayout } from './projection.js';
+import { drawDataPasses, type Passes } from './passes/data-passes.js';
+import { FrameLighting } from './passes/frame-lighting.js';
+import { drawTransmissionBuffer } from './passes/transmission-pass.js';
 import { samplePattern } from './records.js';
-import { type RenderOptions, renderSettings } from './render-options.js';
+import { colorProgram, skyProgram } from './tile/material-programs.js';
+import { outputLayout } from './viewport.js';
 
 export interface RenderResult extends Passes {
   /** False if no part of any mesh shows in the picture. */
@@ -54,7 +54,7 @@ export function render(
   frame: Framebuffer,
   options: RenderOptions = {},
 ): Promise<RenderResult> {
-  return withHoldings(async (holdings) => {
+  return withScope(async (scope) => {
     nodeOf('a Scene', Scene)(scene, 'scene');
     const { lens, path } = checkCamera(camera);
     if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
@@ -64,13 +64,13 @@ export function render(
     const view = lens.viewpoint(frame, path);
     const threads = threadCount(settings.threads);
     const tables = PreparedScene.of(scene).update(scene, settings, threads);
-    const job = new FrameJob(tables, lens.meshes, holdings, threads, view, settings.signal);
+    const job = new FrameJob(tables, lens.meshes, scope, threads, view, settings.signal);
     const lighting = new FrameLighting(scene, job, view);
 
     // From here on the scene is not read again.
     const pattern = samplePattern(settings.samples);
     const { bytes, outputStride } = outputLayout(view, pattern);
-    const output = holdings.allocate(bytes);
+    const output = scope.allocate(bytes);
     if (!settings.clear) copyRows(pixels, width, output, outputStride, 'in');
     await job.ready;
 
@@ -82,9 +82,9 @@ export function render(
       view,
       pattern,
       target: { kind: 'color', tone, fog: lighting.features.fog !== 'none' },
-      required: PartFlag.inPicture,
-      programOf: (finish, samples) =>
-        finish.holdout ? (sky ?? {}) : colorProgram(holdings, finish, samples, lighting.features),
+      required: SubmeshFlag.inPicture,
+      programOf: (materialVariant, samples) =>
+        materialVariant.holdout ? (sky ?? {}) : colorProgram(scope, materialVariant, samples, lighting.features),
       sky,
       fields: {
         ...(await lighting.prepare()),
@@ -97,10 +97,10 @@ export function render(
         pointSize,
       },
     };
-    const backdrop = await drawBackdrop(job, picture, settings.background);
+    const transmissionBuffer = await drawTransmissionBuffer(job, picture, settings.background);
     const visible = await job.draw({
       ...picture,
-      fields: { ...picture.fields, lighting: { ...picture.fields.lighting, backdrop } },
+      fields: { ...picture.fields, lighting: { ...picture.fields.lighting, transmissionBuffer } },
     });
     const passes =
       settings.passes.length > 0 ? await drawDataPasses(job, view, settings.passes, { lineWidth, pointSize }) : {};

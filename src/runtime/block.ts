@@ -136,7 +136,7 @@ export class Block implements Releasable {
 }
 
 /** The blocks that one frame or job reads or has allocated, let go together when it ends. */
-export class Holdings implements Releasable {
+export class ResourceScope implements Releasable {
   private held: Releasable[] = [];
 
   /** Pins a block and returns its address. */
@@ -161,23 +161,23 @@ export class Holdings implements Releasable {
   }
 }
 
-/** Runs `work` with holdings that are released however it ends. */
-export async function withHoldings<T>(work: (holdings: Holdings) => Promise<T>): Promise<T> {
-  const holdings = new Holdings();
+/** Runs `work` with scope that are released however it ends. */
+export async function withScope<T>(work: (scope: ResourceScope) => Promise<T>): Promise<T> {
+  const scope = new ResourceScope();
   try {
-    return await work(holdings);
+    return await work(scope);
   } finally {
-    holdings.release();
+    scope.release();
   }
 }
 
-/** `withHoldings` for work that does not wait. */
-export function withHoldingsNow<T>(work: (holdings: Holdings) => T): T {
-  const holdings = new Holdings();
+/** `withScope` for work that does not wait. */
+export function withScopeSync<T>(work: (scope: ResourceScope) => T): T {
+  const scope = new ResourceScope();
   try {
-    return work(holdings);
+    return work(scope);
   } finally {
-    holdings.release();
+    scope.release();
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Block, withHoldings } from './block.js';
+import { type Block, withScope } from './block.js';
 import type { Releasable } from './cache.js';
 import type { Slot } from './kernel-table.js';
 import { runTask } from './pool.js';
@@ -18,10 +18,10 @@ export class Derived implements Releasable {
     sources: readonly Block[],
     fill: (address: number, sourceAddresses: number[]) => Promise<unknown>,
   ) {
-    this.ready = withHoldings(async (holdings) => {
+    this.ready = withScope(async (scope) => {
       await fill(
-        holdings.pin(own ?? sources[0]),
-        sources.map((source) => holdings.pin(source)),
+        scope.pin(own ?? sources[0]),
+        sources.map((source) => scope.pin(source)),
       );
     });
     this.ready.catch(() => {

@@ -1,4 +1,4 @@
-import type { Holdings } from './block.js';
+import type { ResourceScope } from './block.js';
 
 /** A cache that makes room by dropping what was used longest ago, but never what some job still holds. */
 export class HeldCache<T> {
@@ -10,13 +10,13 @@ export class HeldCache<T> {
     private readonly onDrop: (value: T) => void = () => {},
   ) {}
 
-  /** The value under `key`. It stays in the cache at least until `holdings` are released. */
-  hold(key: string, holdings: Holdings, build: () => T): T {
+  /** The value under `key`. It stays in the cache at least until `scope` are released. */
+  hold(key: string, scope: ResourceScope, build: () => T): T {
     const entry = this.entries.get(key) ?? this.add(build);
     this.entries.delete(key);
     this.entries.set(key, entry);
     entry.holders++;
-    holdings.own({ release: () => entry.holders-- });
+    scope.own({ release: () => entry.holders-- });
     return entry.value;
   }
 

@@ -1,5 +1,5 @@
 import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
-import type { Holdings } from './block.js';
+import type { ResourceScope } from './block.js';
 import { heapIsShared } from './heap.js';
 import { HeldCache } from './held-cache.js';
 import { installKernel, type KernelChange, type Slot } from './kernel-table.js';
@@ -58,9 +58,9 @@ export function callee(name: string, variant: unknown, body: CalleeBody): Slot {
 const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(slot, undefined)));
 
 /**
- * Like `callee`, for kernels of which there can be no end. The slot is good only until `holdings` are released, so
+ * Like `callee`, for kernels of which there can be no end. The slot is good only until `scope` are released, so
  * other kernels must read it from memory. It must call no kernel itself, or it could not be freed.
  */
-export function heldCallee(holdings: Holdings, name: string, variant: unknown, body: CalleeBody): Slot {
-  return held.hold(name + JSON.stringify(variant), holdings, () => install(name, CALLEE, calleeBody(body)));
+export function heldCallee(scope: ResourceScope, name: string, variant: unknown, body: CalleeBody): Slot {
+  return held.hold(name + JSON.stringify(variant), scope, () => install(name, CALLEE, calleeBody(body)));
 }

@@ -1,6 +1,6 @@
 /** A renderer is split into stages: kernels that pass each other a record that all threads share, and one thread's own. */
 import { callKernel, type I32 } from '../kernel/index.js';
-import type { Holdings } from './block.js';
+import type { ResourceScope } from './block.js';
 import type { Slot } from './kernel-table.js';
 import { callee, heldCallee } from './kernels.js';
 
@@ -16,7 +16,7 @@ export interface Stages<Records> {
   /** A kernel that stages call, with one value of its own. */
   stageKernel(name: string, variant: unknown, body: Body<Records>): Slot;
   /** One that is specialised on a material or a shader. `heldCallee` has its rules. */
-  heldStageKernel(holdings: Holdings, name: string, variant: unknown, body: Body<Records>): Slot;
+  heldStageKernel(scope: ResourceScope, name: string, variant: unknown, body: Body<Records>): Slot;
 }
 
 export function stagesOf<Records>(recordsAt: (shared: I32, own: I32) => Records): Stages<Records> {
@@ -28,6 +28,6 @@ export function stagesOf<Records>(recordsAt: (shared: I32, own: I32) => Records)
   return {
     stageAt,
     stageKernel: (name, variant, body) => callee(name, variant, staged(body)),
-    heldStageKernel: (holdings, name, variant, body) => heldCallee(holdings, name, variant, staged(body)),
+    heldStageKernel: (scope, name, variant, body) => heldCallee(scope, name, variant, staged(body)),
   };
 }

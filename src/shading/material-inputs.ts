@@ -1,6 +1,6 @@
 import { F32x4, Matrix, Vec2, Vec3, type Vec4 } from '../kernel/index.js';
 import type { FactorName, Lookup, MapName, MaterialFeatures, MaterialView } from './material-record.js';
-import { type Footprint, sampleImages } from './sampler.js';
+import { type Footprint, sampleImages } from './textures/sampler.js';
 
 /** What a renderer knows of the points that it shades, in world space around the camera. */
 export interface SurfacePoint {

@@ -1,6 +1,6 @@
 /** What kernels know of a material: its features when they are generated, and its record when they run. */
 import { array, f32, f32x4, i32, struct, type ViewOf } from '../kernel/index.js';
-import type { Addressing, Reading } from './sampler.js';
+import type { Addressing, Reading } from './textures/sampler.js';
 
 /** Inputs that are a factor, times a map if there is one. */
 const FACTORS = {
@@ -34,7 +34,7 @@ const FACTORS = {
 export type FactorName = keyof typeof FACTORS;
 /** `opacity` is a second map for `alpha`. */
 export type MapName =
-  FactorName | 'opacity' | 'normal' | 'occlusion' | 'clearcoatNormal' | 'filmThickness' | 'grainDirection';
+  FactorName | 'opacity' | 'normal' | 'occlusion' | 'clearcoatNormal' | 'filmThickness' | 'anisotropyDirection';
 
 /** The images of one lookup have one size and one transform: `transform` is its 2x2 part, by columns. */
 export const LookupRecord = struct({ transform: f32x4, offsetU: f32, offsetV: f32, texels: array(i32, 6) });
@@ -54,7 +54,7 @@ export const MaterialRecord = struct({
   /** As in `Volume`. */
   absorption: f32x4,
   /** Its cosine and sine. */
-  grainRotation: f32x4,
+  anisotropyRotation: f32x4,
   lookups: array(LookupRecord, 0),
 });
 export type MaterialView = ViewOf<typeof MaterialRecord>;
@@ -85,7 +85,7 @@ export interface MaterialFeatures {
 
 /** The UV set that tangents must follow, if the material needs any. */
 export function tangentUvSet({ maps, factors, lookups }: MaterialFeatures): number | undefined {
-  const map = maps.normal ?? maps.clearcoatNormal ?? maps.grainDirection;
+  const map = maps.normal ?? maps.clearcoatNormal ?? maps.anisotropyDirection;
   if (map) return lookups[map.lookup].uvSet;
   return factors.includes('anisotropy') ? 0 : undefined;
 }

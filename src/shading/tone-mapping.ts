@@ -1,7 +1,5 @@
+import type { ToneMapper } from '../frame/picture-options.js';
 import { F32x4, Matrix, pow, type Vec3 } from '../kernel/index.js';
-
-export const TONE_MAPPERS = ['neutral', 'aces', 'linear'] as const;
-export type ToneMapper = (typeof TONE_MAPPERS)[number];
 
 /** Khronos PBR Neutral: base colours come through unchanged, and only highlights are compressed. */
 function neutral(color: Vec3): Vec3 {

@@ -1,12 +1,12 @@
+import { projectPoint } from '../frame/projection.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import type { Size } from '../image/size.js';
 import { type Bounds, cornersOf, sizeOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
-import { projectPoint } from '../math/viewpoint.js';
 import { render } from '../raster/render.js';
-import { BaseMaterial } from '../scene/base-material.js';
-import type { Camera } from '../scene/camera.js';
-import type { Scene } from '../scene/scene.js';
+import type { Camera } from '../scene/nodes/camera.js';
+import { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import type { Scene } from '../scene/nodes/scene.js';
 
 /** Finds out why a camera saw nothing, by taking the possible causes away one by one. It spoils the scene's materials. */
 export async function whyNothingShows(scene: Scene, camera: Camera, bounds: Bounds, size: Size): Promise<string> {

@@ -1,17 +1,17 @@
 /** How a job turns one camera's view into pixels: by the rasterizer, or by the path tracer. */
 import { NinuaError } from '../errors.js';
 import type { Hooks } from '../formats/loading.js';
+import { PICTURE_CHECKS, RENDER_DEFAULTS } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { centerOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
 import { type RenderResult, render } from '../raster/render.js';
-import { PICTURE_CHECKS, RENDER_DEFAULTS } from '../raster/render-options.js';
-import type { Camera } from '../scene/camera.js';
-import type { Scene } from '../scene/scene.js';
+import type { Camera } from '../scene/nodes/camera.js';
+import type { Scene } from '../scene/nodes/scene.js';
 import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
 import { type JobSettings, subset } from './job-options.js';
 import { closingPointSize, cloudOf } from './point-size.js';
-import type { Stage } from './stage.js';
+import type { Studio } from './studio.js';
 
 export interface Drawn extends RenderResult {
   radiance?: Float32Array;
@@ -22,12 +22,12 @@ export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Drawn>;
 /** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
 async function subjectDepth(
   scene: Scene,
-  stage: Stage,
+  stage: Studio,
   camera: Camera,
   frame: Framebuffer,
   { target }: JobSettings,
 ): Promise<number> {
-  const { pick } = await import('../trace/queries.js');
+  const { pick } = await import('../trace/queries/queries.js');
   const { eye, forward } = camera.viewpoint(frame);
   const point =
     target ?? pick(scene, camera, frame.width / 2, frame.height / 2, frame)?.point ?? centerOf(stage.bounds);
@@ -35,7 +35,7 @@ async function subjectDepth(
 }
 
 /** Adds what cannot be traced to `warnings`. */
-export function drawerFor(scene: Scene, stage: Stage, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
+export function drawerFor(scene: Scene, stage: Studio, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
   const exposure = (settings.exposure ?? 1) * stage.exposure;
   const cloud = cloudOf(stage.model);
   const rasterize: Draw = (camera, frame) =>

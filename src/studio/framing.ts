@@ -6,8 +6,8 @@ import { tan } from '../math/elementary.js';
 import { column, fromRows } from '../math/matrix.js';
 import { pointingZ, type Quaternion, rotationMatrix } from '../math/rotation.js';
 import { add, dot, length, scale, subtract, type Vector3 } from '../math/vector.js';
-import type { CameraOptions } from '../scene/camera.js';
-import type { Extent } from '../scene/extent.js';
+import type { Extent } from '../scene/geometry/extent.js';
+import type { CameraOptions } from '../scene/nodes/camera.js';
 import { type Orbit, orbitAxes } from './views.js';
 
 /** The share of the picture's width or height that the model takes. */

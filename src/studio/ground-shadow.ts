@@ -1,20 +1,20 @@
 import { NinuaError } from '../errors.js';
+import { renderSettings } from '../frame/picture-options.js';
+import type { Viewpoint } from '../frame/projection.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { sinCos } from '../math/elementary.js';
 import { column, IDENTITY, invert, multiply } from '../math/matrix.js';
-import type { Viewpoint } from '../math/viewpoint.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
 import { FrameJob } from '../raster/frame-job.js';
-import { renderSettings } from '../raster/render-options.js';
-import { drawDepths } from '../raster/shadow-maps.js';
-import { Block, withHoldings } from '../runtime/block.js';
-import { nodeOf } from '../scene/attributes.js';
-import { Material } from '../scene/material.js';
-import { Mesh } from '../scene/mesh.js';
-import { resolvePath } from '../scene/node-path.js';
-import { type Object3D, spatialNode } from '../scene/object-3d.js';
-import { Scene } from '../scene/scene.js';
-import { Texture } from '../scene/texture.js';
+import { drawDepths } from '../raster/passes/shadow-maps.js';
+import { Block, withScope } from '../runtime/block.js';
+import { nodeOf } from '../scene/graph/attributes.js';
+import { resolvePath } from '../scene/graph/node-path.js';
+import { Material } from '../scene/nodes/materials/material.js';
+import { Texture } from '../scene/nodes/materials/texture.js';
+import { Mesh } from '../scene/nodes/mesh.js';
+import { type Object3D, spatialNode } from '../scene/nodes/object-3d.js';
+import { Scene } from '../scene/nodes/scene.js';
 
 const SIDE = 320;
 /** The shadow's square is this many times as wide as the model. */
@@ -93,7 +93,7 @@ function outlineOf(pixels: Uint8ClampedArray): number[][] {
  * await createGroundShadow(scene, chair);
  */
 export function createGroundShadow(parent: Object3D, model: Object3D, within?: Bounds): Promise<Mesh | null> {
-  return withHoldings(async (holdings) => {
+  return withScope(async (scope) => {
     const scene = nodeOf('in a Scene', Scene)(resolvePath(spatialNode(model, 'model'), undefined)[0], 'model');
     const toParent = invert(spatialNode(parent, 'parent').worldMatrix());
     if (!toParent) throw new NinuaError('INVALID_ARGUMENT', "the shadow's parent is scaled to nothing");
@@ -108,8 +108,8 @@ export function createGroundShadow(parent: Object3D, model: Object3D, within?: B
     const fromBelow: Viewpoint = { eye: [x, floor, z], right, up, forward, ...lens };
 
     const tables = PreparedScene.of(scene).update(scene, renderSettings({}), 1);
-    const job = new FrameJob(tables, [model], holdings, 1, fromBelow);
-    const depths = holdings.own(Block.allocate(SIDE * SIDE * 4));
+    const job = new FrameJob(tables, [model], scope, 1, fromBelow);
+    const depths = scope.own(Block.allocate(SIDE * SIDE * 4));
     await job.ready;
     await drawDepths(job, fromBelow, depths.address);
     const pixels = shadowPixels(depths.view(Float32Array).map((value) => value * lens.pixelsPerUnit));

@@ -4,10 +4,10 @@ import { type LoadOptions, loadModel } from '../formats/load-model.js';
 import type { Model } from '../formats/model.js';
 import type { Bounds } from '../math/bounds.js';
 import { countGeometry } from '../prepare/geometry-counts.js';
-import { BaseMaterial } from '../scene/base-material.js';
-import { Image } from '../scene/image.js';
-import { Light } from '../scene/lights.js';
-import { Scene } from '../scene/scene.js';
+import { Light } from '../scene/nodes/lights/light.js';
+import { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import { Image } from '../scene/nodes/materials/image.js';
+import { Scene } from '../scene/nodes/scene.js';
 
 /** What a model holds. Counts of geometry take in every instance. */
 export interface ModelInfo {

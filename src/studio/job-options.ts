@@ -17,13 +17,13 @@ import { NinuaError } from '../errors.js';
 import { type Choice, checkChoice } from '../formats/choice.js';
 import { checkSource, type Source } from '../formats/files/source.js';
 import { MODEL_CHECKS, type ModelOptions } from '../formats/load-model.js';
+import type { PassName } from '../frame/data-passes.js';
+import { PICTURE_CHECKS, type PictureOptions, passNames } from '../frame/picture-options.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
 import { checkFrames, checkPictureSize } from '../image/size.js';
 import type { Vector3 } from '../math/vector.js';
-import type { PassName } from '../raster/data-passes.js';
-import { PICTURE_CHECKS, type PictureOptions, passNames } from '../raster/render-options.js';
 import { extname } from '../runtime/file-system.js';
-import { vector } from '../scene/object-3d.js';
+import { vector } from '../scene/nodes/object-3d.js';
 import { PATH_CHECKS, type PathOptions, sampleCount } from '../trace/trace-options.js';
 
 import { cellSize, SHEET_VIEWS, VIEWS, type ViewName } from './views.js';

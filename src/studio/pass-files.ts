@@ -4,8 +4,8 @@ import { encodeNpy } from '../image/codecs/npy.js';
 import { encodePng } from '../image/codecs/png-encoder.js';
 import type { Size } from '../image/size.js';
 import { unpackRgba } from '../math/color.js';
-import type { Passes } from '../raster/data-passes.js';
-import type { NodePath } from '../scene/node-path.js';
+import type { Passes } from '../raster/passes/data-passes.js';
+import type { NodePath } from '../scene/graph/node-path.js';
 import { idColor, passPicture } from './pass-pictures.js';
 
 /** One file of a job. */

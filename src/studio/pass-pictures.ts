@@ -1,6 +1,8 @@
 /** Data passes as pictures, for people. */
+
+import type { PassName } from '../frame/data-passes.js';
 import type { Bitmap, Size } from '../image/size.js';
-import type { Passes, PassName } from '../raster/data-passes.js';
+import type { Passes } from '../raster/passes/data-passes.js';
 
 /** Gives a pixel's RGB in its low bytes, or undefined where nothing is there. */
 type Coloring = (pixel: number) => number | undefined;

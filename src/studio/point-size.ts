@@ -1,10 +1,10 @@
 import { spacingOf } from '../formats/mesh/point-shading.js';
 import type { Model } from '../formats/model.js';
+import { projectPoint, type Viewpoint } from '../frame/projection.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
-import { projectPoint, type Viewpoint } from '../math/viewpoint.js';
 import { extentsOf } from '../math/weld.js';
-import { type Geometry, geometryOf } from '../scene/geometry.js';
-import { Mesh } from '../scene/mesh.js';
+import { type Geometry, geometryOf } from '../scene/geometry/geometry.js';
+import { Mesh } from '../scene/nodes/mesh.js';
 
 /** Points lie unevenly, so squares must be this much wider than their spacing to leave no gaps. */
 const OVERLAP = 1.6;

@@ -1,7 +1,7 @@
+import { PASS_NAMES } from '../frame/data-passes.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { type Color, toBytes } from '../math/color.js';
-import { PASS_NAMES } from '../raster/data-passes.js';
-import type { Camera } from '../scene/camera.js';
+import type { Camera } from '../scene/nodes/camera.js';
 import type { Draw, Drawn } from './drawing.js';
 import { cellSize } from './views.js';
 

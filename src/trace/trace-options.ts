@@ -1,7 +1,7 @@
 import { abortSignal, type Check, callback, checkOptions, count, flag, positive, positiveCount } from '../checks.js';
+import { PICTURE_CHECKS, type PictureOptions, renderSettings } from '../frame/picture-options.js';
 import { checkLimit, limits } from '../limits.js';
 import type { Color } from '../math/color.js';
-import { PICTURE_CHECKS, type PictureOptions, renderSettings } from '../raster/render-options.js';
 
 /** How many samples every pixel has so far. */
 export interface TraceProgress {

@@ -3,15 +3,15 @@ import { Framebuffer } from '../image/framebuffer.js';
 import { clamp } from '../math/elementary.js';
 import type { Tables } from '../prepare/prepared-scene.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
-import { withHoldings } from '../runtime/block.js';
+import { withScope } from '../runtime/block.js';
 import { nextTurn } from '../runtime/platform.js';
 import { threadCount } from '../runtime/pool.js';
-import { nodeOf } from '../scene/attributes.js';
-import { type Camera, checkCamera } from '../scene/camera.js';
-import type { NodePath } from '../scene/node-path.js';
-import { Scene } from '../scene/scene.js';
-import { PathJob } from './path-job.js';
-import { MOST_SAMPLES_IN_WAVE } from './path-records.js';
+import { nodeOf } from '../scene/graph/attributes.js';
+import type { NodePath } from '../scene/graph/node-path.js';
+import { type Camera, checkCamera } from '../scene/nodes/camera.js';
+import { Scene } from '../scene/nodes/scene.js';
+import { PathJob } from './integrator/path-job.js';
+import { MOST_SAMPLES_IN_WAVE } from './integrator/path-records.js';
 import { RayScene } from './ray-scene.js';
 import { type TraceOptions, type TraceSettings, traceSettings } from './trace-options.js';
 
@@ -29,11 +29,11 @@ export interface TraceResult {
 /** A preview waits until this many times as long as the last one took has passed. */
 const PREVIEW_PAUSE = 4;
 
-function warningsFor({ outline, parts }: Tables): string[] {
-  const warnings = outline.shapes.flatMap((mesh, shape) => {
-    const own = parts.parts.slice(parts.firstParts[shape], parts.firstParts[shape + 1]);
+function warningsFor({ flattened, submeshes }: Tables): string[] {
+  const warnings = flattened.shapes.flatMap((mesh, shape) => {
+    const own = submeshes.submeshes.slice(submeshes.firstSubmeshes[shape], submeshes.firstSubmeshes[shape + 1]);
     const hasLines = own.some(({ record }) => PRIMITIVE_KINDS[record.kind].mode !== 'triangles');
-    const hasShaders = own.some(({ record }) => parts.finishes[record.finish].shaders);
+    const hasShaders = own.some(({ record }) => submeshes.materialVariants[record.materialVariant].shaders);
     return [
       ...(hasShaders ? [`${mesh.label} has custom shaders, which are not traced; its material is used`] : []),
       ...(hasLines ? [`${mesh.label} has lines or points, which are not traced`] : []),
@@ -88,7 +88,7 @@ export function trace(
   frame: Framebuffer,
   options: TraceOptions = {},
 ): Promise<TraceResult> {
-  return withHoldings(async (holdings) => {
+  return withScope(async (scope) => {
     const start = performance.now();
     nodeOf('a Scene', Scene)(scene, 'scene');
     const { lens, path } = checkCamera(camera);
@@ -99,12 +99,12 @@ export function trace(
     const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path), threadCount(settings.threads)];
     const world = RayScene.of(scene, threads);
     const warnings = warningsFor(world.tables);
-    const job = new PathJob(scene, world, lens, view, settings, holdings, threads);
+    const job = new PathJob(scene, world, lens, view, settings, scope, threads);
 
     // From here on the scene is not read again.
     const cancel = (): void => job.cancel();
     signal?.addEventListener('abort', cancel);
-    holdings.own({ release: () => signal?.removeEventListener('abort', cancel) });
+    scope.own({ release: () => signal?.removeEventListener('abort', cancel) });
     await job.prepare();
     const samples = await refine(job, settings, pixels, start + settings.seconds * 1000);
     return { samples, visible: job.sawSubject, warnings, ...(settings.radiance && { radiance: job.film.radiance() }) };

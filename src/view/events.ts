@@ -1,7 +1,7 @@
 import { callback, oneOf } from '../checks.js';
-import type { Mesh } from '../scene/mesh.js';
-import type { Surface } from '../scene/surface.js';
-import type { Hit } from '../trace/hit.js';
+import type { Mesh } from '../scene/nodes/mesh.js';
+import type { Surface } from '../scene/nodes/surface.js';
+import type { Hit } from '../trace/queries/hit.js';
 import type { DomMouseEvent } from './dom-types.js';
 
 export const POINTER_EVENTS = ['click', 'dblclick', 'pointerdown', 'pointerup', 'pointermove', 'pointerleave'] as const;

@@ -4,9 +4,9 @@ import { atan2, clamp, tan } from '../math/elementary.js';
 import { column } from '../math/matrix.js';
 import { pointingZ, rotationMatrix } from '../math/rotation.js';
 import { add, dot, length, scale, subtract, type Vector3 } from '../math/vector.js';
-import type { Camera } from '../scene/camera.js';
-import { vector } from '../scene/object-3d.js';
-import type { Scene } from '../scene/scene.js';
+import type { Camera } from '../scene/nodes/camera.js';
+import { vector } from '../scene/nodes/object-3d.js';
+import type { Scene } from '../scene/nodes/scene.js';
 import { orbitAxes } from '../studio/views.js';
 
 /** Zooming stops this many times nearer or further than where it began, well before numbers run out. */

@@ -1,8 +1,8 @@
 import { Framebuffer } from '../image/framebuffer.js';
 import { render } from '../raster/render.js';
-import type { Camera } from '../scene/camera.js';
-import { noteTime } from '../scene/owned.js';
-import type { Scene } from '../scene/scene.js';
+import { noteTime } from '../scene/graph/owned.js';
+import type { Camera } from '../scene/nodes/camera.js';
+import type { Scene } from '../scene/nodes/scene.js';
 import type { Listeners, ViewEvents } from './events.js';
 import { Resolution } from './resolution.js';
 import type { Screen } from './screen.js';

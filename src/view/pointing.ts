@@ -1,5 +1,5 @@
 // Not loaded on demand: a listener must run within its event, before the controls move the camera.
-import { pick } from '../trace/queries.js';
+import { pick } from '../trace/queries/queries.js';
 import { type Listeners, POINTER_EVENTS } from './events.js';
 import type { Screen } from './screen.js';
 import type { View } from './view.js';

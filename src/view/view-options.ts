@@ -1,6 +1,6 @@
 import { type Check, callback, checkOptions, flag, oneOf, orNull, positive } from '../checks.js';
+import { PICTURE_CHECKS, type PictureOptions } from '../frame/picture-options.js';
 import type { Framebuffer } from '../image/framebuffer.js';
-import { PICTURE_CHECKS, type PictureOptions } from '../raster/render-options.js';
 
 /** Improves a still picture for as long as it likes. `show` puts the frame on the canvas; `signal` aborts at the next change. */
 export type Refine = (frame: Framebuffer, job: { signal: AbortSignal; show(): void }) => Promise<unknown>;

@@ -220,7 +220,7 @@ export const TABLE = {
 };
 
 /** Stored forms that users reach only through the cells above, or through a clip's `apply`. */
-export const BEHIND_VIEWS = ['pose', 'keyframes'];
+export const BEHIND_VIEWS = ['localTransform', 'keyframes'];
 
 /** Fields that hold a node's place in the graph, which no copy inherits. */
 export const BOOKKEEPING = [

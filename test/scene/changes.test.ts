@@ -14,13 +14,13 @@ it('prepares again only what has changed', async () => {
     await draw(scene, camera, 8);
     return scene.cache.get('prepared', 0).work;
   };
-  expect(await workAfter(() => {})).toEqual({ outline: true, parts: true, placed: 55 });
-  expect(await workAfter(() => {})).toEqual({ outline: false, parts: false, placed: 0 });
-  expect(await workAfter(() => camera.move([1, 0, 0]))).toEqual({ outline: false, parts: false, placed: 1 });
-  expect(await workAfter(() => near.turn([0, 9, 0]))).toEqual({ outline: false, parts: false, placed: 2 });
+  expect(await workAfter(() => {})).toEqual({ flattened: true, submeshes: true, placed: 55 });
+  expect(await workAfter(() => {})).toEqual({ flattened: false, submeshes: false, placed: 0 });
+  expect(await workAfter(() => camera.move([1, 0, 0]))).toEqual({ flattened: false, submeshes: false, placed: 1 });
+  expect(await workAfter(() => near.turn([0, 9, 0]))).toEqual({ flattened: false, submeshes: false, placed: 2 });
   expect(await workAfter(() => Object.assign(box.material, { roughness: 1 }))).toEqual({
-    outline: false,
-    parts: true,
+    flattened: false,
+    submeshes: true,
     placed: 0,
   });
 });

@@ -1,16 +1,16 @@
 /** Each sampler against its own density. These run kernels from the source, since no picture shows a density. */
 import { describe, expect, it } from 'vitest';
 import { F32x4, I32, I32x4, LANES, Mask, pointer, transpose, Vec2, Vec3 } from '../../src/kernel/index.js';
-import { Block, Holdings } from '../../src/runtime/block.js';
+import { Block, ResourceScope } from '../../src/runtime/block.js';
 import { heapView } from '../../src/runtime/heap.js';
 import { kernelAt } from '../../src/runtime/kernel-table.js';
 import { kernel } from '../../src/runtime/kernels.js';
-import { Brdf } from '../../src/shading/brdf.js';
-import { Scattering } from '../../src/shading/scattering.js';
-import { accumulate, drawFrom } from '../../src/trace/distribution.js';
-import { JobRecord } from '../../src/trace/path-records.js';
-import { hash, reverseBits, Sequence, toFraction } from '../../src/trace/sequence.js';
-import { drawSky, skyDensity, tabulateSky } from '../../src/trace/sky.js';
+import { Brdf } from '../../src/shading/bsdf/brdf.js';
+import { Scattering } from '../../src/shading/bsdf/scattering.js';
+import { accumulate, sampleDiscrete } from '../../src/trace/integrator/distribution.js';
+import { sampleSky, skyDensity, tabulateSky } from '../../src/trace/integrator/environment-light.js';
+import { JobRecord } from '../../src/trace/integrator/path-records.js';
+import { hash, reverseBits, Sequence, toFraction } from '../../src/trace/integrator/sobol.js';
 import { randomNumbers } from '../support/rays.js';
 
 let kernels = 0;
@@ -82,7 +82,7 @@ describe('the BRDF draws directions with the density that it reports', () => {
   const LAYERS = {
     plastic: () => ({}),
     metal: () => ({ metallic: one(1) }),
-    brushed: () => ({ metallic: one(1), grain: { direction: new Vec3(0.6, 0.8, 0), strength: one(0.7) } }),
+    brushed: () => ({ metallic: one(1), anisotropy: { direction: new Vec3(0.6, 0.8, 0), strength: one(0.7) } }),
     coated: () => ({ coat: { amount: one(1), roughness: one(0.35), normal: new Vec3(0, 0.28, 0.96) } }),
     cloth: () => ({ sheen: { color: new Vec3(1), roughness: one(0.5) } }),
     'thin glass': glass(false),
@@ -117,22 +117,22 @@ describe('the BRDF draws directions with the density that it reports', () => {
 });
 
 it('the sky draws directions with the density that it reports', async () => {
-  const [random, holdings] = [randomNumbers(1), new Holdings()];
-  const pixels = holdings.own(Block.from(new Float32Array(32 * 16 * 3).map(() => random() ** 6))).address;
+  const [random, scope] = [randomNumbers(1), new ResourceScope()];
+  const pixels = scope.own(Block.from(new Float32Array(32 * 16 * 3).map(() => random() ** 6))).address;
   const lighting = { panorama: { pixels, width: 32, height: 16 }, intensity: 1 };
-  const skyCells = await tabulateSky(lighting, { studio: false, rotated: false }, holdings, 1);
-  const job = holdings.allocate(JobRecord.size);
+  const skyCells = await tabulateSky(lighting, { studio: false, rotated: false }, scope, 1);
+  const job = scope.allocate(JobRecord.size);
   JobRecord.write(heapView(), job, { skyCells });
   expectToMatch(
-    (pair) => drawSky(JobRecord.at(job), pair).direction,
+    (pair) => sampleSky(JobRecord.at(job), pair).direction,
     (direction) => skyDensity(JobRecord.at(job), direction),
   );
   const ratios = evaluate(1024, (index) => {
-    const { direction, density } = drawSky(JobRecord.at(job), new Vec2(uniform(index, 1), uniform(index, 2)));
+    const { direction, density } = sampleSky(JobRecord.at(job), new Vec2(uniform(index, 1), uniform(index, 2)));
     return LANES.map(() => density.div(skyDensity(JobRecord.at(job), direction)));
   });
   expect(ratios.filter((ratio) => Math.abs(ratio - 1) < 1e-3).length).toBeGreaterThan(ratios.length * 0.995);
-  holdings.release();
+  scope.release();
 });
 
 it('a distribution draws each entry by its weight, and never one without any', () => {
@@ -141,7 +141,7 @@ it('a distribution draws each entry by its weight, and never one without any', (
   expect(accumulate(totals)).toBe(8);
   const table = Block.from(totals);
   const drawn = evaluate(8, (number) => {
-    const { index, chance } = drawFrom(table.address, weights.length, number.toFloat().div(8));
+    const { index, chance } = sampleDiscrete(table.address, weights.length, number.toFloat().div(8));
     return [index.toFloat(), chance.mul(8)];
   });
   table.release();

@@ -1,9 +1,9 @@
 /** From a `<texture>` in an effect, through its sampler and surface, to an image. */
-import type { Texture, TextureOptions, Wrap } from '../../scene/texture.js';
+import type { Texture, TextureOptions, Wrap } from '../../scene/nodes/materials/texture.js';
 import { readEither } from '../files/side-files.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
 import { TextureSet } from '../texture-set.js';
-import type { XmlDocument, XmlElement } from './xml.js';
+import type { XmlDocument, XmlElement } from '../xml/xml.js';
 
 const WRAPS = new Map<string | undefined, Wrap>([
   ['MIRROR', 'mirror'],

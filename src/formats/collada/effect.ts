@@ -1,10 +1,10 @@
 /** The common profile's four shading models, as a `PhongMaterial`. */
 import type { Color } from '../../math/color.js';
-import type { PhongMaterialOptions } from '../../scene/phong-material.js';
-import type { Texture } from '../../scene/texture.js';
+import type { PhongMaterialOptions } from '../../scene/nodes/materials/phong-material.js';
+import type { Texture } from '../../scene/nodes/materials/texture.js';
 import { BLACK, colorOf, isBlack, MATTE_GREY, WHITE, within } from '../materials.js';
+import type { XmlElement } from '../xml/xml.js';
 import { type EffectTextures, parameterOf } from './effect-textures.js';
-import type { XmlElement } from './xml.js';
 
 const MODELS = ['constant', 'lambert', 'phong', 'blinn'];
 const TEXTURED = ['emission', 'diffuse', 'specular', 'transparent', 'bump'];

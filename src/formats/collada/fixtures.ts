@@ -3,12 +3,14 @@ import { centerOf, sizeOf } from '../../math/bounds.js';
 import { atan2, tan } from '../../math/elementary.js';
 import { column } from '../../math/matrix.js';
 import { length, subtract } from '../../math/vector.js';
-import { Camera } from '../../scene/camera.js';
-import type { Group } from '../../scene/group.js';
-import { DirectionalLight, PointLight, SpotLight } from '../../scene/lights.js';
+import { Camera } from '../../scene/nodes/camera.js';
+import type { Group } from '../../scene/nodes/group.js';
+import { DirectionalLight } from '../../scene/nodes/lights/directional-light.js';
+import { PointLight } from '../../scene/nodes/lights/point-light.js';
+import { SpotLight } from '../../scene/nodes/lights/spot-light.js';
 import { colorOf, within } from '../materials.js';
+import type { XmlElement } from '../xml/xml.js';
 import { worldMatrix } from './transforms.js';
-import type { XmlElement } from './xml.js';
 
 const TINY = 1e-9;
 

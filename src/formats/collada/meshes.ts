@@ -1,18 +1,18 @@
 import { invert, multiply } from '../../math/matrix.js';
-import type { Group } from '../../scene/group.js';
-import type { Mesh } from '../../scene/mesh.js';
-import { PhongMaterial } from '../../scene/phong-material.js';
+import type { Group } from '../../scene/nodes/group.js';
+import { PhongMaterial } from '../../scene/nodes/materials/phong-material.js';
+import type { Mesh } from '../../scene/nodes/mesh.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import { type AnyMaterial, defaultMaterial, type MaterialUse } from '../materials.js';
 import { assemble } from '../mesh/assemble.js';
 import { createMesh, type Shape, ShapeCutter } from '../mesh/shape.js';
+import { type XmlDocument, XmlElement } from '../xml/xml.js';
 import { dialectOf, Effect, sidednessOf } from './effect.js';
 import { EffectTextures } from './effect-textures.js';
 import { MODES, Primitives } from './primitives.js';
-import { applyPose, type Pose, poseOf } from './skin.js';
+import { applySkin, type SkinMatrices, skinMatricesOf } from './skin.js';
 import { Sources } from './sources.js';
 import { isSane, worldMatrix } from './transforms.js';
-import { type XmlDocument, XmlElement } from './xml.js';
 
 /** A geometry, or a controller's pose of one. */
 interface Figure {
@@ -161,7 +161,7 @@ export class Meshes {
       return undefined;
     }
     const roots = skeletons.flatMap((id) => document.find('node', id) ?? []);
-    const posed = skin && poseOf(skin, roots, document, sources);
+    const posed = skin && skinMatricesOf(skin, roots, document, sources);
     return {
       name: geometry.name,
       shapes: await this.readShapes(mesh, posed?.pose),
@@ -171,7 +171,7 @@ export class Meshes {
     };
   }
 
-  private async readShapes(mesh: XmlElement, pose: Pose | undefined): Promise<Figure['shapes']> {
+  private async readShapes(mesh: XmlElement, pose: SkinMatrices | undefined): Promise<Figure['shapes']> {
     const { document, sources, context } = this;
     const shapes: Figure['shapes'][number][] = [];
     for (const mode of ['triangles', 'lines'] as const) {
@@ -179,7 +179,7 @@ export class Meshes {
       for (const element of mesh.children) if (MODES.get(element.tag) === mode) primitives.add(element);
       if (primitives.runs.size === 0) continue;
       const vertices = await assemble(primitives.mesh);
-      if (pose) applyPose(vertices, primitives.positions.entries.values, pose);
+      if (pose) applySkin(vertices, primitives.positions.entries.values, pose);
       shapes.push({
         shape: new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs),
         secondSets: primitives.secondSets,

@@ -1,13 +1,13 @@
 /** The primitive elements of a `<mesh>`. */
-import { CORNERS } from '../../scene/geometry.js';
-import type { PrimitiveMode } from '../../scene/mesh.js';
+import { CORNERS } from '../../scene/geometry/geometry.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import type { LoadContext } from '../load-context.js';
 import { CHANNELS, type ChannelName, flipV, linearColors, type RawMesh } from '../mesh/raw-mesh.js';
 import { addRun, type Runs } from '../mesh/shape.js';
 import { eachStripTriangle, triangleCount } from '../mesh/triangulate.js';
 import { indexList } from '../number-list.js';
+import type { XmlDocument, XmlElement } from '../xml/xml.js';
 import { Pool, type Source, type Sources } from './sources.js';
-import type { XmlDocument, XmlElement } from './xml.js';
 
 export const MODES = new Map<string, PrimitiveMode>([
   ...['triangles', 'polylist', 'polygons', 'tristrips', 'trifans'].map((tag) => [tag, 'triangles'] as const),

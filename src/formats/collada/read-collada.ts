@@ -1,13 +1,13 @@
 import { checkLimit } from '../../limits.js';
 import { IDENTITY } from '../../math/matrix.js';
-import { checkAppearances } from '../../scene/appearances.js';
-import { Group } from '../../scene/group.js';
+import { checkAppearances } from '../../scene/graph/appearances.js';
+import { Group } from '../../scene/nodes/group.js';
 import type { FileSpace, Reader, UpAxis } from '../formats.js';
 import { type LoadContext, quoted } from '../load-context.js';
+import { parseXml, type XmlDocument, XmlElement } from '../xml/xml.js';
 import { createCamera, createLights, type LightUse } from './fixtures.js';
 import { Meshes } from './meshes.js';
 import { localMatrix } from './transforms.js';
-import { parseXml, type XmlDocument, XmlElement } from './xml.js';
 
 const isMeshInstance = ({ tag }: XmlElement): boolean => tag === 'instance_geometry' || tag === 'instance_controller';
 

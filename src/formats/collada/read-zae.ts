@@ -5,8 +5,8 @@ import { checkLimit } from '../../limits.js';
 import { candidatePaths, looseName, type SideFiles } from '../files/side-files.js';
 import type { Reader } from '../formats.js';
 import { decodeUri, invalidFile, quoted } from '../load-context.js';
+import { parseXml } from '../xml/xml.js';
 import { readCollada } from './read-collada.js';
-import { parseXml } from './xml.js';
 
 const DIRECTORY_ENTRY_BYTES = 46;
 

@@ -2,12 +2,12 @@
 import { column, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
 import { cross } from '../../math/vector.js';
 import type { Vertices } from '../mesh/vertices.js';
+import type { XmlDocument, XmlElement } from '../xml/xml.js';
 import type { Sources } from './sources.js';
 import { matrixOf, worldMatrix } from './transforms.js';
-import type { XmlDocument, XmlElement } from './xml.js';
 
 /** The matrix that moves each of a geometry's positions. */
-export type Pose = (position: number) => Matrix4;
+export type SkinMatrices = (position: number) => Matrix4;
 
 const nodesBySid = new WeakMap<XmlElement, Map<string | undefined, XmlElement>>();
 
@@ -32,12 +32,12 @@ const inputOf = (parent: XmlElement | undefined, semantic: string): XmlElement |
   parent?.all('input').find(({ attributes }) => attributes.semantic === semantic);
 
 /** With its joints, the pose is in the scene's space. If any is missing, it is the bind shape, in its node's space. */
-export function poseOf(
+export function skinMatricesOf(
   skin: XmlElement,
   skeletons: readonly XmlElement[],
   document: XmlDocument,
   sources: Sources,
-): { pose: Pose; inScene: boolean } {
+): { pose: SkinMatrices; inScene: boolean } {
   const stated = skin.child('bind_shape_matrix')?.numbers(16);
   const bindShape = stated ? matrixOf((index) => stated[index]) : IDENTITY;
   const names = document.find('source', inputOf(skin.child('joints'), 'JOINT')?.attributes.source);
@@ -98,7 +98,7 @@ export function poseOf(
 }
 
 /** `entries` has the number that each of the raw mesh's positions has in its source. */
-export function applyPose(vertices: Vertices, entries: Uint32Array, pose: Pose): void {
+export function applySkin(vertices: Vertices, entries: Uint32Array, pose: SkinMatrices): void {
   const { positions, origins, arrays } = vertices;
   for (let vertex = 0, at = 0; vertex < vertices.count; vertex++, at += 3) {
     const matrix = pose(entries[origins?.[vertex] ?? vertex]);

@@ -1,6 +1,6 @@
 import { type Channel, MISSING } from '../mesh/raw-mesh.js';
 import { indexList, valueList } from '../number-list.js';
-import type { XmlDocument, XmlElement } from './xml.js';
+import type { XmlDocument, XmlElement } from '../xml/xml.js';
 
 /** A `<source>` of numbers, seen through its accessor. */
 export class Source {

@@ -1,7 +1,7 @@
 import { sinCos, tan } from '../../math/elementary.js';
 import { fromColumns, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
 import { add, cross, dot, length, normalize, scale, subtract, type Vector3, vector3 } from '../../math/vector.js';
-import type { XmlElement } from './xml.js';
+import type { XmlElement } from '../xml/xml.js';
 
 const vectorAt = (numbers: ArrayLike<number>, start: number): Vector3 => vector3((axis) => numbers[start + axis]);
 

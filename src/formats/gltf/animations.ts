@@ -1,6 +1,6 @@
 import { Clip, type TrackOptions } from '../../animation/clip.js';
 import { NinuaError } from '../../errors.js';
-import type { Node } from '../../scene/node.js';
+import type { Node } from '../../scene/nodes/node.js';
 import type { LoadContext } from '../load-context.js';
 import type { Json } from './json.js';
 import type { Nodes } from './nodes.js';

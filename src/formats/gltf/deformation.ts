@@ -1,5 +1,5 @@
 /** A primitive's joint influences and morph targets, joined into the single arrays that a `Mesh` takes. */
-import type { MeshOptions } from '../../scene/mesh.js';
+import type { MeshOptions } from '../../scene/nodes/mesh.js';
 import type { Json } from './json.js';
 import type { PrimitiveData } from './primitive-data.js';
 

@@ -1,8 +1,11 @@
 /** A file's cameras and lights. */
 import { clamp, degreesOf } from '../../math/elementary.js';
-import { Camera } from '../../scene/camera.js';
-import { DirectionalLight, type Light, PointLight, SpotLight } from '../../scene/lights.js';
-import type { Node } from '../../scene/node.js';
+import { Camera } from '../../scene/nodes/camera.js';
+import { DirectionalLight } from '../../scene/nodes/lights/directional-light.js';
+import type { Light } from '../../scene/nodes/lights/light.js';
+import { PointLight } from '../../scene/nodes/lights/point-light.js';
+import { SpotLight } from '../../scene/nodes/lights/spot-light.js';
+import type { Node } from '../../scene/nodes/node.js';
 import type { Json } from './json.js';
 
 const TINY = 1e-9;

@@ -1,5 +1,5 @@
 import { degreesOf } from '../../math/elementary.js';
-import type { MaterialOptions } from '../../scene/material.js';
+import type { MaterialOptions } from '../../scene/nodes/materials/material.js';
 import type { Json } from './json.js';
 import type { Textures } from './textures.js';
 

@@ -1,8 +1,8 @@
 import { NinuaError } from '../../errors.js';
-import type { DataArray } from '../../scene/data-array.js';
-import { CORNERS } from '../../scene/geometry.js';
-import { Material } from '../../scene/material.js';
-import { Mesh, type MeshOptions } from '../../scene/mesh.js';
+import { CORNERS } from '../../scene/geometry/geometry.js';
+import type { DataArray } from '../../scene/nodes/data-array.js';
+import { Material } from '../../scene/nodes/materials/material.js';
+import { Mesh, type MeshOptions } from '../../scene/nodes/mesh.js';
 import type { LoadContext } from '../load-context.js';
 import { onceEach } from './buffers.js';
 import { DRACO } from './compression.js';

@@ -1,6 +1,6 @@
 import { checkLimit, type Tally } from '../../limits.js';
-import { DataArray } from '../../scene/data-array.js';
-import type { Node } from '../../scene/node.js';
+import { DataArray } from '../../scene/nodes/data-array.js';
+import type { Node } from '../../scene/nodes/node.js';
 import { COMPONENTS, checkType, normalized, readFloats, readIndices } from './accessors.js';
 import { type Buffers, onceEach } from './buffers.js';
 import { createDracoDecoder, DRACO } from './compression.js';

@@ -1,5 +1,5 @@
 import { degreesOf } from '../../math/elementary.js';
-import { Texture, type TextureOptions } from '../../scene/texture.js';
+import { Texture, type TextureOptions } from '../../scene/nodes/materials/texture.js';
 import { type ImageRequest, loadImages } from '../images.js';
 import { decodeUri, type LoadContext } from '../load-context.js';
 import { type Buffers, isDataUri, onceEach, readUri } from './buffers.js';

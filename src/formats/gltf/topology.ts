@@ -1,4 +1,4 @@
-import type { PrimitiveMode } from '../../scene/mesh.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 
 /** How one of glTF's seven modes lists its primitives. */
 export interface Topology {

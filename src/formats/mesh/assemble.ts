@@ -1,7 +1,7 @@
 import { checkLimit } from '../../limits.js';
 import { gather } from '../../math/gather.js';
 import type { Coordinates } from '../../math/weld.js';
-import { CORNERS } from '../../scene/geometry.js';
+import { CORNERS } from '../../scene/geometry/geometry.js';
 import { generateNormals } from './normals.js';
 import { CHANNELS, type RawMesh } from './raw-mesh.js';
 import { triangulate } from './triangulate.js';

@@ -1,5 +1,5 @@
-import { Block, withHoldingsNow } from '../../runtime/block.js';
-import { creaseNormals } from '../../scene/normals/crease-normals.js';
+import { Block, withScopeSync } from '../../runtime/block.js';
+import { creaseNormals } from '../../scene/geometry/normals/crease-normals.js';
 import { nearOrigin } from './origin.js';
 import type { Vertices } from './vertices.js';
 
@@ -8,14 +8,14 @@ export const CREASE_ANGLE = 40;
 
 /** A normal for each vertex. Vertices on a crease, or between faces that are wound differently, are copied. */
 export function generateNormals(vertices: Vertices, smoothing: Uint32Array | undefined): Float32Array {
-  return withHoldingsNow((holdings) => {
-    const positions = holdings.own(Block.allocate(vertices.count * 12));
+  return withScopeSync((scope) => {
+    const positions = scope.own(Block.allocate(vertices.count * 12));
     positions.view(Float32Array).set(nearOrigin(vertices.positions).moved);
-    const corners = holdings.own(Block.from(vertices.corners));
+    const corners = scope.own(Block.from(vertices.corners));
     const { normals, copies, indices } = creaseNormals(positions, corners, CREASE_ANGLE, smoothing);
-    holdings.own(normals);
+    scope.own(normals);
     if (indices) {
-      vertices.corners.set(holdings.own(indices).view(Uint32Array));
+      vertices.corners.set(scope.own(indices).view(Uint32Array));
       vertices.append(copies);
     }
     return normals.view(Float32Array).slice();

@@ -3,7 +3,7 @@
 import { srgbToLinear } from '../../math/color.js';
 import { clamp } from '../../math/elementary.js';
 import type { Coordinates } from '../../math/weld.js';
-import type { PrimitiveMode } from '../../scene/mesh.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 
 /** The index of a corner that has no value in a channel. */
 export const MISSING = 0xffffffff;

@@ -2,11 +2,12 @@
 
 import { gather } from '../../math/gather.js';
 import { type Coordinates, mix } from '../../math/weld.js';
-import { DataArray } from '../../scene/data-array.js';
-import { Mesh, type MeshOptions, type PrimitiveMode } from '../../scene/mesh.js';
-import { MaterialMulti, SurfaceMulti } from '../../scene/multi.js';
-import type { Node } from '../../scene/node.js';
-import { Surface } from '../../scene/surface.js';
+import { DataArray } from '../../scene/nodes/data-array.js';
+import { MaterialMulti } from '../../scene/nodes/lists/material-multi.js';
+import { SurfaceMulti } from '../../scene/nodes/lists/surface-multi.js';
+import { Mesh, type MeshOptions, type PrimitiveMode } from '../../scene/nodes/mesh.js';
+import type { Node } from '../../scene/nodes/node.js';
+import { Surface } from '../../scene/nodes/surface.js';
 import type { AnyMaterial, MaterialUse } from '../materials.js';
 import { indexList } from '../number-list.js';
 import { CREASE_ANGLE } from './normals.js';

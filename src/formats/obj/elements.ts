@@ -1,5 +1,5 @@
-import type { PrimitiveMode } from '../../scene/mesh.js';
-import { BY_ANGLE } from '../../scene/normals/fans.js';
+import { BY_ANGLE } from '../../scene/geometry/normals/fans.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import { MISSING } from '../mesh/raw-mesh.js';
 import { addRun, type Runs } from '../mesh/shape.js';
 import { indexList, type NumberList } from '../number-list.js';

@@ -1,4 +1,4 @@
-import type { Texture } from '../../scene/texture.js';
+import type { Texture } from '../../scene/nodes/materials/texture.js';
 import { isAbsoluteReference, isUrl, readEither, type SideFiles } from '../files/side-files.js';
 import type { TextureSet } from '../texture-set.js';
 import type { MapStatement, MtlEntry } from './mtl-file.js';

@@ -1,7 +1,7 @@
 import type { Color } from '../../math/color.js';
-import { Material } from '../../scene/material.js';
-import type { Node } from '../../scene/node.js';
-import { PhongMaterial } from '../../scene/phong-material.js';
+import { Material } from '../../scene/nodes/materials/material.js';
+import { PhongMaterial } from '../../scene/nodes/materials/phong-material.js';
+import type { Node } from '../../scene/nodes/node.js';
 import { looseName } from '../files/side-files.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import {

@@ -1,4 +1,4 @@
-import { BY_ANGLE, FLAT } from '../../scene/normals/fans.js';
+import { BY_ANGLE, FLAT } from '../../scene/geometry/normals/fans.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import { triangleCount } from '../mesh/triangulate.js';
 import { type NumberList, valueList } from '../number-list.js';

@@ -1,4 +1,4 @@
-import { Group } from '../../scene/group.js';
+import { Group } from '../../scene/nodes/group.js';
 import type { Reader } from '../formats.js';
 import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
 import { assemble } from '../mesh/assemble.js';

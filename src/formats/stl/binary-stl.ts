@@ -2,7 +2,7 @@ import { dataViewOf } from '../../bytes.js';
 import { checkLimit } from '../../limits.js';
 import { linearToSrgb } from '../../math/color.js';
 import { gather } from '../../math/gather.js';
-import { Block, type Holdings } from '../../runtime/block.js';
+import { Block, type ResourceScope } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
 import { MATTE_GREY } from '../materials.js';
 import { linearColors } from '../mesh/raw-mesh.js';
@@ -68,10 +68,10 @@ function facetColors(bytes: Uint8Array, count: number, attributes: number): Floa
 }
 
 /** The positions go straight into the heap, where the mesh uses them as they are. */
-export async function readBinaryStl(bytes: Uint8Array, holdings: Holdings, context: LoadContext): Promise<Solid[]> {
+export async function readBinaryStl(bytes: Uint8Array, scope: ResourceScope, context: LoadContext): Promise<Solid[]> {
   const count = facetCount(bytes, context);
   checkLimit('triangles', count, 'the number of triangles');
-  const [view, positions] = [dataViewOf(bytes), holdings.own(Block.allocate(count * 36))];
+  const [view, positions] = [dataViewOf(bytes), scope.own(Block.allocate(count * 36))];
   let attributes = 0;
   await inSlices(context, count, 1 << 13, (from, to) => {
     attributes |= copyFacets(view, from, to, positions.view(Int32Array));

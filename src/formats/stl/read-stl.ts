@@ -1,8 +1,8 @@
 import type { Coordinates } from '../../math/weld.js';
-import { Block, withHoldings } from '../../runtime/block.js';
-import { DataArray, floatsOf } from '../../scene/data-array.js';
-import { Mesh, type MeshOptions } from '../../scene/mesh.js';
-import type { Node } from '../../scene/node.js';
+import { Block, withScope } from '../../runtime/block.js';
+import { DataArray, floatsOf } from '../../scene/nodes/data-array.js';
+import { Mesh, type MeshOptions } from '../../scene/nodes/mesh.js';
+import type { Node } from '../../scene/nodes/node.js';
 import type { Reader } from '../formats.js';
 import { defaultMaterial, oncePerUse } from '../materials.js';
 import { CREASE_ANGLE } from '../mesh/normals.js';
@@ -38,9 +38,9 @@ function placed(positions: Solid['positions'], staging: Node): MeshOptions {
 }
 
 export const readStl: Reader = (bytes, root, context) =>
-  withHoldings(async (holdings) => {
+  withScope(async (scope) => {
     const { staging } = context;
-    const solids = isBinary(bytes) ? await readBinaryStl(bytes, holdings, context) : await readTextStl(bytes, context);
+    const solids = isBinary(bytes) ? await readBinaryStl(bytes, scope, context) : await readTextStl(bytes, context);
     const materialOf = oncePerUse((use) => defaultMaterial(staging, use));
     for (const [index, { name, positions, colors }] of solids.entries()) {
       const material = materialOf({ identifier: '', colored: Boolean(colors), culled: false });

@@ -1,11 +1,11 @@
 /** Matches a program's uniforms and attributes with the values of its variables. */
 import { NinuaError } from '../../errors.js';
+import { FALSE, float, TRUE } from '../../glsl/lowering/cells.js';
+import type { Program } from '../../glsl/program.js';
+import { SAMPLER, type Scalar, scalarsOf, type Type } from '../../glsl/semantics/types.js';
 import type { ShaderUse, ShaderValue } from '../../prepare/shader-use.js';
-import type { DataType } from '../../scene/data-array.js';
-import { FALSE, float, TRUE } from '../../shading/glsl/cells.js';
-import type { Program } from '../../shading/glsl/program.js';
-import { SAMPLER, type Scalar, scalarsOf, type Type } from '../../shading/glsl/types.js';
-import type { Sampling } from '../../shading/sampler.js';
+import type { DataType } from '../../scene/nodes/data-array.js';
+import type { Sampling } from '../../shading/textures/sampler.js';
 
 /** An attribute that a variable fills. `cell` holds the address of its array. */
 export interface BoundAttribute {

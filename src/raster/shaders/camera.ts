@@ -1,10 +1,11 @@
 /** The camera as shaders see it: with the matrices that three.js would give them. */
+
+import type { Viewpoint } from '../../frame/projection.js';
 import type { DataOf } from '../../kernel/index.js';
 import { column, fromRows, invert, type Matrix4 } from '../../math/matrix.js';
 import { dot, length, scale, subtract, vector3 } from '../../math/vector.js';
-import type { Viewpoint } from '../../math/viewpoint.js';
-import type { PartTable } from '../../prepare/part-table.js';
 import { InstanceRecord } from '../../prepare/records.js';
+import type { SubmeshTable } from '../../prepare/submesh-table.js';
 import { heapView } from '../../runtime/heap.js';
 import type { FrameRecord } from './records.js';
 
@@ -12,8 +13,8 @@ import type { FrameRecord } from './records.js';
 const NEAREST_SHARE = 1e-5;
 
 /** A distance from the eye that no vertex of the scene is beyond, before shaders move them. */
-export function sceneReach({ parts }: PartTable, instances: number, count: number, { eye }: Viewpoint): number {
-  const radii = parts.map(({ record: { boxMin = [], boxMax = [] } }) =>
+export function sceneReach({ submeshes }: SubmeshTable, instances: number, count: number, { eye }: Viewpoint): number {
+  const radii = submeshes.map(({ record: { boxMin = [], boxMax = [] } }) =>
     length(vector3((axis) => Math.max(Math.abs(boxMin[axis]), Math.abs(boxMax[axis])))),
   );
   const [memory, { size, offsets }] = [heapView(), InstanceRecord];
@@ -26,7 +27,7 @@ export function sceneReach({ parts }: PartTable, instances: number, count: numbe
     }
     const origin = vector3((axis) => memory.getFloat64(at + offsets.translation + axis * 8, true));
     const distance =
-      length(subtract(origin, eye)) + Math.sqrt(squares) * radii[memory.getInt32(at + offsets.part, true)];
+      length(subtract(origin, eye)) + Math.sqrt(squares) * radii[memory.getInt32(at + offsets.submesh, true)];
     if (distance > reach && distance < Infinity) reach = distance;
   }
   return reach || 1;

@@ -1,17 +1,18 @@
 /** The varyings and built-in inputs of four queued fragments. Whatever the shader does not read costs nothing. */
+
+import type { Cell } from '../../glsl/lowering/cells.js';
+import type { Program, Varying } from '../../glsl/program.js';
+import type { Variable } from '../../glsl/semantics/tree.js';
 import { type F32x4, four, gather, gatherVec4, I32, transpose, Vec2, Vec3, Vec4 } from '../../kernel/index.js';
 import { gradientOf } from '../../prepare/primitive-values.js';
-import { CORNERS } from '../../scene/geometry.js';
-import type { PrimitiveMode } from '../../scene/mesh.js';
-import type { Cell } from '../../shading/glsl/cells.js';
-import type { Program, Varying } from '../../shading/glsl/program.js';
-import type { Variable } from '../../shading/glsl/tree.js';
-import { fragmentPositions } from '../interpolate.js';
+import { CORNERS } from '../../scene/geometry/geometry.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import { BinnedTriangle, type QueueView, type SamplePattern, Tag, TriangleSetUp } from '../records.js';
 import type { Stage } from '../stage.js';
-import { type SetUpView, verticesOf } from './moved-set-up.js';
+import { fragmentPositions } from '../tile/interpolate.js';
 import type { FrameView, VertexView } from './records.js';
 import { sharedMatrix } from './shader-kernel.js';
+import { type SetUpView, verticesOf } from './vertex-shaded-set-up.js';
 
 /**
  * As in WebGL, a fragment is shaded at its pixel's centre even if its triangle does not reach that far. The pixels
@@ -32,7 +33,7 @@ export class FragmentInputs {
     private readonly mode: PrimitiveMode,
     { pattern, queue, index }: { pattern: SamplePattern; queue: QueueView; index: I32 },
   ) {
-    const inLanes = (list: QueueView['spots']): readonly I32[] =>
+    const inLanes = (list: QueueView['coverages']): readonly I32[] =>
       four((lane) =>
         list
           .at(index)

@@ -1,21 +1,22 @@
 /** Runs a fragment shader on a queue, and leaves its colours in `shaded` as those of an unlit material. */
+
+import { floatsOf, lanesAs } from '../../glsl/lowering/cells.js';
+import { usedBuiltIn } from '../../glsl/program.js';
+import type { Shader } from '../../glsl/shader.js';
 import { F32x4, forRange, Mask, Vec3, type ViewOf } from '../../kernel/index.js';
 import { InstanceRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import type { PrimitiveMode } from '../../scene/mesh.js';
-import { floatsOf, lanesAs } from '../../shading/glsl/cells.js';
-import { usedBuiltIn } from '../../shading/glsl/program.js';
-import type { Shader } from '../../shading/glsl/shader.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import { encodeSrgb, packBytes, unpackSrgb } from '../../shading/srgb.js';
-import { colorOf, type Developing, displayed, fogged } from '../develop.js';
 import { Queue, type SamplePattern, type Shaded } from '../records.js';
 import { type Stage, stageKernel } from '../stage.js';
+import { colorOf, type DisplayTransform, fogged, toneMapped } from '../tile/write-samples.js';
 import { FragmentInputs } from './fragment-inputs.js';
 import { frameOf, shadersOf } from './records.js';
 import { type BoundProgram, shaderKernel } from './shader-kernel.js';
 
 /** How what the material's kernel gives becomes `materialColor`. */
-export interface MaterialLook extends Developing {
+export interface MaterialLook extends DisplayTransform {
   readonly unlit: boolean;
 }
 
@@ -31,7 +32,7 @@ export interface FragmentVariant {
 const DISCARDED = -1;
 
 function materialColor(stage: Stage, shaded: ViewOf<typeof Shaded>, look: MaterialLook, opaque: boolean): F32x4[] {
-  const color = look.unlit ? colorOf(shaded) : displayed(stage, look, colorOf(shaded));
+  const color = look.unlit ? colorOf(shaded) : toneMapped(stage, look, colorOf(shaded));
   const { parts } = fogged(stage, look, color, shaded.visibility.get()).saturate().map(encodeSrgb);
   return [...parts, opaque ? F32x4.of(1) : shaded.alpha.get()];
 }

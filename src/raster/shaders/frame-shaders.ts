@@ -1,19 +1,19 @@
 /** The custom shaders of one frame. This file, and the compiler with it, is imported only when a scene has any. */
 import { located, NinuaError } from '../../errors.js';
+import { WorkMemory } from '../../glsl/lowering/stores.js';
+import { checkReport } from '../../glsl/lowering/watchdog.js';
+import { linkProgram } from '../../glsl/program.js';
 import type { Bounds } from '../../math/bounds.js';
 import { vector3 } from '../../math/vector.js';
-import type { PlacedFinish } from '../../prepare/part-table.js';
-import { PartFlag } from '../../prepare/records.js';
+import { SubmeshFlag } from '../../prepare/records.js';
 import type { ShaderUse } from '../../prepare/shader-use.js';
+import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import { Block } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
-import { linkProgram } from '../../shading/glsl/program.js';
-import { WorkMemory } from '../../shading/glsl/stores.js';
-import { checkReport } from '../../shading/glsl/watchdog.js';
 import type { FrameJob, Pass } from '../frame-job.js';
-import type { ProgramData } from '../programs.js';
-import { outputLayout } from '../projection.js';
 import { Scratch, samplePattern } from '../records.js';
+import type { ProgramData } from '../tile/material-programs.js';
+import { outputLayout } from '../viewport.js';
 import { bind } from './bindings.js';
 import { sceneReach, shaderCamera } from './camera.js';
 import { FrameRecord, ShaderRecord, ShaderScratch } from './records.js';
@@ -34,29 +34,29 @@ function inShaders<T>({ label }: ShaderUse, work: () => T): T {
 }
 
 export class FrameShaders {
-  private readonly bound = new Map<PlacedFinish, BoundProgram & { use: ShaderUse; address: number }>();
+  private readonly bound = new Map<PlacedMaterialVariant, BoundProgram & { use: ShaderUse; address: number }>();
   /** Each thread's `ShaderScratch`. */
   private readonly scratches: number[] = [];
   private picture: Pass | undefined;
 
   constructor(private readonly job: FrameJob) {
-    const { holdings, tables, tableFields, camera } = job;
+    const { scope, tables, tableFields, camera } = job;
     const { instances = 0, instanceCount = 0, scratch = 0 } = tableFields;
-    const { record, uniforms } = shaderCamera(camera, sceneReach(tables.parts, instances, instanceCount, camera));
-    const frame = holdings.own(Block.zeroed(FrameRecord.size)).address;
+    const { record, uniforms } = shaderCamera(camera, sceneReach(tables.submeshes, instances, instanceCount, camera));
+    const frame = scope.own(Block.zeroed(FrameRecord.size)).address;
     FrameRecord.write(heapView(), frame, record);
 
-    for (const finish of tables.parts.finishes) {
-      const use = finish.shaders;
+    for (const materialVariant of tables.submeshes.materialVariants) {
+      const use = materialVariant.shaders;
       if (!use) continue;
-      const program = inShaders(use, () => linkProgram(use, holdings));
+      const program = inShaders(use, () => linkProgram(use, scope));
       const { cells, ...variant } = inShaders(use, () => bind(program, use, uniforms));
-      const address = holdings.allocate(ShaderRecord.size + cells.length * 4);
+      const address = scope.allocate(ShaderRecord.size + cells.length * 4);
       ShaderRecord.write(heapView(), address, { frame, report: 0, cells });
-      this.bound.set(finish, { ...variant, program, holdings, use, address });
+      this.bound.set(materialVariant, { ...variant, program, scope, use, address });
     }
     for (let thread = 0; thread < job.threads; thread++) {
-      const shaderScratch = holdings.allocate(ShaderScratch.size + WorkMemory.size);
+      const shaderScratch = scope.allocate(ShaderScratch.size + WorkMemory.size);
       ShaderScratch.write(heapView(), shaderScratch, {
         min: new Array(4).fill(Infinity),
         max: new Array(4).fill(-Infinity),
@@ -77,12 +77,12 @@ export class FrameShaders {
     return { lighting, fog, exposure };
   }
 
-  /** Undefined for a finish that has no shaders. */
-  programFor(finish: PlacedFinish, pass: Pass): ProgramData | undefined {
-    const bound = this.bound.get(finish);
+  /** Undefined for a material variant that has no shaders. */
+  programFor(materialVariant: PlacedMaterialVariant, pass: Pass): ProgramData | undefined {
+    const bound = this.bound.get(materialVariant);
     if (!bound) return undefined;
     const { program, kernels } = inShaders(bound.use, () =>
-      shaderProgram(bound, bound.use.mode, finish, pass, this.litBy(pass)),
+      shaderProgram(bound, bound.use.mode, materialVariant, pass, this.litBy(pass)),
     );
     ShaderRecord.write(heapView(), bound.address, kernels);
     return { ...program, shaders: bound.address };
@@ -102,8 +102,15 @@ export class FrameShaders {
     const { camera } = job;
     const [view, pattern] = [{ ...camera, width: 1, height: 1 }, samplePattern(1)];
     const { bytes, outputStride } = outputLayout(view, pattern);
-    const fields = { output: job.holdings.allocate(bytes), outputStride };
-    await job.draw({ view, pattern, target: { kind: 'depth' }, required: PartFlag.moved, blendedCutoff: 0.5, fields });
+    const fields = { output: job.scope.allocate(bytes), outputStride };
+    await job.draw({
+      view,
+      pattern,
+      target: { kind: 'depth' },
+      required: SubmeshFlag.vertexShaded,
+      blendedCutoff: 0.5,
+      fields,
+    });
     const side = (name: 'min' | 'max') =>
       vector3((axis) => {
         const found = scratches.map((at) => heapView().getFloat32(at + ShaderScratch.offsets[name] + axis * 4, true));

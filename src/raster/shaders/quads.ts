@@ -1,18 +1,18 @@
 /** Shades a queue as 2x2 quads of one triangle, for a shader that takes derivatives. */
 import { F32, forRange, four, I32, I32x4, loop, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import { shadeQueue } from '../queues.js';
 import { BinnedTriangle, QUEUE_LENGTH, Queue, type SamplePattern, Shaded, TILE_SHIFT, TILE_SIDE } from '../records.js';
 import { stageKernel } from '../stage.js';
+import { shadeQueue } from '../tile/fragment-queues.js';
 import { LOOKUP_SIZE, shaderScratch } from './records.js';
 
-/** The first cell of a fragment's quad, its lane there, and the spots of the quad's four whole pixels. */
-function quadOf({ multisample }: SamplePattern, spot: I32): { number: I32; lane: I32; spots: I32x4 } {
-  const cell = spot.shr(4);
+/** The first cell of a fragment's quad, its lane there, and the coverage masks of the quad's four whole pixels. */
+function quadOf({ multisample }: SamplePattern, coverage: I32): { number: I32; lane: I32; coverages: I32x4 } {
+  const cell = coverage.shr(4);
   const number = multisample ? cell.and(~(TILE_SIDE + 1)) : cell;
-  const lane = multisample ? cell.and(1).or(cell.shr(TILE_SHIFT - 1).and(2)) : spot.trailingZeros();
+  const lane = multisample ? cell.and(1).or(cell.shr(TILE_SHIFT - 1).and(2)) : coverage.trailingZeros();
   const steps = four((pixel) => (multisample ? ((pixel >> 1) * TILE_SIDE + (pixel & 1)) * 16 + 15 : 1 << pixel));
-  return { number, lane, spots: I32x4.of(steps).add(number.shl(4)) };
+  return { number, lane, coverages: I32x4.of(steps).add(number.shl(4)) };
 }
 
 /** Pixels that the triangle does not cover are shaded too, and their results dropped. */
@@ -29,12 +29,12 @@ export function quadKernel(pattern: SamplePattern, setUp: Slot, shade: Slot): Sl
       loop((leave) => {
         const index = next.get();
         leave(index.ge(count));
-        const [triangle, spot, filled] = [
+        const [triangle, coverage, filled] = [
           queue.triangles.at(index).get(),
-          queue.spots.at(index).get(),
+          queue.coverages.at(index).get(),
           quads.count.get(),
         ];
-        const { number, lane, spots } = quadOf(pattern, spot);
+        const { number, lane, coverages } = quadOf(pattern, coverage);
         // Not by the triangle's address, which depends on how threads were scheduled.
         const entry = quadLookup.at(
           number.add(BinnedTriangle.at(triangle).primitive.get().mul(67)).and(LOOKUP_SIZE - 1),
@@ -45,13 +45,13 @@ export function quadKernel(pattern: SamplePattern, setUp: Slot, shade: Slot): Sl
         when(known.lt(filled).and(holdsIt).not(), () => {
           leave(filled.ge(QUEUE_LENGTH));
           quads.triangles.at(filled).place.store(I32x4.of(triangle));
-          quads.spots.at(filled).place.store(spots);
+          quads.coverages.at(filled).place.store(coverages);
           quadNumbers.at(filled).set(number);
           quads.count.set(filled.add(4));
           entry.set(filled);
           place.set(filled);
         });
-        quads.spots.at(place.get().add(lane)).set(spot);
+        quads.coverages.at(place.get().add(lane)).set(coverage);
         placesInQuads.at(index).set(place.get().add(lane));
         next.set(index.add(1));
       });

@@ -1,6 +1,7 @@
 /** The memory of custom shaders. */
+
+import { MAX_VARYINGS } from '../../glsl/program.js';
 import { array, f32x4, f64, type I32, i32, struct, Vec3, type ViewOf } from '../../kernel/index.js';
-import { MAX_VARYINGS } from '../../shading/glsl/program.js';
 import { Program, QUEUE_LENGTH, Queue, Shaded } from '../records.js';
 import type { Stage } from '../stage.js';
 
@@ -16,7 +17,7 @@ export const FrameRecord = struct({
 });
 export type FrameView = ViewOf<typeof FrameRecord>;
 
-/** One finish's shaders. The kernels are those for the current pass. */
+/** One material variant's shaders. The kernels are those for the current pass. */
 export const ShaderRecord = struct({
   frame: i32,
   report: i32,

@@ -1,20 +1,20 @@
 /** What the kernels of both stages share: uniforms, samplers, working memory and the cache. */
+
+import { type Cell, Prologue } from '../../glsl/lowering/cells.js';
+import { type Outcome, runShader } from '../../glsl/lowering/lowering.js';
+import { type Store, tableStore, WorkMemory } from '../../glsl/lowering/stores.js';
+import { ONE, ZERO } from '../../glsl/operations/floats.js';
+import { inverse, transposed } from '../../glsl/operations/matrices.js';
+import { isInstanceUniform, type Program } from '../../glsl/program.js';
+import type { Variable } from '../../glsl/semantics/tree.js';
+import { scalarsOf } from '../../glsl/semantics/types.js';
+import type { Shader } from '../../glsl/shader.js';
 import { F64, four, type I32, Matrix, transpose, Vec3, type ViewOf } from '../../kernel/index.js';
 import { limits } from '../../limits.js';
 import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
 import type { InstanceRecord } from '../../prepare/records.js';
-import type { Holdings } from '../../runtime/block.js';
+import type { ResourceScope } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-
-import { type Cell, Prologue } from '../../shading/glsl/cells.js';
-import { ONE, ZERO } from '../../shading/glsl/floats.js';
-import { type Outcome, runShader } from '../../shading/glsl/lowering.js';
-import { inverse, transposed } from '../../shading/glsl/matrices.js';
-import { isInstanceUniform, type Program } from '../../shading/glsl/program.js';
-import type { Shader } from '../../shading/glsl/shader.js';
-import { type Store, tableStore, WorkMemory } from '../../shading/glsl/stores.js';
-import type { Variable } from '../../shading/glsl/tree.js';
-import { scalarsOf } from '../../shading/glsl/types.js';
 import { heldStageKernel, type Stage } from '../stage.js';
 import type { Bindings } from './bindings.js';
 import { type FrameView, frameOf, type ShaderView, shaderScratch } from './records.js';
@@ -22,7 +22,7 @@ import { type FrameView, frameOf, type ShaderView, shaderScratch } from './recor
 /** A program with what its kernels are specialised on. */
 export interface BoundProgram extends Pick<Bindings, 'samplings' | 'attributes'> {
   readonly program: Program;
-  readonly holdings: Holdings;
+  readonly scope: ResourceScope;
 }
 
 export type InstanceView = ViewOf<typeof InstanceRecord>;
@@ -74,10 +74,10 @@ export interface ShaderKernel {
   body(stage: Stage, value: I32, shaders: ShaderView, run: Run): void;
 }
 
-export function shaderKernel({ program, samplings, attributes, holdings }: BoundProgram, kernel: ShaderKernel): Slot {
+export function shaderKernel({ program, samplings, attributes, scope }: BoundProgram, kernel: ShaderKernel): Slot {
   const { shader, quads } = kernel;
   const variant = [shader.number, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
-  return heldStageKernel(holdings, `${shader.source.stage}Shader`, variant, (stage, value) => {
+  return heldStageKernel(scope, `${shader.source.stage}Shader`, variant, (stage, value) => {
     const shaders = kernel.recordOf(stage, value);
     const frame = frameOf(shaders);
     const memory = new WorkMemory(shaderScratch(stage).work.place, shader.root.at);

@@ -1,20 +1,21 @@
-/** Chooses the kernels that draw a finish with custom shaders in one pass. */
-import type { PlacedFinish } from '../../prepare/part-table.js';
+/** Chooses the kernels that draw a material variant with custom shaders in one pass. */
+
+import { type Program, usedBuiltIn } from '../../glsl/program.js';
 import { type Varyings, varyingsOf } from '../../prepare/primitive-values.js';
-import { PartFlag } from '../../prepare/records.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import type { PrimitiveMode } from '../../scene/mesh.js';
-import { type Program, usedBuiltIn } from '../../shading/glsl/program.js';
+import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import type { Pass } from '../frame-job.js';
-import { alphaCutoffOf, alphaProgram, colorProgram, type ProgramData } from '../programs.js';
 import type { SamplePattern } from '../records.js';
-import { setUpKernel } from '../triangle-set-up.js';
+import { alphaCutoffOf, alphaProgram, colorProgram, type ProgramData } from '../tile/material-programs.js';
+import { setUpKernel } from '../tile/triangle-set-up.js';
 import { type FragmentUse, fragmentKernel, type MaterialLook, shadeKernel } from './fragment-kernel.js';
-import { movedBinner } from './moved-binner.js';
-import { movedSetUpKernel } from './moved-set-up.js';
 import { quadKernel } from './quads.js';
 import type { BoundProgram } from './shader-kernel.js';
 import { vertexKernel } from './vertex-kernel.js';
+import { vertexShadedBinner } from './vertex-shaded-binner.js';
+import { vertexShadedSetUpKernel } from './vertex-shaded-set-up.js';
 
 /** The fields of a `ShaderRecord` that change with the pass. */
 type Kernels = Partial<Record<'placeVertices' | 'shadeVertices' | FragmentUse | 'shadeMaterial', Slot>>;
@@ -23,24 +24,24 @@ const NO_LIGHTS = { rotated: false, punctual: false, shadows: false, fog: 'none'
 
 /** The kernel behind `materialColor`. A pass without lights gives the base colour. */
 function materialOf(
-  { holdings }: BoundProgram,
-  finish: PlacedFinish,
+  { scope }: BoundProgram,
+  materialVariant: PlacedMaterialVariant,
   pattern: SamplePattern,
   { target, programOf }: Pass,
 ): { shade: Slot; look: MaterialLook } {
-  const lit = target.kind === 'color' && !finish.holdout;
-  const unlit = finish.features.unlit || !lit;
-  const alphaMode = finish.features.alphaMode === 'opaque' ? 'opaque' : 'blend';
-  const features = { ...finish.features, unlit, alphaMode } as const;
-  const changed = { ...finish, features, variant: JSON.stringify(features) };
+  const lit = target.kind === 'color' && !materialVariant.holdout;
+  const unlit = materialVariant.features.unlit || !lit;
+  const alphaMode = materialVariant.features.alphaMode === 'opaque' ? 'opaque' : 'blend';
+  const features = { ...materialVariant.features, unlit, alphaMode } as const;
+  const changed = { ...materialVariant, features, variant: JSON.stringify(features) };
   const { shade = 0 } =
-    lit && programOf ? programOf(changed, pattern) : colorProgram(holdings, changed, pattern, NO_LIGHTS);
-  // The backdrop applies its curve to what the shader gives.
+    lit && programOf ? programOf(changed, pattern) : colorProgram(scope, changed, pattern, NO_LIGHTS);
+  // The transmission buffer applies its curve to what the shader gives.
   const tone = lit && target.tone !== 'reversible' ? target.tone : 'linear';
   return { shade, look: { unlit, tone, fog: lit && target.fog } };
 }
 
-function varyingsFor({ fragment }: Program, { features }: PlacedFinish, withMaterial: boolean): Varyings {
+function varyingsFor({ fragment }: Program, { features }: PlacedMaterialVariant, withMaterial: boolean): Varyings {
   const reads = (...names: string[]): boolean => names.some((name) => usedBuiltIn(fragment, name));
   const uvSets = Number(reads('surfaceUv'));
   if (withMaterial) {
@@ -55,7 +56,7 @@ function varyingsFor({ fragment }: Program, { features }: PlacedFinish, withMate
 export function shaderProgram(
   bound: BoundProgram,
   mode: PrimitiveMode,
-  finish: PlacedFinish,
+  materialVariant: PlacedMaterialVariant,
   pass: Pass,
   lit: Pass,
 ): { program: ProgramData; kernels: Kernels } {
@@ -63,14 +64,14 @@ export function shaderProgram(
   const { pattern, target } = pass;
   const kernels: Kernels = {};
   const setUpFor = (withMaterial: boolean): Slot => {
-    const varyings = varyingsFor(bound.program, finish, withMaterial);
+    const varyings = varyingsFor(bound.program, materialVariant, withMaterial);
     if (!vertex) return setUpKernel(varyings);
     kernels.shadeVertices = vertexKernel(bound, true);
-    return movedSetUpKernel(varyings, mode);
+    return vertexShadedSetUpKernel(varyings, mode);
   };
   const ofFragment = (use: FragmentUse): [setUp: Slot, shade: Slot] => {
-    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(bound, finish, pattern, lit);
-    const opaque = finish.features.alphaMode === 'opaque';
+    const material = usedBuiltIn(fragment, 'materialColor') && materialOf(bound, materialVariant, pattern, lit);
+    const opaque = materialVariant.features.alphaMode === 'opaque';
     kernels[use] = fragmentKernel(bound, {
       pattern,
       mode,
@@ -83,26 +84,26 @@ export function shaderProgram(
     return fragment?.effects.derives ? [0, quadKernel(pattern, setUp, shade)] : [setUp, shade];
   };
 
-  const colorPart = (): ProgramData => {
-    if (!fragment || target.kind !== 'color' || finish.holdout) {
-      const own = pass.programOf?.(finish, pattern) ?? {};
+  const colorFields = (): ProgramData => {
+    if (!fragment || target.kind !== 'color' || materialVariant.holdout) {
+      const own = pass.programOf?.(materialVariant, pattern) ?? {};
       return own.setUp && vertex ? { ...own, setUp: setUpFor(true) } : own;
     }
     const [setUp, shade] = ofFragment('shade');
-    return { setUp, shade, unlit: Number(target.tone !== 'reversible'), subject: Number(!finish.helper) };
+    return { setUp, shade, unlit: Number(target.tone !== 'reversible'), subject: Number(!materialVariant.helper) };
   };
-  const alphaPart = (): ProgramData => {
+  const alphaFields = (): ProgramData => {
     if (!fragment) {
-      const own = alphaProgram(bound.holdings, finish, pattern, pass.blendedCutoff);
+      const own = alphaProgram(bound.scope, materialVariant, pattern, pass.blendedCutoff);
       return own.setUpAlpha ? { ...own, setUpAlpha: setUpFor(true) } : own;
     }
-    const discards = fragment.effects.discards && finish.features.alphaMode === 'opaque';
-    const alphaCutoff = discards ? 0 : alphaCutoffOf(finish, pass.blendedCutoff);
+    const discards = fragment.effects.discards && materialVariant.features.alphaMode === 'opaque';
+    const alphaCutoff = discards ? 0 : alphaCutoffOf(materialVariant, pass.blendedCutoff);
     if (alphaCutoff === undefined) return {};
     const [setUpAlpha, shadeAlpha] = ofFragment('shadeAlpha');
-    return { setUpAlpha, shadeAlpha, alphaCutoff, flags: PartFlag.masked };
+    return { setUpAlpha, shadeAlpha, alphaCutoff, flags: SubmeshFlag.masked };
   };
 
   if (vertex) kernels.placeVertices = vertexKernel(bound, false);
-  return { program: { ...alphaPart(), ...colorPart(), binner: vertex && movedBinner(mode) }, kernels };
+  return { program: { ...alphaFields(), ...colorFields(), binner: vertex && vertexShadedBinner(mode) }, kernels };
 }

@@ -1,21 +1,22 @@
 /** Reads a vertex shader's attributes for four lanes. */
+
+import type { Cell } from '../../glsl/lowering/cells.js';
+import { constructorOf } from '../../glsl/operations/constructors.js';
+import { ONE, ZERO } from '../../glsl/operations/floats.js';
+import { and, select } from '../../glsl/operations/logic.js';
+import type { Variable } from '../../glsl/semantics/tree.js';
+import { FLOAT, UINT } from '../../glsl/semantics/types.js';
+import type { Shader } from '../../glsl/shader.js';
 import { gatherVec4, type I32, I32x4, LANES, type Pointer, pointer, type ViewOf } from '../../kernel/index.js';
-import { PartFlag, type PartRecord, type StreamRecord } from '../../prepare/records.js';
-import type { Cell } from '../../shading/glsl/cells.js';
-import { constructorOf } from '../../shading/glsl/constructors.js';
-import { ONE, ZERO } from '../../shading/glsl/floats.js';
-import { and, select } from '../../shading/glsl/logic.js';
-import type { Shader } from '../../shading/glsl/shader.js';
-import type { Variable } from '../../shading/glsl/tree.js';
-import { FLOAT, UINT } from '../../shading/glsl/types.js';
+import { type StreamRecord, SubmeshFlag, type SubmeshRecord } from '../../prepare/records.js';
 import type { ShaderView } from './records.js';
 import type { BoundProgram } from './shader-kernel.js';
 
-type PartView = ViewOf<typeof PartRecord>;
+type SubmeshView = ViewOf<typeof SubmeshRecord>;
 
 /** One lane's vertex. */
 interface Vertex {
-  readonly part: PartView;
+  readonly submesh: SubmeshView;
   readonly number: I32;
 }
 
@@ -29,46 +30,46 @@ function cellsAt(places: readonly Pointer[], count: number): Cell[] {
 
 /** The mesh's own arrays. One that it lacks reads as zeros, or as white. */
 function meshAttribute(name: string, vertices: readonly Vertex[]): Cell[] {
-  const where = (test: (part: PartView) => I32): Cell =>
-    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].part)), I32x4.of(0)).ne(0);
+  const where = (test: (submesh: SubmeshView) => I32): Cell =>
+    LANES.reduce((lanes, lane) => lanes.withLane(lane, test(vertices[lane].submesh)), I32x4.of(0)).ne(0);
   const read = (count: number, at: (vertex: Vertex) => I32): Cell[] => cellsAt(vertices.map(at).map(pointer), count);
-  const stream = (count: number, pick: (part: PartView) => ViewOf<typeof StreamRecord>): Cell[] =>
-    read(count, ({ part, number }) =>
-      pick(part)
+  const stream = (count: number, pick: (submesh: SubmeshView) => ViewOf<typeof StreamRecord>): Cell[] =>
+    read(count, ({ submesh, number }) =>
+      pick(submesh)
         .address.get()
-        .add(number.mul(pick(part).stride.get())),
+        .add(number.mul(pick(submesh).stride.get())),
     );
-  const packed = (pick: (part: PartView) => I32): Cell[] =>
-    read(3, ({ part, number }) => pick(part).add(number.mul(12)));
+  const packed = (pick: (submesh: SubmeshView) => I32): Cell[] =>
+    read(3, ({ submesh, number }) => pick(submesh).add(number.mul(12)));
   switch (name) {
     case 'position':
-      return packed((part) => part.positions.get());
+      return packed((submesh) => submesh.positions.get());
     case 'normal': {
-      const present = where((part) => part.normals.get());
-      return packed((part) => part.normals.get().select(part.normals.get(), part.positions.get())).map((cell) =>
-        and(present, cell),
+      const present = where((submesh) => submesh.normals.get());
+      return packed((submesh) => submesh.normals.get().select(submesh.normals.get(), submesh.positions.get())).map(
+        (cell) => and(present, cell),
       );
     }
     case 'tangent': {
       // Those generated for a normal map belong to corners.
-      const isOwn = (part: PartView): I32 => part.flags.get().and(PartFlag.cornerTangents).not();
+      const isOwn = (submesh: SubmeshView): I32 => submesh.flags.get().and(SubmeshFlag.cornerTangents).not();
       const own = where(isOwn);
-      const tangents = read(4, ({ part, number }) =>
-        part.tangents.address.get().add(number.mul(part.tangents.stride.get()).mul(isOwn(part))),
+      const tangents = read(4, ({ submesh, number }) =>
+        submesh.tangents.address.get().add(number.mul(submesh.tangents.stride.get()).mul(isOwn(submesh))),
       );
       return tangents.map((cell) => and(own, cell));
     }
     case 'uv':
     case 'uv1':
-      return stream(2, (part) => part.uvs.at(name === 'uv' ? 0 : 1));
+      return stream(2, (submesh) => submesh.uvs.at(name === 'uv' ? 0 : 1));
     case 'color': {
-      const [red, green, blue, alpha] = stream(4, (part) => part.colors);
+      const [red, green, blue, alpha] = stream(4, (submesh) => submesh.colors);
       return [
         red,
         green,
         blue,
         select(
-          where((part) => part.colors.stride.get().eq(16)),
+          where((submesh) => submesh.colors.stride.get().eq(16)),
           alpha,
           ONE,
         ),

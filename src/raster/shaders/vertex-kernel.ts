@@ -1,12 +1,13 @@
 /** Runs a vertex shader on the vertices that a thread has listed, four at a time. */
+
+import { MAX_LINE_WIDTH } from '../../frame/picture-options.js';
+import { floatsOf } from '../../glsl/lowering/cells.js';
+import type { Outcome } from '../../glsl/lowering/lowering.js';
+import { usedBuiltIn } from '../../glsl/program.js';
+import type { Shader } from '../../glsl/shader.js';
 import { F32x4, forRange, four, I32, I32x4, LANES, transpose, Vec3, Vec4 } from '../../kernel/index.js';
-import { InstanceRecord, PartRecord } from '../../prepare/records.js';
+import { InstanceRecord, SubmeshRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import { floatsOf } from '../../shading/glsl/cells.js';
-import type { Outcome } from '../../shading/glsl/lowering.js';
-import { usedBuiltIn } from '../../shading/glsl/program.js';
-import type { Shader } from '../../shading/glsl/shader.js';
-import { MAX_LINE_WIDTH } from '../line-binner.js';
 import type { Stage } from '../stage.js';
 import { type FrameView, frameOf, ShadedVertex, ShaderRecord, shaderScratch, type VertexView } from './records.js';
 import {
@@ -92,7 +93,7 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
           InstanceRecord.at(stage.pass.instances.get(), inLane(list.instances, lane)),
         );
         const vertices = instances.map((instance, lane) => ({
-          part: PartRecord.at(stage.pass.parts.get(), instance.part.get()),
+          submesh: SubmeshRecord.at(stage.pass.submeshes.get(), instance.submesh.get()),
           number: inLane(list.vertices, lane),
         }));
         const outcome = run(instances, (variable) =>

@@ -1,6 +1,6 @@
+import type { PassName } from '../../frame/data-passes.js';
+import type { PictureOptions } from '../../frame/picture-options.js';
 import { pow } from '../../math/elementary.js';
-import type { PassName } from '../../raster/data-passes.js';
-import type { PictureOptions } from '../../raster/render-options.js';
 import { byId } from './page.js';
 
 /** What the panel's form says. */

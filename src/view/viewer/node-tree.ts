@@ -1,8 +1,8 @@
 import { sizeOf } from '../../math/bounds.js';
 import { countGeometry } from '../../prepare/geometry-counts.js';
-import { Mesh } from '../../scene/mesh.js';
-import { MaterialMulti } from '../../scene/multi.js';
-import type { Object3D } from '../../scene/object-3d.js';
+import { MaterialMulti } from '../../scene/nodes/lists/material-multi.js';
+import { Mesh } from '../../scene/nodes/mesh.js';
+import type { Object3D } from '../../scene/nodes/object-3d.js';
 import { byId, element } from './page.js';
 
 /** A long list of children is shown this many at a time. */

@@ -2,9 +2,9 @@
 import { over, wordsOf } from '../../image/compositing.js';
 import type { Framebuffer } from '../../image/framebuffer.js';
 import { packRgba } from '../../math/color.js';
-import type { Passes } from '../../raster/data-passes.js';
+import type { Passes } from '../../raster/passes/data-passes.js';
 import { render } from '../../raster/render.js';
-import type { Object3D } from '../../scene/object-3d.js';
+import type { Object3D } from '../../scene/nodes/object-3d.js';
 import { passPicture } from '../../studio/pass-pictures.js';
 import { trace } from '../../trace/trace.js';
 import type { View } from '../view.js';

@@ -1,6 +1,6 @@
 import type { Clip } from '../../animation/clip.js';
 import type { Model } from '../../formats/model.js';
-import { Mesh } from '../../scene/mesh.js';
+import { Mesh } from '../../scene/nodes/mesh.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { byId, element } from './page.js';
 
@@ -38,7 +38,10 @@ export class Playback {
     this.clips = model.animations;
     this.restorers = [...new Set(this.clips.flatMap(({ targets }) => targets))].flatMap((node) => {
       if (!node) return [];
-      const rest = { pose: node.pose, ...(node instanceof Mesh && { morphWeights: node.morphWeights }) };
+      const rest = {
+        localTransform: node.localTransform,
+        ...(node instanceof Mesh && { morphWeights: node.morphWeights }),
+      };
       return () => Object.assign(node, rest);
     });
     this.list.replaceChildren(

@@ -1,0 +1,2 @@
+/** A page does its jobs itself. */
+export { shootHere as shootAside } from './render-job.js';

@@ -1,0 +1,64 @@
+import { FAINTEST_ALPHA, type PassName } from '../../frame/data-passes.js';
+import type { Viewpoint } from '../../frame/projection.js';
+import type { Appearance } from '../../prepare/prepared-scene.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import { Block } from '../../runtime/block.js';
+import type { FrameJob } from '../frame-job.js';
+import { samplePattern } from '../records.js';
+import { DataPixel } from '../tile/data-output.js';
+import { dataProgram } from '../tile/material-programs.js';
+import { outputLayout } from '../viewport.js';
+
+/** Values at pixel centres, top row first. Nothing is blended at edges, and a pixel that shows nothing holds zeros. */
+export interface Passes {
+  /** Metres along the view axis. */
+  depth?: Float32Array;
+  /** The world normal that shading uses: x, y and z for each pixel. */
+  normal?: Float32Array;
+  /** A number from 1 for each surface of each appearance of a mesh. It stays the same while the scene's structure does. */
+  id?: Uint32Array;
+  /** What each id in the picture stands for. */
+  ids?: Map<number, Appearance>;
+}
+
+export async function drawDataPasses(
+  job: FrameJob,
+  view: Viewpoint,
+  names: readonly PassName[],
+  sizes: { lineWidth: number; pointSize: number },
+): Promise<Passes> {
+  const pattern = samplePattern(1);
+  const { bytes, outputStride } = outputLayout(view, pattern, DataPixel.size);
+  const [words, rowWords] = [DataPixel.size / 4, outputStride / 4];
+  const output = job.scope.own(Block.zeroed(bytes));
+  await job.draw({
+    view,
+    pattern,
+    target: { kind: 'data' },
+    required: SubmeshFlag.inPasses,
+    blendedCutoff: FAINTEST_ALPHA,
+    programOf: (materialVariant) => dataProgram(job.scope, materialVariant, pattern),
+    fields: { ...sizes, output: output.address, outputStride, keep: 1 },
+  });
+
+  const extract = (name: PassName, count: number): Uint32Array<ArrayBuffer> => {
+    const [source, values] = [output.view(Uint32Array), new Uint32Array(view.width * view.height * count)];
+    for (let y = 0, at = 0; y < view.height; y++) {
+      for (let x = 0, from = y * rowWords + DataPixel.offsets[name] / 4; x < view.width; x++, from += words) {
+        for (let part = 0; part < count; part++) values[at++] = source[from + part];
+      }
+    }
+    return values;
+  };
+  const passes: Passes = {};
+  if (names.includes('depth')) passes.depth = new Float32Array(extract('depth', 1).buffer);
+  if (names.includes('normal')) passes.normal = new Float32Array(extract('normal', 3).buffer);
+  if (names.includes('id')) {
+    passes.id = extract('id', 1);
+    const seen = new Uint8Array(job.tables.instances.count + 1);
+    for (const id of passes.id) seen[id] = 1;
+    passes.ids = new Map();
+    for (let id = 1; id < seen.length; id++) if (seen[id]) passes.ids.set(id, job.tables.appearanceOf(id - 1));
+  }
+  return passes;
+}

@@ -1,0 +1,196 @@
+import type { Viewpoint } from '../../frame/projection.js';
+import type { DataOf } from '../../kernel/index.js';
+import { type Bounds, cornersOf } from '../../math/bounds.js';
+import { clamp, tan } from '../../math/elementary.js';
+import { bitsOf } from '../../math/float-bits.js';
+import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../../math/vector.js';
+import type { PlacedLight } from '../../prepare/lighting-table.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import { Block } from '../../runtime/block.js';
+import { heapView } from '../../runtime/heap.js';
+import {
+  CUBE_FACES,
+  MAX_CASCADES,
+  SHADOW_BORDER,
+  ShadowKind,
+  ShadowRecord,
+} from '../../shading/lights/shadow-lookup.js';
+import type { FrameJob } from '../frame-job.js';
+import { samplePattern } from '../records.js';
+import { depthAt } from '../viewport.js';
+import { cascadeEnds } from './cascades.js';
+
+/** A spot wider than this many degrees from its axis is better served by a cube of maps. */
+const WIDEST_CONE = 60;
+/** One map serves a scene that ends within this many times the distance at which it starts. */
+const SHALLOW_RATIO = 4;
+/** A whole number of tiles. */
+const PROBE_SIDE = 128;
+
+/** Right, down and forward. */
+type Axes = readonly Vector3[];
+
+interface ShadowPlan {
+  readonly kind: number;
+  readonly origin: Vector3;
+  readonly side: number;
+  readonly maps: { axes: Axes; centre: [number, number]; density: number }[];
+}
+
+function rangeAlong(points: readonly Vector3[], origin: Vector3, axis: Vector3): [number, number] {
+  const values = points.map((point) => dot(subtract(point, origin), axis));
+  return [Math.min(...values), Math.max(...values)];
+}
+
+function viewCorners(view: Viewpoint, depth: number): Vector3[] {
+  const unit = (view.perspective ? depth : 1) / (2 * view.pixelsPerUnit);
+  const centre = add(view.eye, scale(view.forward, depth));
+  return [-1, 1].flatMap((x) =>
+    [-1, 1].map((y) =>
+      add(centre, add(scale(view.right, x * view.width * unit), scale(view.up, y * view.height * unit))),
+    ),
+  );
+}
+
+/** The depths that a perspective view shows, from a small picture of it. */
+async function probeDepths(job: FrameJob, view: Viewpoint): Promise<Float32Array> {
+  const pixelsPerUnit = (view.pixelsPerUnit * PROBE_SIDE) / Math.max(view.width, view.height);
+  const depths = job.scope.own(Block.allocate(PROBE_SIDE * PROBE_SIDE * 4));
+  await drawDepths(
+    job,
+    { ...view, pixelsPerUnit, far: Infinity, width: PROBE_SIDE, height: PROBE_SIDE },
+    depths.address,
+    SubmeshFlag.inPicture,
+  );
+  const [spareX, spareY] = [view.width, view.height].map((size) =>
+    Math.floor((PROBE_SIDE / 2) * (1 - size / Math.max(view.width, view.height))),
+  );
+  const within = (at: number, spare: number): boolean => at >= spare && at < PROBE_SIDE - spare;
+  return depths
+    .view(Float32Array)
+    .filter((value, at) => value > 0 && within(at % PROBE_SIDE, spareX) && within(Math.floor(at / PROBE_SIDE), spareY))
+    .map((value) => 1 / value);
+}
+
+/** Cascades: each map covers the part of the scene that one range of distances from the camera shows. */
+async function planParallel(
+  job: FrameJob,
+  axes: Axes,
+  view: Viewpoint,
+  bounds: Bounds,
+  side: number,
+): Promise<ShadowPlan> {
+  const corners = cornersOf(bounds);
+  const [nearest, farthest] = rangeAlong(corners, view.eye, view.forward);
+  const far = Math.min(farthest, view.far);
+  const near = Math.max(nearest, view.near);
+  const isDeep = view.perspective && far > near * SHALLOW_RATIO;
+  const ends = isDeep ? cascadeEnds(await probeDepths(job, view), far) : [far];
+  const maps = ends.map((end, index) => {
+    const slice = [...viewCorners(view, ends[index - 1] ?? near), ...viewCorners(view, end)];
+    const [[left, right], [top, bottom]] = axes.slice(0, 2).map((axis) => {
+      const [seen, filled] = [rangeAlong(slice, view.eye, axis), rangeAlong(corners, view.eye, axis)];
+      return [Math.max(seen[0], filled[0]), Math.min(seen[1], filled[1])];
+    });
+    const size = Math.max(right - left, bottom - top, 1e-20);
+    return {
+      axes,
+      centre: [(left + right) / 2, (top + bottom) / 2] as [number, number],
+      density: (side - 4 * SHADOW_BORDER) / size,
+    };
+  });
+  return { kind: ShadowKind.parallel, origin: view.eye, side, maps };
+}
+
+async function planFor(
+  job: FrameJob,
+  light: PlacedLight,
+  view: Viewpoint,
+  bounds: Bounds,
+): Promise<ShadowPlan & { axes: Axes }> {
+  const forward = scale(light.axis, -1);
+  const right = perpendicular(forward);
+  const axes = [right, cross(forward, right), forward];
+  const side = clamp(Math.ceil(Math.max(view.width, view.height) / 512) * 1024, 1024, 4096);
+  if (light.parallel) return { ...(await planParallel(job, axes, view, bounds, side)), axes };
+
+  const isCone = light.spread <= WIDEST_CONE;
+  const mapSide = isCone ? side : Math.max(1024, side / 2);
+  const density = (mapSide / 2 - SHADOW_BORDER) / tan(isCone ? Math.max(light.spread, 0.1) : 45);
+  const faces = CUBE_FACES.map((face) => [
+    scale(axes[face.right], face.sign),
+    axes[face.down],
+    scale(axes[face.forward], face.sign),
+  ]);
+  const maps = (isCone ? [axes] : faces).map((mapAxes) => ({
+    axes: mapAxes,
+    centre: [0, 0] as [number, number],
+    density,
+  }));
+  return { kind: isCone ? ShadowKind.cone : ShadowKind.cube, origin: light.position, side: mapSide, maps, axes };
+}
+
+/** Draws depths as the rasterizer keeps them, from both sides of every surface that has the `required` flag. */
+export function drawDepths(
+  job: FrameJob,
+  view: Viewpoint,
+  output: number,
+  required: number = SubmeshFlag.castsShadow,
+): Promise<unknown> {
+  const background = bitsOf(depthAt(view, view.far));
+  return job.draw({
+    view,
+    pattern: samplePattern(1),
+    target: { kind: 'depth' },
+    required,
+    blendedCutoff: 0.5,
+    fields: { output, outputStride: view.width * 4, background, forced: SubmeshFlag.doubleSided },
+  });
+}
+
+/** Draws a light's shadow maps for one view of a scene within `bounds`, and returns their record's address. */
+export async function drawShadowMaps(
+  job: FrameJob,
+  light: PlacedLight,
+  view: Viewpoint,
+  bounds: Bounds,
+): Promise<number> {
+  const { kind, origin, side, maps, axes } = await planFor(job, light, view, bounds);
+  const depths = job.scope.allocate(maps.length * side * side * 4);
+  const perspective = kind !== ShadowKind.parallel;
+  const [nearest, farthest] = rangeAlong(cornersOf(bounds), origin, axes[2]);
+  for (const [index, { axes: mapAxes, centre, density }] of maps.entries()) {
+    const [right, down, forward] = mapAxes;
+    const eye = add(origin, add(scale(right, centre[0]), scale(down, centre[1])));
+    const near = perspective
+      ? 1e-6 * Math.max(Math.abs(nearest), Math.abs(farthest), 1e-6)
+      : nearest - (farthest - nearest) - 1;
+    const mapView = {
+      eye,
+      right,
+      up: scale(down, -1),
+      forward,
+      perspective,
+      pixelsPerUnit: density,
+      near,
+      far: Infinity,
+      width: side,
+      height: side,
+    };
+    await drawDepths(job, mapView, depths + index * side * side * 4);
+  }
+  const record: DataOf<typeof ShadowRecord> = {
+    toLight: [
+      ...[0, 1, 2].map((column) => axes.map((axis) => axis[column])),
+      axes.map((axis) => dot(axis, subtract(view.eye, origin))),
+    ],
+    windows: maps.slice(0, MAX_CASCADES).map(({ centre, density }) => [...centre, density]),
+    windowCount: maps.length,
+    kind,
+    depths,
+    side,
+  };
+  const address = job.scope.allocate(ShadowRecord.size);
+  ShadowRecord.write(heapView(), address, record);
+  return address;
+}

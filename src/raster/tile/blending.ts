@@ -1,0 +1,222 @@
+/** Blended fragments go to a list for each cell, which is sorted for each sample and composited in linear light. */
+import {
+  doWhile,
+  F32,
+  F32x4,
+  forRange,
+  four,
+  gather,
+  gatherVec4,
+  type I32,
+  I32x4,
+  loop,
+  Mask,
+  pointers,
+  transpose,
+  Vec3,
+  Vec4,
+  variable,
+  when,
+} from '../../kernel/index.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import { packSrgb, unpackSrgb } from '../../shading/srgb.js';
+import {
+  BlendedFragment,
+  Layer,
+  MAX_BLENDED,
+  Program,
+  Queue,
+  type SamplePattern,
+  TILE_CELLS,
+  TILE_SHIFT,
+  TILE_SIDE,
+} from '../records.js';
+import { type Stage, stageKernel } from '../stage.js';
+import { type DepthTest, forEachQueued, queueInOrder, shadeQueue } from './fragment-queues.js';
+import { depthsAt, lineAllowance, planesAt } from './visibility-buffer.js';
+import { type DisplayTransform, FINAL_COLOR, fogged, hasLayer, noteSubject, toneMapped } from './write-samples.js';
+
+function listIsFull({ scratch }: Stage): I32 {
+  return scratch.blendedCount.get().gt(MAX_BLENDED);
+}
+
+function appendKernel(): Slot {
+  return stageKernel('listBlended', 0, (stage, address) => {
+    const { pass, scratch } = stage;
+    const queue = Queue.at(address);
+    const program = Program.at(pass.programs.get(), queue.program.get());
+    when(listIsFull(stage).not(), () => {
+      shadeQueue(stage, queue, program.setUp.get(), program.shade.get());
+      forEachQueued(stage, queue, ({ index, cell, samples, shaded }) => {
+        when(shaded('alpha').get().gt(0), () => {
+          noteSubject(stage, program);
+          const fragment = scratch.blended.at(scratch.blendedCount.get());
+          const list = scratch.blendLists.at(cell.shr(4));
+          const visibility = shaded('visibility').get();
+          fragment.color.set(gather(([0, 1, 2, 'alpha'] as const).map((value) => shaded(value).place)).as(F32x4));
+          fragment.depths.set(samples.select(scratch.queueDepths.at(index).get(), F32x4.of(-Infinity)));
+          fragment.visibility.set(program.unlit.get().select(F32.of(FINAL_COLOR).sub(visibility), visibility));
+          fragment.next.set(list.get());
+          list.set(fragment.place.address);
+          scratch.blendedCount.set(scratch.blendedCount.get().add(1));
+        });
+      });
+    });
+    queue.count.set(0);
+  });
+}
+
+/** Batcher's merge exchange (Knuth, algorithm 5.2.2M), which sorts all four samples at once. Ties keep their order. */
+function sortFarthestFirst({ scratch }: Stage, count: I32): void {
+  const top = variable(1);
+  loop((leave) => {
+    leave(top.get().shl(1).ge(count));
+    top.update((value) => value.shl(1));
+  });
+  const p = variable(top.get());
+  doWhile(() => {
+    const [q, r, d] = [variable(top.get()), variable(0), variable(p.get())];
+    loop((leave) => {
+      forRange(0, count.sub(d.get()), 1, (low, skip) => {
+        skip(low.and(p.get()).ne(r.get()));
+        const places = [low, low.add(d.get())];
+        const [depthA, depthB] = places.map((place) => scratch.sortDepths.at(place).get());
+        const [a, b] = places.map((place) => scratch.sortFragments.at(place).get());
+        const swap = depthA.gt(depthB).or(depthA.eq(depthB).and(a.sub(b).gt(0)));
+        scratch.sortDepths.at(places[0]).set(swap.select(depthB, depthA));
+        scratch.sortDepths.at(places[1]).set(swap.select(depthA, depthB));
+        scratch.sortFragments.at(places[0]).set(swap.select(b, a));
+        scratch.sortFragments.at(places[1]).set(swap.select(a, b));
+      });
+      leave(q.get().eq(p.get()));
+      d.set(q.get().sub(p.get()));
+      q.update((value) => value.shr(1));
+      r.set(p.get());
+    });
+    p.update((value) => value.shr(1));
+    return p.get();
+  });
+}
+
+/**
+ * Radiance and final colours cannot be added, because only the first is tone mapped. So each is summed apart,
+ * weighted by how much of the sample it makes up, and they meet after tone mapping.
+ */
+class Layers {
+  private readonly radiance = variable(new Vec4(0));
+  private readonly final = variable(new Vec4(0));
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly displayTransform: DisplayTransform,
+  ) {}
+
+  cover(color: Vec3, alpha: F32x4, visibility: F32x4): void {
+    const isFinal = visibility.lt(0);
+    const lit = visibility.max(0);
+    const unlit = fogged(this.stage, this.displayTransform, color, F32x4.of(FINAL_COLOR).sub(visibility));
+    const final = unlit.where(isFinal, fogged(this.stage, this.displayTransform, new Vec3(0), lit));
+    // Bounded, so that an infinite radiance that is wholly covered leaves nothing.
+    const radiance = color.map((channel) => channel.clamp(0, 1e30)).mul(lit);
+    this.radiance.update((below) =>
+      below.mul(alpha.oneMinus()).add(new Vec4(radiance.x, radiance.y, radiance.z, lit).mul(alpha)),
+    );
+    this.final.update((below) => below.mul(alpha.oneMinus()).add(new Vec4(final.x, final.y, final.z, 1).mul(alpha)));
+  }
+
+  pixels(): I32x4 {
+    const [radiance, final] = [this.radiance.get(), this.final.get()];
+    const lit = toneMapped(this.stage, this.displayTransform, radiance.xyz.div(radiance.w.max(1e-30))).mul(radiance.w);
+    return packSrgb(lit.add(final.xyz).div(final.w.max(1e-30)), final.w.saturate());
+  }
+}
+
+function compositeKernel(displayTransform: DisplayTransform): Slot {
+  return stageKernel('compositeCell', displayTransform, (stage, cell) => {
+    const { scratch } = stage;
+    const [count, next] = [variable(0), variable(scratch.blendLists.at(cell).get())];
+    doWhile(() => {
+      const fragment = BlendedFragment.at(next.get());
+      scratch.sortDepths.at(count.get()).set(fragment.depths.get());
+      scratch.sortFragments.at(count.get()).set(I32x4.of(next.get()));
+      count.update((total) => total.add(1));
+      next.set(fragment.next.get());
+      return next.get();
+    });
+    when(count.get().gt(1), () => sortFarthestFirst(stage, count.get()));
+
+    const layers = new Layers(stage, displayTransform);
+    const target = scratch.colors.at(cell);
+    const opaque = new Vec4(...transpose(four((sample) => scratch.radiances.at(cell.shl(2).add(sample)).get())));
+    const stored = unpackSrgb(target.get());
+    // A stored colour is already fogged, so all of it is visible.
+    const isLit = opaque.w.ge(0);
+    layers.cover(opaque.xyz.where(isLit, stored.xyz), stored.w, isLit.select(opaque.w, F32x4.of(FINAL_COLOR - 1)));
+
+    const touched = variable(Mask.of(false));
+    forRange(0, count.get(), 1, (index) => {
+      const fragments = pointers(scratch.sortFragments.at(index).get());
+      const covers = scratch.sortDepths.at(index).get().gt(-Infinity);
+      const color = gatherVec4(fragments);
+      const visibility = gather(fragments.map((fragment) => fragment.plus(BlendedFragment.offsets.visibility))).as(
+        F32x4,
+      );
+      layers.cover(color.xyz, covers.keep(color.w), visibility);
+      touched.update((samples) => samples.or(covers));
+    });
+    target.set(touched.get().select(layers.pixels(), target.get()));
+  });
+}
+
+function listingKernel(pattern: SamplePattern): Slot {
+  return stageKernel('drawBlended', pattern, (stage) => {
+    const passes: DepthTest = (triangle, cell, depth) => {
+      const own = variable(depth);
+      when(hasLayer(stage, Layer.lines), () => {
+        const allowance = lineAllowance(stage, pattern, depth, triangle.depthPerX.splat(), triangle.depthPerY.splat());
+        own.set(depth.sub(planesAt(stage, cell).layer.eq(Layer.lines).keep(allowance)));
+      });
+      return own.get().ge(depthsAt(stage, cell));
+    };
+    queueInOrder(stage, pattern, Layer.blended, appendKernel(), passes, () => listIsFull(stage));
+  });
+}
+
+/** Blends over a whole tile. When its fragments do not fit the lists, it takes half as many cells at a time. */
+export function blendKernel(pattern: SamplePattern, displayTransform: DisplayTransform): Slot {
+  return stageKernel('blendTile', [pattern, displayTransform], (stage) => {
+    const { pass, scratch } = stage;
+    const tileWindow = scratch.window.get();
+    const [start, length] = [variable(0), variable(TILE_CELLS)];
+    loop((leave) => {
+      const [first, last] = [start.get(), start.get().add(length.get()).sub(1)];
+      leave(first.ge(TILE_CELLS));
+      [first, last].forEach((cell, corner) => {
+        scratch.window.at(corner * 2).set(cell.and(TILE_SIDE - 1));
+        scratch.window.at(corner * 2 + 1).set(cell.shr(TILE_SHIFT));
+      });
+      scratch.window.set(
+        I32x4.of([0, 0, 1, 1]).eq(1).select(scratch.window.get().min(tileWindow), scratch.window.get()),
+      );
+      scratch.blendLists.at(first).place.fill(0, length.get().shl(2));
+      scratch.blendedCount.set(0);
+      stage.call(listingKernel(pattern));
+      when(
+        listIsFull(stage),
+        () => {
+          length.update((cells) => cells.shr(1));
+          when(length.get().not(), () => {
+            pass.tooManyLayers.set(1);
+            leave();
+          });
+        },
+        () => {
+          forRange(first, last.add(1), 1, (cell) => {
+            when(scratch.blendLists.at(cell).get(), () => stage.call(compositeKernel(displayTransform), cell));
+          });
+          start.set(last.add(1));
+        },
+      );
+    });
+  });
+}

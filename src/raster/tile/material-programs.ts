@@ -1,0 +1,140 @@
+/** The kernels that are generated for each material variant: they turn a queue of fragments into values in `shaded`. */
+
+import { type DataOf, F32x4, forRange, type I32, Vec3, type ViewOf } from '../../kernel/index.js';
+import { varyingsOf } from '../../prepare/primitive-values.js';
+import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
+import type { ResourceScope } from '../../runtime/block.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
+import { type FogKind, fogVisibility } from '../../shading/fog.js';
+import { type LightingFeatures, radianceOf, skyRadiance } from '../../shading/lights/lighting.js';
+import { MaterialInputs } from '../../shading/material-inputs.js';
+import { MaterialRecord, transmits } from '../../shading/material-record.js';
+import { Program, Queue, type QueueView, type SamplePattern, type Shaded } from '../records.js';
+import { heldStageKernel, type Stage, stageKernel } from '../stage.js';
+import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
+import { setUpKernel } from './triangle-set-up.js';
+
+/** What a picture's shading kernels are specialised on, apart from the material variant. */
+export interface ShadingFeatures extends LightingFeatures {
+  readonly fog: FogKind;
+}
+
+export type ProgramData = DataOf<typeof Program>;
+type ShadedView = ViewOf<typeof Shaded>;
+
+/** Goes through the queue at `address`, four fragments at a time. */
+function forEachShaded(
+  stage: Stage,
+  address: I32,
+  body: (queue: QueueView, index: I32, out: ShadedView) => void,
+): void {
+  const queue = Queue.at(address);
+  forRange(0, queue.count.get(), 4, (index) => body(queue, index, stage.scratch.shaded.at(index.shr(2))));
+}
+
+function materialKernel(
+  scope: ResourceScope,
+  name: string,
+  variant: unknown,
+  { features, variant: featureKey }: PlacedMaterialVariant,
+  pattern: SamplePattern,
+  body: (stage: Stage, inputs: MaterialInputs, out: ShadedView) => void,
+): Slot {
+  return heldStageKernel(scope, name, [featureKey, pattern.multisample, variant], (stage, address) =>
+    forEachShaded(stage, address, (queue, index, out) => {
+      const record = MaterialRecord.at(Program.at(stage.pass.programs.get(), queue.program.get()).material.get());
+      body(stage, new MaterialInputs(features, record, interpolate(stage, pattern, queue, index)), out);
+    }),
+  );
+}
+
+function setColor(out: ShadedView, { parts }: Vec3): void {
+  parts.forEach((part, channel) => {
+    out.color.at(channel).set(part);
+  });
+}
+
+function visibilityAt({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
+  const distance = pass.perspective.get().select(position.length(), position.dot(pass.forward.vec3()));
+  return fogVisibility(pass.fog, fog, distance);
+}
+
+/** The least alpha that is drawn, or undefined in a pass that does not test this material variant's. */
+export function alphaCutoffOf({ features, record }: PlacedMaterialVariant, blendedCutoff?: number): number | undefined {
+  return { opaque: undefined, mask: record.alphaCutoff, blend: blendedCutoff }[features.alphaMode];
+}
+
+/** The kernels for a material variant's cut-outs, in a pass where they are tested. */
+export function alphaProgram(
+  scope: ResourceScope,
+  materialVariant: PlacedMaterialVariant,
+  pattern: SamplePattern,
+  blendedCutoff?: number,
+): ProgramData {
+  const { features } = materialVariant;
+  const alphaCutoff = alphaCutoffOf(materialVariant, blendedCutoff);
+  if (alphaCutoff === undefined) return {};
+  const shadeAlpha = materialKernel(scope, 'shadeAlpha', 0, materialVariant, pattern, (_, inputs, out) =>
+    out.alpha.set(inputs.alpha()),
+  );
+  return { setUpAlpha: setUpKernel(varyingsOf(features, false, false)), shadeAlpha, alphaCutoff };
+}
+
+export function colorProgram(
+  scope: ResourceScope,
+  materialVariant: PlacedMaterialVariant,
+  pattern: SamplePattern,
+  shading: ShadingFeatures,
+): ProgramData {
+  const { features } = materialVariant;
+  const { unlit } = features;
+  const shade = materialKernel(
+    scope,
+    'shadeColor',
+    unlit ? shading.fog : shading,
+    materialVariant,
+    pattern,
+    (stage, inputs, out) => {
+      const { point } = inputs;
+      const color = unlit
+        ? inputs.baseColor().saturate()
+        : radianceOf(evaluateMaterial(inputs), point, stage.pass.lighting, shading);
+      setColor(out, color);
+      if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
+      out.visibility.set(visibilityAt(stage, shading.fog, point.position));
+    },
+  );
+  const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
+  return {
+    setUp: setUpKernel(varyingsOf(features, !unlit, position)),
+    shade,
+    unlit: Number(unlit),
+    subject: Number(!materialVariant.helper),
+  };
+}
+
+export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, studio: boolean): ProgramData {
+  const shade = stageKernel('shadeSky', [pattern.multisample, shading.rotated, studio], (stage, address) =>
+    forEachShaded(stage, address, (queue, index, out) => {
+      const direction = towardsViewer(stage, fragmentPositions(pattern, queue, index)).neg();
+      setColor(out, skyRadiance(stage.pass.lighting, shading, studio, direction));
+      out.visibility.set(F32x4.of(1));
+    }),
+  );
+  return { setUp: 0, shade, unlit: 0, subject: 0 };
+}
+
+/** Gives the shading normal as the colour, and the depth along the view axis as the alpha. */
+export function dataProgram(
+  scope: ResourceScope,
+  materialVariant: PlacedMaterialVariant,
+  pattern: SamplePattern,
+): ProgramData {
+  const shade = materialKernel(scope, 'shadeData', 0, materialVariant, pattern, ({ pass }, inputs, out) => {
+    const normal = evaluateMaterial(inputs).normal;
+    setColor(out, normal.where(normal.dot(normal).gt(0), new Vec3(0)));
+    out.alpha.set(inputs.point.position.dot(pass.forward.vec3()));
+  });
+  return { setUp: setUpKernel(varyingsOf(materialVariant.features, true, true)), shade };
+}

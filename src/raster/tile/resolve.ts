@@ -1,0 +1,92 @@
+/** Moves a tile between its samples and the pass's output. */
+import { forRange, four, I32, I32x4, LANES, type Pointer, pointer, transpose, Vec4, when } from '../../kernel/index.js';
+import { packBytes } from '../../shading/srgb.js';
+import { type SamplePattern, TILE_SHIFT, TILE_SIDE } from '../records.js';
+import type { Stage } from '../stage.js';
+
+/** The place of a pixel of the tile in an output that has `bytesPerPixel`. */
+export function outputAt({ pass, scratch }: Stage, x: I32, y: I32, bytesPerPixel = 4): Pointer {
+  const [left, top] = [scratch.pixelX.get().toI32(), scratch.pixelY.get().toI32()];
+  return pointer(pass.output.get().add(top.add(y).mul(pass.outputStride.get())).add(left.add(x).mul(bytesPerPixel)));
+}
+
+/** Goes through the tile four pixels across at a time: four cells in one row, or two cells in two rows. */
+function forEachRun(
+  stage: Stage,
+  pattern: SamplePattern,
+  samples: Pointer,
+  body: (cells: Pointer[], rows: Pointer[]) => void,
+): void {
+  const { cellPixels } = pattern;
+  const cellCount = 4 / cellPixels;
+  forRange(0, TILE_SIDE, 1, (y) => {
+    const rows = LANES.slice(0, cellPixels).map((row) => outputAt(stage, I32.of(0), y.mul(cellPixels).add(row)));
+    const rowCells = samples.plus(y.shl(TILE_SHIFT + 4));
+    forRange(0, TILE_SIDE * cellPixels * 4, 16, (offset) => {
+      const first = rowCells.plus(offset.mul(cellCount));
+      body(
+        LANES.slice(0, cellCount).map((cell) => first.plus(cell * 16)),
+        rows.map((row) => row.plus(offset)),
+      );
+    });
+  });
+}
+
+/** Turns two rows of four pixels into two 2x2 cells, and back. */
+function regroup([first, second]: I32x4[]): I32x4[] {
+  return [first.shuffle([0, 1, 4, 5], second), first.shuffle([2, 3, 6, 7], second)];
+}
+
+function copyAll(values: readonly I32x4[], places: readonly Pointer[]): void {
+  places.forEach((place, index) => {
+    place.store(values[index]);
+  });
+}
+
+const loadAll = (places: readonly Pointer[]): I32x4[] => places.map((place) => place.load(I32x4));
+
+export function fillOutput(stage: Stage, pattern: SamplePattern): void {
+  const background = stage.pass.background.splat();
+  forEachRun(stage, pattern, stage.scratch.colors.place, (_, rows) => copyAll([background, background], rows));
+}
+
+/** Gives each sample the colour that its pixel has in the output. */
+export function loadOutput(stage: Stage, pattern: SamplePattern): void {
+  forEachRun(stage, pattern, stage.scratch.colors.place, (cells, rows) => {
+    const pixels = loadAll(rows);
+    copyAll(pattern.multisample ? four((lane) => pixels[0].broadcast(lane)) : regroup(pixels), cells);
+  });
+}
+
+/** Colours count by their alpha, so what is under a transparent sample never tints an edge. */
+function average(samples: readonly I32x4[]): I32x4 {
+  const sum = samples
+    .map((sample) => {
+      const [r, g, b, a] = four((channel) =>
+        sample
+          .shrUnsigned(channel * 8)
+          .and(255)
+          .toFloat(),
+      );
+      return new Vec4(r.mul(a), g.mul(a), b.mul(a), a);
+    })
+    .reduce((a, b) => a.add(b));
+  return packBytes([...sum.xyz.div(sum.w.max(1).mul(255)).parts, sum.w.div(4 * 255)]);
+}
+
+/** Writes 32-bit samples to the output, averaging them as colours under multisampling. */
+export function storeOutput(stage: Stage, pattern: SamplePattern, samples: Pointer): void {
+  forEachRun(stage, pattern, samples, (cells, rows) => {
+    if (!pattern.multisample) {
+      copyAll(regroup(loadAll(cells)), rows);
+      return;
+    }
+    const [first, ...others] = transpose(four((cell) => cells[cell].load(I32x4)));
+    const uniform = others.map((other) => other.eq(first)).reduce((a, b) => a.and(b));
+    when(
+      uniform.all(),
+      () => rows[0].store(first),
+      () => rows[0].store(uniform.select(first, average([first, ...others]))),
+    );
+  });
+}

@@ -1,0 +1,62 @@
+/** What is drawn of a mesh that has a crease angle in place of normals. Bounds and counts never need it. */
+import { Block } from '../../runtime/block.js';
+import { Cache, type Releasable } from '../../runtime/cache.js';
+import { type Geometry, versionOf } from './geometry.js';
+import { type CreaseNormals, creaseNormals } from './normals/crease-normals.js';
+
+/** The normals of one set of triangles, and the other arrays with the copies of vertices that those need. */
+export class Creases implements Releasable {
+  readonly cache = new Cache();
+
+  constructor(
+    readonly made: CreaseNormals,
+    /** Without the copies. */
+    readonly vertexCount: number,
+  ) {}
+
+  /** `block` with the copies' values after its own. `key` tells it from the mesh's other arrays. */
+  withCopies(key: string, block: Block): Block {
+    const { copies } = this.made;
+    const size = block.size / 4 / this.vertexCount;
+    if (copies.length === 0 || !Number.isInteger(size)) return block;
+    return this.cache.get(key, block.version, () => {
+      const longer = Block.allocate(block.size + copies.length * size * 4);
+      const values = longer.view(Uint32Array);
+      values.set(block.view(Uint32Array));
+      for (let copy = 0, at = block.size / 4; copy < copies.length; copy++)
+        for (let part = 0; part < size; part++) values[at++] = values[copies[copy] * size + part];
+      return longer;
+    });
+  }
+
+  release(): void {
+    for (const held of [this.cache, this.made.normals, this.made.indices]) held?.release();
+  }
+}
+
+/** It has the same triangles in the same order, and the same vertices before any copies. */
+export function creasedGeometry(geometry: Geometry, angle: number): Geometry {
+  const { mode, positions, indices, vertexCount, cache } = geometry;
+  if (angle === 0 || geometry.normals || mode !== 'triangles' || geometry.ranges.length === 0) return geometry;
+  const creases = cache.get(
+    'crease normals',
+    `${versionOf(positions, indices)} ${angle}`,
+    () => new Creases(creaseNormals(positions, indices, angle), vertexCount),
+  );
+  const [uvs, uvs1, colors] = (['uvs', 'uvs1', 'colors'] as const).map(
+    (name) => geometry[name] && creases.withCopies(name, geometry[name]),
+  );
+  return {
+    ...geometry,
+    vertexCount: vertexCount + creases.made.copies.length,
+    positions: creases.withCopies('positions', positions),
+    indices: creases.made.indices ?? indices,
+    normals: creases.made.normals,
+    tangents: undefined,
+    uvs,
+    uvs1,
+    colors,
+    cache: creases.cache,
+    creased: { creases, original: geometry },
+  };
+}

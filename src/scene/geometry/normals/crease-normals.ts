@@ -1,0 +1,89 @@
+/**
+ * Normals with creases. One pass over the triangles settles every vertex that is closed in by a gentle surface,
+ * which is nearly all of a large mesh. Only the others are welded and have their faces sorted into fans.
+ */
+
+import { sinCos } from '../../../math/elementary.js';
+import { bitsOf } from '../../../math/float-bits.js';
+import { Block, type ResourceScope, withScopeSync } from '../../../runtime/block.js';
+import { applyFans, FLAT, fanNormals } from './fans.js';
+import { selectCorners, settleNormals, TALLY_BYTES, tallyFaces } from './gentle-normals.js';
+import type { Indexed } from './places.js';
+import { repeatVectors, shareVectors } from './share-vertices.js';
+
+/** The caller owns the blocks. */
+export interface CreaseNormals {
+  /** For each vertex, then each copy. */
+  readonly normals: Block;
+  /** For each copy, the vertex that it stands for. A vertex is copied where its corners need different normals. */
+  readonly copies: Uint32Array;
+  /** Indices that use the copies, if there are any. */
+  readonly indices: Block | undefined;
+}
+
+function markGroupBorders(corners: Uint32Array, smoothing: Uint32Array, unsettled: Uint8Array): void {
+  const groupOf = new Uint32Array(unsettled.length).fill(FLAT);
+  for (let corner = 0; corner < corners.length; corner++) {
+    const vertex = corners[corner];
+    const group = smoothing[Math.floor(corner / 3)];
+    if (group === FLAT || (groupOf[vertex] !== FLAT && groupOf[vertex] !== group)) unsettled[vertex] = 1;
+    groupOf[vertex] = group;
+  }
+}
+
+/** A mesh without indices repeats a vertex in every triangle that uses it, which on a surface is about six. */
+function withIndices(repeated: Block, scratch: ResourceScope): Indexed {
+  const { distinct, numbers, count } = shareVectors(repeated, Math.ceil(repeated.size / 12 / 4), scratch);
+  return { positions: distinct, corners: numbers, count };
+}
+
+/** The normals of the vertices that are settled, at the start of a block, and the corners of all others. */
+function settle(
+  mesh: Indexed,
+  angle: number,
+  smoothing: Uint32Array | undefined,
+  scratch: ResourceScope,
+): { settled: Block; open: Block } {
+  const { corners, count } = mesh;
+  const tallies = scratch.own(Block.zeroed(count * TALLY_BYTES));
+  const [flags, list] = [count, corners.size + 4].map((size) => scratch.own(Block.allocate(size)));
+  tallyFaces(corners.size / 4, { ...mesh, tallies });
+  settleNormals(count, { tallies, flags, shortfall: bitsOf(2 * (1 - sinCos(angle / 2)[1])) });
+  if (smoothing) markGroupBorders(corners.view(Uint32Array), smoothing, flags.view(Uint8Array));
+  const listed = list.view(Uint32Array).fill(0, 0, 1);
+  selectCorners(corners.size / 4, { corners, flags, list });
+  const open = listed.slice(1, listed[0] + 1);
+  list.release();
+  return { settled: tallies, open: scratch.own(Block.from(open)) };
+}
+
+/**
+ * Each normal is on the front of its triangle, however that is wound. `smoothing` has each triangle's group.
+ * A mesh without indices needs no copies.
+ */
+export function creaseNormals(
+  positions: Block,
+  indices: Block | undefined,
+  angle: number,
+  smoothing?: Uint32Array,
+): CreaseNormals {
+  return withScopeSync((scratch) => {
+    const mesh = indices
+      ? { positions, corners: indices, count: positions.size / 12 }
+      : withIndices(positions, scratch);
+    const { settled, open } = settle(mesh, angle, smoothing, scratch);
+    const fans = fanNormals(mesh, open, angle, smoothing && scratch.own(Block.from(smoothing)), scratch);
+    if (!indices) mesh.positions.release();
+    const copies = indices ? fans.copies : new Uint32Array(0);
+
+    const normals = scratch.own(Block.allocate(positions.size + copies.length * 12));
+    if (indices) normals.view(Float32Array).set(settled.view(Float32Array).subarray(0, mesh.count * 3));
+    else repeatVectors(mesh.corners.size / 4, { vectors: settled, numbers: mesh.corners, target: normals });
+    settled.release();
+    // Without copies every corner gets the vertex that it had, so the mesh's own indices stay as they are.
+    const renumbered = indices && scratch.own(indices.share());
+    if (copies.length > 0) renumbered?.beginWrite();
+    applyFans(open.size / 4, { results: fans.results, open, normals, indices: renumbered });
+    return { normals: normals.share(), copies, indices: copies.length > 0 ? renumbered?.share() : undefined };
+  });
+}

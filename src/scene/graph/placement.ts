@@ -1,0 +1,48 @@
+/** Where nodes are in the world, with their targets taken into account. */
+import {
+  column,
+  IDENTITY,
+  invert,
+  type Matrix4,
+  multiply,
+  transformDirection,
+  transformPoint,
+} from '../../math/matrix.js';
+import { pointingZ, type Quaternion } from '../../math/rotation.js';
+import { add, length, scale, subtract, type Vector3 } from '../../math/vector.js';
+import type { Object3D } from '../nodes/object-3d.js';
+import { localMatrix, POSITION, partOf } from './local-transform.js';
+import { firstPath } from './node-path.js';
+
+/** The rotation that faces a world point from under `parentWorld`; undefined if no direction leads there. */
+export function facing(node: Object3D, parentWorld: Matrix4, point: Vector3, up: Vector3): Quaternion | undefined {
+  const toParent = invert(parentWorld);
+  if (!toParent) return undefined;
+  const direction = subtract(transformPoint(toParent, point), add(partOf(node.localTransform, POSITION), node.pivot));
+  if (length(direction) === 0) return undefined;
+  return pointingZ(scale(direction, node.frontAlongZ), transformDirection(toParent, up));
+}
+
+/** Nodes whose targets are being looked up. Targets may depend on each other in a ring, which ends here. */
+const aiming = new Set<Object3D>();
+/** Following a chain of nodes that each hang under something aimed at the next recurses; this bounds the stack. */
+const MAX_AIMING_DEPTH = 64;
+
+/** From the node's space to the world's, under a parent whose own matrix is `parentWorld`. */
+export function placeUnder(parentWorld: Matrix4, node: Object3D): Matrix4 {
+  const { target } = node;
+  if (!target || aiming.has(node) || aiming.size > MAX_AIMING_DEPTH) return multiply(parentWorld, localMatrix(node));
+  aiming.add(node);
+  try {
+    // A target's own turning does not move it, so its own target is not followed.
+    const above = placeAlong(firstPath(target).nodes.slice(0, -1));
+    const point = column(multiply(above, localMatrix(target)), 3);
+    return multiply(parentWorld, localMatrix(node, facing(node, parentWorld, point, [0, 1, 0])));
+  } finally {
+    aiming.delete(node);
+  }
+}
+
+export function placeAlong(nodes: readonly Object3D[]): Matrix4 {
+  return nodes.reduce(placeUnder, IDENTITY);
+}

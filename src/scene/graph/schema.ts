@@ -1,0 +1,73 @@
+import { unknownOption } from '../../checks.js';
+import type { Node } from '../nodes/node.js';
+import type { Attribute, NodeClass, StoredAttribute } from './attributes.js';
+
+/** A superficial attribute. Its default sits on the prototype under `key`, so a node pays only for what is set. */
+export interface Superficial {
+  readonly attribute: StoredAttribute;
+  readonly key: symbol;
+}
+
+/** All that a class and its ancestors declared. */
+export interface Schema {
+  readonly className: string;
+  readonly attributes: ReadonlyMap<string, Attribute>;
+  readonly superficial: readonly Superficial[];
+  readonly hasBody: boolean;
+}
+
+export type Storage = Record<symbol, unknown>;
+
+/** Declares a class's attributes, once, and makes their accessors. Constructor options apply in this order. */
+export function declareAttributes(type: NodeClass<Node>, className: string, declared: Record<string, Attribute>): void {
+  const inherited: Schema | undefined = type.prototype.schema;
+  const superficial = [...(inherited?.superficial ?? [])];
+  for (const [name, attribute] of Object.entries(declared)) {
+    const key = Symbol(name);
+    if (attribute.column === 'superficial') {
+      type.prototype[key] = attribute.initial;
+      superficial.push({ attribute, key });
+    }
+    Object.defineProperty(type.prototype, name, accessor(name, attribute, key));
+  }
+  const attributes = new Map([...(inherited?.attributes ?? []), ...Object.entries(declared)]);
+  const hasBody = [...attributes.values()].some(({ column }) => column === 'deep');
+  type.prototype.schema = { className, attributes, superficial, hasBody } satisfies Schema;
+}
+
+function accessor(name: string, attribute: Attribute, key: symbol): PropertyDescriptor {
+  return {
+    get(this: Node): unknown {
+      this.assertAlive();
+      if (attribute.column === 'view') return attribute.get(this);
+      const stored = attribute.column === 'deep' ? this.deep.get(attribute) : (this as unknown as Storage)[key];
+      return attribute.present ? attribute.present(stored, this) : stored;
+    },
+    set(this: Node, value: unknown): void {
+      this.assertAlive();
+      if (attribute.column === 'view') {
+        attribute.set(this, value, name);
+        return;
+      }
+      const stored = attribute.accept ? attribute.accept(value, name, this) : value;
+      if (attribute.column === 'deep') {
+        this.setDeep(attribute, stored);
+      } else {
+        (this as unknown as Storage)[key] = stored;
+        this.changed();
+      }
+    },
+  };
+}
+
+/** Returns the attributes that `options` set, in the order that they apply. An error lists `others` as options too. */
+export function checkOptionNames({ attributes }: Schema, options: object, others: readonly string[]): string[] {
+  const given = Object.keys(options);
+  if (given.length === 0) return given;
+  const known = [...attributes]
+    .filter(([, attribute]) => attribute.column === 'view' || attribute.accept)
+    .map(([name]) => name);
+  const unknown = given.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw unknownOption(unknown, [...others, ...known]);
+  return known.filter((name) => Reflect.get(options, name) !== undefined);
+}

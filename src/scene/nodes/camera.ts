@@ -1,0 +1,80 @@
+import { fieldOfView, finite, nonNegative, oneOf, positive, positiveOrInfinite } from '../../checks.js';
+import { type Lens, projectPoint, type Viewpoint, viewpointOf } from '../../frame/projection.js';
+import { checkPictureSize, type Size } from '../../image/size.js';
+import type { Vector3 } from '../../math/vector.js';
+import { nodeOf, references, setting } from '../graph/attributes.js';
+import { NodePath } from '../graph/node-path.js';
+import { declareAttributes } from '../graph/schema.js';
+import type { Node } from './node.js';
+import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d.js';
+
+export interface CameraOptions extends Object3DOptions, Partial<Lens> {
+  aperture?: number;
+  focusDistance?: number;
+  meshes?: readonly Object3D[];
+}
+
+/**
+ * Looks along its own -Z, with +Y up. The picture's width follows from the framebuffer's shape.
+ *
+ * @example
+ * const camera = new Camera(scene, { fov: 45, position: [1.2, 0.6, 3] });
+ * camera.lookAt([0, 0, 0]);
+ */
+export class Camera extends Object3D implements Lens {
+  declare projection: 'perspective' | 'orthographic';
+  /** The vertical field of view of a perspective camera, in degrees. */
+  declare fov: number;
+  /** How many metres an orthographic camera sees from bottom to top. */
+  declare height: number;
+  /** Depth precision does not depend on `near` or `far`, so set them only to cut something away. */
+  declare near: number;
+  declare far: number;
+  /** The lens's diameter in metres, for depth of field in `trace`. At 0, everything is sharp. */
+  declare aperture: number;
+  /** The depth in metres at which things are sharp. */
+  declare focusDistance: number;
+  /** Meshes, or groups of them, to draw in place of the whole scene. Not owned. */
+  declare meshes: readonly Object3D[];
+
+  constructor(parent: Node, options?: CameraOptions) {
+    super(parent, options);
+  }
+
+  /**
+   * Where a world point falls on a frame, as `[x, y, depth]`: x and y in the frame's drawing coordinates,
+   * and depth in metres along the view axis. Null if the point is not between `near` and `far`.
+   */
+  project(point: Vector3, frame: Size & { readonly flipped?: boolean }, path?: NodePath): Vector3 | null {
+    checkPictureSize(frame?.width, frame?.height);
+    const projected = projectPoint(this.viewpoint(frame, path), vector(point, 'point'));
+    return projected && frame.flipped ? [projected[0], frame.height - projected[1], projected[2]] : projected;
+  }
+
+  /** @internal */
+  viewpoint(size: Size, path?: NodePath): Viewpoint {
+    return viewpointOf(this.worldMatrix(path), this, size.width, size.height);
+  }
+
+  /** @internal */
+  override get frontAlongZ(): number {
+    return -1;
+  }
+}
+
+declareAttributes(Camera, 'Camera', {
+  projection: setting('perspective', oneOf('perspective', 'orthographic')),
+  fov: setting(45, fieldOfView),
+  height: setting(2, positive),
+  near: setting(1e-6, finite),
+  far: setting(Infinity, positiveOrInfinite),
+  aperture: setting(0, nonNegative),
+  focusDistance: setting(10, positive),
+  meshes: references(spatialNode),
+});
+
+/** A camera as users give one to draw with: itself, or one of its paths. */
+export function checkCamera(camera: Camera | NodePath): { lens: Camera; path: NodePath | undefined } {
+  const path = camera instanceof NodePath ? camera : undefined;
+  return { lens: nodeOf('a Camera', Camera)(path?.node ?? camera, 'camera'), path };
+}

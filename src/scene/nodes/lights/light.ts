@@ -1,0 +1,35 @@
+import { flag, nonNegative } from '../../../checks.js';
+import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
+import { setting } from '../../graph/attributes.js';
+import { declareAttributes } from '../../graph/schema.js';
+import { Object3D, type Object3DOptions } from '../object-3d.js';
+
+export interface LightOptions extends Object3DOptions {
+  color?: ColorInput;
+  intensity?: number;
+  castShadow?: boolean;
+}
+
+/** A punctual light, in glTF's units. It adds to the environment's light, and shines along its own -Z. */
+export abstract class Light extends Object3D {
+  /** Lux for a directional light, candela for the others. A white matte surface under π lux is as bright as white. */
+  declare intensity: number;
+  /** Whether meshes block it. */
+  declare castShadow: boolean;
+
+  /** @internal */
+  override get frontAlongZ(): number {
+    return -1;
+  }
+}
+
+export interface Light {
+  get color(): Color;
+  set color(value: ColorInput);
+}
+
+declareAttributes(Light, 'Light', {
+  color: setting([1, 1, 1], linearColor),
+  intensity: setting(1, nonNegative),
+  castShadow: setting(false, flag),
+});

@@ -1,0 +1,81 @@
+import { orNull } from '../../checks.js';
+import { heapUsage } from '../../runtime/block.js';
+import { Cache } from '../../runtime/cache.js';
+import { checkFog, type Fog, type FogInput } from '../fog.js';
+import { nodeOf, setting, slot } from '../graph/attributes.js';
+import { copyGraph } from '../graph/copy.js';
+import { liveNodeCount } from '../graph/owned.js';
+import { declareAttributes } from '../graph/schema.js';
+import { Environment } from './environment.js';
+import { NO_PARENT, type Node } from './node.js';
+import { Object3D, type Object3DOptions } from './object-3d.js';
+
+export interface SceneOptions extends Object3DOptions {
+  environment?: Environment | null;
+  fog?: FogInput | null;
+}
+
+/**
+ * A root: the only node made without a parent. One that is never drawn serves as a library of assets.
+ *
+ * @example
+ * using scene = new Scene(); // or call scene.destroy(); a scene that is simply dropped is freed too
+ * await loadModel(scene, 'chair.glb');
+ */
+export class Scene extends Object3D {
+  /** The light from all around. Unset, it is a neutral studio. */
+  declare environment: Environment | null;
+  declare private tables: Cache | undefined;
+
+  constructor(options?: SceneOptions) {
+    super(NO_PARENT, options);
+  }
+
+  /** A scene's copy is a new root, so it takes no parent. */
+  override copy(): this {
+    this.assertAlive();
+    return copyGraph(this, 'full');
+  }
+
+  override copyInstance(): this {
+    this.assertAlive();
+    return copyGraph(this, 'instance');
+  }
+
+  [Symbol.dispose](): void {
+    this.destroy();
+  }
+
+  /** @internal What renderers have prepared from this scene. */
+  get cache(): Cache {
+    this.tables ??= new Cache();
+    return this.tables;
+  }
+
+  /** @internal */
+  override end(reason: string): void {
+    super.end(reason);
+    this.tables?.release();
+  }
+}
+
+export interface Scene {
+  get fog(): Fog | null;
+  set fog(value: FogInput | null);
+}
+
+declareAttributes(Scene, 'Scene', {
+  environment: slot(nodeOf<Node>('an Environment', Environment)),
+  fog: setting(null, orNull(checkFog)),
+});
+
+/** @internal What the job thread held when it last ended a job. */
+export const jobThreadUsage = { nodes: 0, bytes: 0 };
+
+/**
+ * What is alive in all scenes: the number of nodes, and the heap bytes that they, their prepared tables
+ * and frames being drawn hold.
+ */
+export function memoryUsage(): { nodes: number; bytes: number } {
+  return { nodes: liveNodeCount() + jobThreadUsage.nodes, bytes: heapUsage().bytes + jobThreadUsage.bytes };
+}

@@ -1,2 +1,0 @@
-/** A page does its jobs itself. */
-export { shootHere as shootAside } from './shoot.js';

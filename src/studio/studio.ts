@@ -1,0 +1,130 @@
+import type { Clip } from '../animation/clip.js';
+import { NinuaError } from '../errors.js';
+import type { Model } from '../formats/model.js';
+import { checkFrames, type Size } from '../image/size.js';
+import { type Bounds, centerOf } from '../math/bounds.js';
+import { IDENTITY, type Matrix4 } from '../math/matrix.js';
+import { length, scale, subtract } from '../math/vector.js';
+import { boundsOf, type Extent, emptyExtent, extentOf, include } from '../scene/geometry/extent.js';
+import { Camera } from '../scene/nodes/camera.js';
+import { Group } from '../scene/nodes/group.js';
+import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
+import { Light } from '../scene/nodes/lights/light.js';
+import type { Mesh } from '../scene/nodes/mesh.js';
+import type { Scene } from '../scene/nodes/scene.js';
+import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
+import { frameCamera, type Subject } from './framing.js';
+import { createGroundShadow } from './ground-shadow.js';
+import type { JobSettings } from './job-options.js';
+import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
+
+/** Fitting looks at no more poses than this. The picture's margin covers those between. */
+const MOST_FITTED_POSES = 120;
+/** A key light that is added for shadows, in lux, and the exposure that keeps the picture as bright as without it. */
+const [KEY_INTENSITY, KEY_EXPOSURE] = [3, 0.58];
+
+/** A loaded model set up for a job: its turntable, lights, ground and cameras. */
+export class Studio implements Subject {
+  readonly frameCount: number;
+  readonly bounds: Bounds;
+  /** Multiplies the job's own exposure. */
+  exposure = 1;
+  private readonly turntable: Group;
+  /** Set if the frames play a clip from start to end. */
+  private readonly playing: Clip | undefined;
+  private ground: Mesh | null = null;
+
+  constructor(
+    private readonly scene: Scene,
+    readonly model: Model,
+    private readonly settings: JobSettings,
+  ) {
+    const { animation, time, turntable, fps } = settings;
+    const clip = animation === undefined && time === undefined ? undefined : model.animation(animation ?? 0);
+    clip?.apply(time ?? 0);
+    this.playing = time === undefined ? clip : undefined;
+    this.frameCount = turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
+    checkFrames(settings, this.frameCount);
+    const still = model.worldBounds();
+    if (!still)
+      throw new NinuaError('NOTHING_VISIBLE', 'there is nothing to draw: the model has no triangles, lines or points');
+    this.turntable = new Group(scene, settings.turntable ? { pivot: settings.target ?? centerOf(still) } : {});
+    model.reparent(scene, this.turntable);
+    this.bounds = (this.frameCount > 1 && boundsOf(this.measure(IDENTITY))) || still;
+    if (![still, this.bounds].every(({ min, max }) => Float32Array.of(...min, ...max).every(Number.isFinite)))
+      throw new NinuaError('INVALID_MESH', 'its transforms put vertices beyond the range of 32-bit floats');
+  }
+
+  /** Adds the shadows, ground and fog that the job asks for. */
+  async dress(): Promise<void> {
+    await this.show(0);
+    const { shadows, fog, background } = this.settings;
+    if (shadows) {
+      const lights = this.model.findAll((node) => node instanceof Light) as Light[];
+      if (lights.length === 0) {
+        lights.push(
+          new DirectionalLight(this.scene, { intensity: KEY_INTENSITY }).lookAt(scale(STUDIO_KEY_DIRECTION, -1)),
+        );
+        this.exposure = KEY_EXPOSURE;
+      }
+      for (const light of lights) light.castShadow = true;
+    }
+
+    if (fog === undefined) return;
+    const color = background && background[3] !== 0 ? background : 'white';
+    this.scene.fog = typeof fog === 'number' ? { color, density: fog } : { color, near: fog[0], far: fog[1] };
+  }
+
+  /** Sets everything up for one frame. */
+  async show(frame: number): Promise<void> {
+    this.pose(frame);
+    if (!this.settings.ground || (this.ground && !this.playing)) return;
+    this.ground?.destroy();
+    this.ground = await createGroundShadow(this.turntable, this.model, this.playing && this.bounds);
+  }
+
+  /** The frame after the last would be the first again, so both a turn and a clip loop without a stutter. */
+  private pose(frame: number): void {
+    this.playing?.apply((this.playing.duration * frame) / this.frameCount);
+    if (this.settings.turntable) this.turntable.rotation = [0, (360 * frame) / this.frameCount, 0];
+  }
+
+  measure(rows: Matrix4): Extent {
+    const extent = emptyExtent();
+    const poses = Math.min(this.frameCount, MOST_FITTED_POSES);
+    for (let pose = poses - 1; pose >= 0; pose--) {
+      this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
+      for (const node of this.ground ? [this.model, this.ground] : [this.model])
+        include(extent, extentOf(node, this.turntable.matrix, rows));
+    }
+    return extent;
+  }
+
+  /** One camera for each view, which holds still over all frames. */
+  cameras(size: Size): Camera[] {
+    if (this.settings.camera !== undefined) return [this.model.camera(this.settings.camera)];
+    const { views, orbit, eye, target, fov = 45, ortho = false } = this.settings;
+    const single: Orbit = orbit ? [orbit[0], orbit[1]] : THREE_QUARTER_VIEW;
+    const orbits = views.length > 0 ? views.map((name) => VIEWS[name]) : [single];
+    const framing = {
+      radius: orbit?.[2],
+      eye,
+      target: target ?? (orbits.length > 1 ? centerOf(this.bounds) : undefined),
+      fov,
+      ortho,
+    };
+    let fitted = orbits.map((direction) => frameCamera(this, { ...framing, orbit: direction }, size));
+    if (orbits.length > 1) {
+      // The views of a sheet share one scale.
+      const radius = Math.max(
+        ...fitted.map(({ position }) => length(subtract(position, target ?? centerOf(this.bounds)))),
+      );
+      const height = ortho ? Math.max(...fitted.map((camera) => camera.height ?? 0)) : undefined;
+      fitted = orbits.map((direction) => ({
+        ...frameCamera(this, { ...framing, orbit: direction, radius }, size),
+        height,
+      }));
+    }
+    return fitted.map((options) => new Camera(this.scene, options));
+  }
+}

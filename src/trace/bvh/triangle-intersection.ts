@@ -1,0 +1,70 @@
+/** One ray against four triangles. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013). */
+import { F32x4, I32, type Jump, type Mask, type Pointer, Vec3, type ViewOf } from '../../kernel/index.js';
+import type { Packet } from './bvh-records.js';
+import type { TraversalView } from './traversal-records.js';
+
+const AXES = [0, 1, 2];
+
+/** Chooses the axes and the shear that put the local ray on the third axis. */
+export function shearFor(walk: TraversalView, direction: F32x4): void {
+  const size = direction.abs();
+  const largest = size.broadcast(0).max(size.broadcast(1)).max(size.broadcast(2));
+  const longest = size.eq(largest).bits().or(4).trailingZeros();
+  // Turning the axes round, and never swapping two, keeps the handedness.
+  const offsets = AXES.map((place) => I32.of(0b00_10_01_00_10_01).shr(longest.add(place).shl(1)).and(3).shl(2));
+  const permuted = (place: Pointer): F32x4[] => offsets.map((offset) => place.plus(offset).splat(F32x4));
+  const [x, y, z] = permuted(walk.local.direction.place);
+  const origin = permuted(walk.local.origin.place);
+  walk.shear.set(x.shuffle([0, 4, 1, 5], y).withLane(2, F32x4.of(1).lane(0)).div(z));
+  for (const axis of AXES) {
+    walk.axes.at(axis).set(offsets[axis].shl(2));
+    walk.permutedOrigin.at(axis).set(origin[axis].lane(0));
+  }
+}
+
+interface Crossings {
+  readonly valid: Mask;
+  readonly distance: F32x4;
+  /** The weights of the second and third corners. */
+  readonly u: F32x4;
+  readonly v: F32x4;
+  readonly back: Mask;
+  /** Along the walk's axes. */
+  readonly normal: Vec3;
+}
+
+/** Jumps to `miss` if the ray's line crosses none of the triangles. */
+export function crossings(walk: TraversalView, packet: ViewOf<typeof Packet>, miss: Jump): Crossings {
+  const origin = walk.permutedOrigin.vec3();
+  const shear = walk.shear.vec3();
+  const rows = AXES.map((axis) => packet.place.plus(walk.axes.at(axis).get()));
+  const corners = AXES.map((corner) => Vec3.from(rows.map((row) => row.plus(corner * 48).load(F32x4))).sub(origin));
+  const [a, b, c] = corners.map(({ x, y, z }) => ({ x: x.sub(shear.x.mul(z)), y: y.sub(shear.y.mul(z)) }));
+  // Two triangles get exactly opposite values for the edge that they share, and both count zero as inside.
+  const weights = [
+    [b, c],
+    [c, a],
+    [a, b],
+  ].map(([from, to]) => from.x.mul(to.y).sub(from.y.mul(to.x)));
+  const all = (test: (weight: F32x4) => Mask): Mask => weights.map(test).reduce((p, q) => p.and(q));
+  const inside = all((weight) => weight.ge(0)).or(all((weight) => weight.le(0)));
+  miss(inside.any().not());
+
+  // The plane gives an exact distance to a floor or wall of any size. For a sliver it can be far off, hence the clamp.
+  const sum = weights[0].add(weights[1]).add(weights[2]);
+  const normal = corners[1].sub(corners[0]).cross(corners[2].sub(corners[0]));
+  const depths = Vec3.from(corners.map((corner) => corner.z));
+  const depth = normal
+    .dot(corners[0])
+    .div(normal.dot(new Vec3(shear.x, shear.y, 1)))
+    .clamp(depths.smallest(), depths.largest());
+  const scale = sum.reciprocal();
+  return {
+    valid: inside.and(scale.abs().lt(Infinity)),
+    distance: depth.mul(shear.z),
+    u: weights[1].mul(scale),
+    v: weights[2].mul(scale),
+    back: sum.gt(0).xor(shear.z.lt(0)),
+    normal,
+  };
+}

@@ -1,0 +1,53 @@
+/** Starts paths at the camera. */
+import { cosTurns, F32x4, type I32, I32x4, LANES, sinTurns, Vec3 } from '../../kernel/index.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import { Records } from './path-packet.js';
+import { EXPOSURE_FIELDS, FilmPixel, type JobView, Path, PathFlag } from './path-records.js';
+import { hash, Pair, reverseBits, Sequence } from './sobol.js';
+
+/** Textures are filtered over this share of a pixel. The samples themselves average the rest. */
+const TEXTURE_WIDTH = 0.35;
+
+/** Fills the four paths from the address `first` on, for these pixels. */
+export function startPaths(job: JobView, first: I32, x: I32x4, y: I32x4, sample: I32): void {
+  const paths = new Records(LANES.map((lane) => Path.at(first, lane)));
+  const [seed, reversedSample] = [hash(hash(y).add(x)), reverseBits(I32x4.of(sample))];
+  const sequence = new Sequence(seed, reversedSample);
+  const [within, onLens] = [sequence.pair(Pair.pixel), sequence.pair(Pair.lens)];
+  const [right, up, forward] = [job.right.vec3(), job.up.vec3(), job.forward.vec3()];
+  const fromMiddle = (pixel: I32x4, size: I32x4, part: F32x4): F32x4 =>
+    pixel.shl(1).sub(size).toFloat().mul(0.5).add(part).mul(job.unitsPerPixel.splat());
+  const aside = right
+    .mul(fromMiddle(x, job.width.splat(), within.x))
+    .sub(up.mul(fromMiddle(y, job.height.splat(), within.y)));
+
+  // Rays from all over the lens meet on the plane in focus. Until it is normalised, a ray advances one unit in depth.
+  const radius = onLens.y.sqrt().mul(job.lensRadius.splat());
+  const lens = right.mul(radius.mul(cosTurns(onLens.x))).add(up.mul(radius.mul(sinTurns(onLens.x))));
+  const perspective = job.perspective.splat().ne(0);
+  const step = forward.add(aside.where(perspective, 0)).sub(lens.div(job.focusDistance.splat()));
+  // An orthographic camera may see behind itself.
+  const behind = job.near.splat().min(0);
+  const origin = lens.add(aside.where(perspective.not(), 0)).add(step.mul(behind));
+  const [near, far] = [job.near, job.far].map((depth) => depth.splat().sub(behind).mul(step.length()));
+  const width = job.unitsPerPixel.splat().mul(TEXTURE_WIDTH);
+
+  const integers = (...values: (I32x4 | number)[]): I32x4[] => values.map((value) => I32x4.of(value));
+  paths.set((path) => path.ray.origin, origin, near);
+  paths.set((path) => path.ray.direction, step.normalize(), far);
+  paths.setWords((path) => path.ray.back, integers(0, 1, sequence.bits(Pair.path)[1], SubmeshFlag.inPicture));
+  paths.set((path) => path.cone, new Vec3(perspective.not().keep(width), perspective.keep(width), far), 0);
+  paths.setWords((path) => path.state, integers(seed, reversedSample, 0, PathFlag.guiding | PathFlag.onlyThrough));
+  const pixels = y.mul(job.width.splat()).add(x).mul(FilmPixel.size).add(job.film.splat());
+  const quarters = within.x
+    .lt(0.5)
+    .select(I32x4.of(1), I32x4.of(2))
+    .mul(within.y.lt(0.5).select(I32x4.of(1), I32x4.of(4)));
+  paths.records.forEach((path, lane) => {
+    path.ray.hit.instance.set(-1);
+    path.throughput.set(F32x4.of(1));
+    for (const field of [path.medium, ...EXPOSURE_FIELDS.map((name) => path.found[name])]) field.set(F32x4.of(0));
+    path.pixel.set(pixels.lane(lane));
+    path.quarter.set(quarters.lane(lane));
+  });
+}

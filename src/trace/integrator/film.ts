@@ -1,0 +1,197 @@
+/** The sums of a picture's paths, and how they become pixels. */
+
+import type { ToneMapper } from '../../frame/picture-options.js';
+import type { Size } from '../../image/size.js';
+import {
+  type DataOf,
+  f32,
+  f32x4,
+  forRange,
+  I32,
+  i32,
+  LANES,
+  pointer,
+  struct,
+  type Vec3,
+  Vec4,
+  type ViewOf,
+} from '../../kernel/index.js';
+import type { Color } from '../../math/color.js';
+import { Block, type ResourceScope } from '../../runtime/block.js';
+import { runKernel } from '../../runtime/derived.js';
+import { heapArray, heapView } from '../../runtime/heap.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import { kernel } from '../../runtime/kernels.js';
+import { sum } from '../../shading/bsdf/brdf.js';
+import { packSrgb } from '../../shading/srgb.js';
+import { storeTexels } from '../../shading/textures/float-texels.js';
+import { toneMap } from '../../shading/tone-mapping.js';
+import { filterKernel, PlanesRecord, planesLayout, Run, STEPS } from './denoise.js';
+import { Records } from './path-packet.js';
+import { FilmPixel } from './path-records.js';
+
+const FilmRecord = struct({
+  /** Times its alpha, then that alpha. */
+  background: f32x4,
+  fogColor: f32x4,
+  planes: PlanesRecord,
+  sums: i32,
+  samples: f32,
+  exposure: f32,
+  /** Their rows hold a multiple of four pixels. */
+  pixels: i32,
+  radiance: i32,
+});
+type FilmView = ViewOf<typeof FilmRecord>;
+type Pixels = Records<ViewOf<typeof FilmPixel>>;
+
+/** Differences between a pixel's quarters count as an edge when they are this many times what noise would make. */
+const EDGE_OVER_NOISE = 5;
+
+export interface Developing {
+  readonly tone: ToneMapper;
+  readonly exposure: number;
+  readonly background: Color;
+  readonly denoise: boolean;
+  /** Whether to keep the linear light too. */
+  readonly radiance: boolean;
+}
+
+/** Goes along one row, four pixels at a time. `index` counts pixels in rows of whole runs. */
+function rowKernel(
+  name: string,
+  variant: unknown,
+  body: (film: FilmView, pixels: Pixels, run: Run, index: I32) => void,
+): Slot {
+  return kernel(name, variant, { y: I32, thread: I32, address: I32 }, ({ y, address }) => {
+    const film = FilmRecord.at(address);
+    const width = film.planes.width.get();
+    forRange(0, width, 4, (x) => {
+      const pixels = LANES.map((lane) =>
+        FilmPixel.at(film.sums.get(), y.mul(width).add(x.add(lane).min(width.sub(1)))),
+      );
+      body(film, new Records(pixels), new Run(film.planes, x, y), y.mul(width.add(3).and(~3)).add(x));
+    });
+  });
+}
+
+/**
+ * The mean of a pixel's quarters after tone mapping, as the rasterizer has that of its samples: the edge of something
+ * far brighter than white would otherwise be jagged. The quarters differ only in brightness, and only beyond noise.
+ */
+function toneMapped(pixels: Pixels, light: Vec3, tone: ToneMapper): Vec3 {
+  const [sums, counts] = [pixels.get((pixel) => pixel.quarterLight), pixels.get((pixel) => pixel.quarterCoverage)];
+  const [scattered, count] = [pixels.get((pixel) => pixel.sums.scattered), counts.dot(new Vec4(1)).max(1e-30)];
+  const mean = sums.dot(new Vec4(1)).div(count);
+  const gaps = sums.div(counts.max(1e-30)).sub(mean);
+  const variance = scattered.w.sub(scattered.xyz.dot(scattered.xyz).div(count)).div(count.sub(1).max(1e-30));
+  const trust = variance
+    .mul(3 * EDGE_OVER_NOISE)
+    .div(gaps.mul(gaps).dot(counts))
+    .oneMinus()
+    .saturate();
+  // Square roots are near enough to the bytes that the rasterizer averages.
+  const roots = gaps.parts.map((gap, quarter) =>
+    toneMap(light.mul(gap.mul(trust).div(mean.max(1e-30)).add(1)), tone)
+      .saturate()
+      .map((channel) => channel.sqrt().mul(counts.parts[quarter])),
+  );
+  return sum(roots)
+    .div(count)
+    .map((channel) => channel.square());
+}
+
+function developKernel({ tone, denoise, radiance }: Developing): Slot {
+  return rowKernel('developFilm', [tone, denoise, radiance], (film, pixels, run, index) => {
+    const direct = pixels.get(({ sums }) => sums.direct);
+    const unlit = pixels.get(({ sums }) => sums.unlit).div(film.samples.splat());
+    const mean = (total: Vec3): Vec3 => total.div(direct.w.max(1e-30));
+    const scattered = denoise ? run.result() : mean(pixels.get(({ sums }) => sums.scattered).xyz);
+    const light = mean(direct.xyz).add(scattered).mul(film.exposure.splat());
+    const coverage = direct.w.div(film.samples.splat());
+    const visibility = pixels
+      .get(({ sums }) => sums.albedo)
+      .w.div(direct.w)
+      .saturate();
+    const behind = film.background.vec4().mul(coverage.add(unlit.w).oneMinus().max(0));
+    const fog = film.fogColor.vec3().mul(visibility.oneMinus());
+    const composite = (color: Vec3): Vec3 =>
+      color.mul(visibility).add(fog).mul(coverage).add(unlit.xyz).add(behind.xyz);
+    const alpha = coverage.add(unlit.w).add(behind.w).saturate();
+    const shown = composite(toneMapped(pixels, light, tone)).div(alpha.max(1e-30));
+    pointer(film.pixels.get().add(index.shl(2))).store(packSrgb(shown, alpha));
+    if (radiance) storeTexels(pointer(film.radiance.get().add(index.shl(4))), [...composite(light).parts, alpha]);
+  });
+}
+
+function spreadKernel(): Slot {
+  return rowKernel('spreadFilm', 0, (_, pixels, run) => {
+    const [scattered, albedo, normal, direct] = (['scattered', 'albedo', 'normal', 'direct'] as const).map((name) =>
+      pixels.get(({ sums }) => sums[name]),
+    );
+    run.fill(scattered, albedo.xyz, normal.xyz, direct.w);
+  });
+}
+
+export function premultiplied(color: Color, scale = 1): number[] {
+  const alpha = Math.min(color[3] ?? 1, 1);
+  return [...color.slice(0, 3).map((channel) => channel * alpha * scale), alpha];
+}
+
+export class Film {
+  /** The address of a `FilmPixel` for each pixel. */
+  readonly sums: number;
+  private readonly record: number;
+  private readonly outputs: Required<Pick<DataOf<typeof FilmRecord>, 'pixels' | 'radiance'>>;
+  private readonly stride: number;
+
+  constructor(
+    private readonly size: Size,
+    private readonly developing: Developing,
+    fogColor: ArrayLike<number>,
+    scope: ResourceScope,
+    private readonly threads: number,
+  ) {
+    const { width, height } = size;
+    const { planeBytes, bytes } = planesLayout(width, height);
+    const zeroed = (length: number): number => scope.own(Block.zeroed(length)).address;
+    this.stride = Math.ceil(width / 4) * 4;
+    this.sums = zeroed(width * height * FilmPixel.size);
+    this.record = zeroed(FilmRecord.size);
+    this.outputs = {
+      pixels: scope.allocate(this.stride * height * 4),
+      radiance: developing.radiance ? scope.allocate(this.stride * height * 16) : 0,
+    };
+    const planes = { address: developing.denoise ? zeroed(bytes) : 0, planeBytes, width, height };
+    const fields = { sums: this.sums, exposure: developing.exposure, background: premultiplied(developing.background) };
+    FilmRecord.write(heapView(), this.record, { ...fields, ...this.outputs, planes, fogColor });
+  }
+
+  /** Writes the picture that `samples` samples make to `pixels`. */
+  async develop(samples: number, pixels: Uint8ClampedArray): Promise<void> {
+    const run = (slot: Slot, ...values: number[]): Promise<void> =>
+      runKernel(slot, values, this.size.height, this.threads);
+    FilmRecord.write(heapView(), this.record, { samples });
+    if (this.developing.denoise) {
+      await run(spreadKernel(), this.record);
+      for (const [round, step] of STEPS.entries())
+        await run(filterKernel(), this.record + FilmRecord.offsets.planes, round, step);
+    }
+    await run(developKernel(this.developing), this.record);
+    this.copyRows(heapArray(Uint8ClampedArray, this.outputs.pixels, this.stride * this.size.height * 4), pixels);
+  }
+
+  /** The linear light of the picture that was last developed. */
+  radiance(): Float32Array {
+    const { width, height } = this.size;
+    const values = new Float32Array(width * height * 4);
+    this.copyRows(heapArray(Float32Array, this.outputs.radiance, this.stride * height * 4), values);
+    return values;
+  }
+
+  private copyRows<T extends Float32Array | Uint8ClampedArray>(from: T, to: T): void {
+    const { width, height } = this.size;
+    for (let y = 0; y < height; y++)
+      to.set(from.subarray(y * this.stride * 4, (y * this.stride + width) * 4), y * width * 4);
+  }
+}

@@ -1,0 +1,181 @@
+import type { Viewpoint } from '../../frame/projection.js';
+import { array, type DataOf } from '../../kernel/index.js';
+import { placeLight, skyLighting } from '../../prepare/lighting-table.js';
+import { varyingsOf } from '../../prepare/primitive-values.js';
+import { PRIMITIVE_KINDS, SubmeshFlag } from '../../prepare/records.js';
+import type { PlacedMaterialVariant, SubmeshTable } from '../../prepare/submesh-table.js';
+import { Block, type ResourceScope } from '../../runtime/block.js';
+import { runKernel } from '../../runtime/derived.js';
+import { heapView } from '../../runtime/heap.js';
+import type { Camera } from '../../scene/nodes/camera.js';
+import type { Scene } from '../../scene/nodes/scene.js';
+import { describeFog } from '../../shading/fog.js';
+import { type LightingRecord, LightRecord } from '../../shading/lights/lighting.js';
+import { transmits } from '../../shading/material-record.js';
+import { anyHitKernel, mayLetPass } from '../bvh/any-hit.js';
+import { MaterialProgram } from '../bvh/traversal-records.js';
+import type { RayScene } from '../ray-scene.js';
+import type { TraceSettings } from '../trace-options.js';
+import { emitKernel, emits, type Instances, tabulateEmitters } from './emitters.js';
+import { missKernel, tabulateSky } from './environment-light.js';
+import { Film, premultiplied } from './film.js';
+import { locateKernel } from './hit-points.js';
+import { lightSampleCount } from './light-samples.js';
+import { JobRecord, Scratch, TILE_SIDE, type TraceFeatures } from './path-records.js';
+import { shadeKernel } from './shade.js';
+import { waveKernel } from './wavefront.js';
+
+const CACHE_LINE = 64;
+
+function cameraFields(view: Viewpoint, { aperture, focusDistance }: Camera): DataOf<typeof JobRecord> {
+  const { right, up, forward, near, far, width, height } = view;
+  const lens = {
+    unitsPerPixel: 1 / view.pixelsPerUnit,
+    perspective: Number(view.perspective),
+    lensRadius: aperture / 2,
+  };
+  return {
+    right,
+    up,
+    forward,
+    near,
+    far,
+    width,
+    height,
+    ...lens,
+    focusDistance,
+    tilesAcross: Math.ceil(width / TILE_SIDE),
+  };
+}
+
+/** The material variants that some ray may hit, by their numbers. */
+function tracedVariants({ submeshes, materialVariants }: SubmeshTable): Map<number, PlacedMaterialVariant> {
+  const traced = submeshes.filter(
+    ({ record }) => record.flags & SubmeshFlag.inPicture && PRIMITIVE_KINDS[record.kind].mode === 'triangles',
+  );
+  return new Map(traced.map(({ record }) => [record.materialVariant, materialVariants[record.materialVariant]]));
+}
+
+/** One picture's hold on a scene, as it was when this was made. */
+export class PathJob {
+  readonly film: Film;
+  private readonly address: number;
+  private readonly tiles: number;
+  private readonly submeshes: SubmeshTable;
+  private readonly instances: Instances;
+  private readonly lighting: DataOf<typeof LightingRecord>;
+  private readonly programs: number;
+  private readonly texturesReady: Promise<unknown>;
+  private features: TraceFeatures;
+
+  constructor(
+    scene: Scene,
+    world: RayScene,
+    camera: Camera,
+    view: Viewpoint,
+    settings: TraceSettings,
+    private readonly scope: ResourceScope,
+    private readonly threads: number,
+  ) {
+    const { submeshes, instances } = world.tables;
+    this.submeshes = submeshes;
+    this.texturesReady = world.pin(scope);
+    this.tiles = Math.ceil(view.width / TILE_SIDE) * Math.ceil(view.height / TILE_SIDE);
+
+    const lamps = [...instances.lights.values()].map(({ light, world }) => placeLight(light, world, view.eye).record);
+    const lights = scope.allocate(lamps.length * LightRecord.size);
+    array(LightRecord, lamps.length).write(heapView(), lights, lamps);
+    this.lighting = { ...skyLighting(scene.environment, scope), lights, lightCount: lamps.length };
+
+    const fog = describeFog(scene.fog);
+    const materialVariants = tracedVariants(submeshes);
+    const any = (test: (materialVariant: PlacedMaterialVariant) => boolean): boolean =>
+      [...materialVariants.values()].some(test);
+    this.features = {
+      studio: !scene.environment,
+      rotated: Boolean(scene.environment?.rotation),
+      skybox: settings.skybox,
+      sky: false,
+      lamps: lamps.length > 0,
+      emitters: false,
+      alpha: any(({ features }) => features.alphaMode !== 'opaque' || (lamps.length > 0 && transmits(features))),
+      fog: fog.kind,
+    };
+    this.programs = scope.own(Block.zeroed((submeshes.materialVariants.length + 1) * MaterialProgram.size)).address;
+    for (const [number, materialVariant] of materialVariants) this.setProgram(number, this.programFor(materialVariant));
+
+    const walk = {
+      ...world.traversalFields(camera.meshes.length > 0 ? camera.meshes : undefined, scope),
+      eye: view.eye,
+      programs: this.programs,
+    };
+    this.instances = { address: instances.block.address, count: instances.count, hidden: walk.hidden ?? 0 };
+    const scratchBytes =
+      Math.ceil((Scratch.size + (submeshes.materialVariants.length + 1) * 4) / CACHE_LINE) * CACHE_LINE;
+    const scratch = scope.own(Block.zeroed(scratchBytes * threads)).address;
+    for (let thread = 0; thread < threads; thread++)
+      Scratch.write(heapView(), scratch + thread * scratchBytes, { walk });
+
+    this.film = new Film(view, settings, fog.record.color ?? [], scope, threads);
+    this.address = scope.own(Block.zeroed(JobRecord.size)).address;
+    this.write({
+      ...cameraFields(view, camera),
+      bounces: settings.bounces,
+      surfacesGlow: Number(any((materialVariant) => materialVariant.features.unlit || emits(materialVariant))),
+      materialVariantCount: submeshes.materialVariants.length,
+      instanceCount: instances.count,
+      lighting: this.lighting,
+      background: settings.skybox ? [] : premultiplied(settings.background, 1 / (settings.exposure || 1)),
+      fog: fog.record,
+      film: this.film.sums,
+      scratch,
+      scratchBytes,
+    });
+  }
+
+  private write(fields: DataOf<typeof JobRecord>): void {
+    JobRecord.write(heapView(), this.address, fields);
+  }
+
+  private setProgram(number: number, program: DataOf<typeof MaterialProgram>): void {
+    MaterialProgram.write(heapView(), this.programs + number * MaterialProgram.size, program);
+  }
+
+  private programFor(materialVariant: PlacedMaterialVariant): DataOf<typeof MaterialProgram> {
+    const { features } = materialVariant;
+    return {
+      material: this.submeshes.block.address + materialVariant.offset,
+      stops: this.features.alpha && mayLetPass(features) ? anyHitKernel(this.scope, materialVariant) : 0,
+      locate: locateKernel(varyingsOf(features, !features.unlit, true)),
+      shade: shadeKernel(this.scope, materialVariant, this.features.fog),
+      emit: emits(materialVariant) ? emitKernel(this.scope, materialVariant) : 0,
+      lit: Number(!features.unlit),
+      subject: Number(!materialVariant.helper),
+    };
+  }
+
+  /** Waits for the textures, and works out where the light is. */
+  async prepare(): Promise<void> {
+    const { scope, threads } = this;
+    await this.texturesReady;
+    const skyCells = await tabulateSky(this.lighting, this.features, scope, threads);
+    const emitters = await tabulateEmitters(this.address, this.submeshes, this.instances, scope, threads);
+    this.features = { ...this.features, sky: skyCells !== 0, emitters: emitters !== undefined };
+    this.write({ skyCells, ...emitters, lightSampleCount: lightSampleCount(this.features) });
+    this.setProgram(this.submeshes.materialVariants.length, { shade: missKernel(this.features) });
+  }
+
+  /** Adds `count` samples to every pixel, from number `first` on. */
+  addSamples(first: number, count: number): Promise<void> {
+    return runKernel(waveKernel(this.features), [this.address, first, count], this.tiles, this.threads);
+  }
+
+  /** Makes the threads pass over the tiles that they have not begun. */
+  cancel(): void {
+    this.write({ cancelled: 1 });
+  }
+
+  get sawSubject(): boolean {
+    return heapView().getInt32(this.address + JobRecord.offsets.sawSubject, true) !== 0;
+  }
+}

@@ -1,0 +1,213 @@
+/** The kernel that is generated for each material variant: it takes four paths one bounce further. */
+
+import { block, exp2, F32x4, forRange, I32x4, LANES, Mask, Vec3 } from '../../kernel/index.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
+import type { ResourceScope } from '../../runtime/block.js';
+import type { Slot } from '../../runtime/kernel-table.js';
+import { Brdf } from '../../shading/bsdf/brdf.js';
+import { type BsdfParameters, evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
+import { mirrorAcross } from '../../shading/bsdf/microfacet.js';
+import { Scattering } from '../../shading/bsdf/scattering.js';
+import { dispersed } from '../../shading/bsdf/transmission.js';
+import type { FogKind } from '../../shading/fog.js';
+import { MaterialInputs } from '../../shading/material-inputs.js';
+import { MaterialRecord } from '../../shading/material-record.js';
+import { coverageOf } from '../bvh/any-hit.js';
+import { facing } from '../bvh/hit-attributes.js';
+import { emits, emitterChance } from './emitters.js';
+import { powerHeuristic, Records, readVectors, safe } from './path-packet.js';
+import { heldStageKernel, PathFlag } from './path-records.js';
+import { Vertex } from './path-vertex.js';
+import { Pair } from './sobol.js';
+
+/**
+ * After a matte bounce, mirrors and glass are taken to be this rough. That blurs caustics but keeps their light,
+ * where sharp ones would be specks (Kaplanyan and Dachsbacher, "Path Space Regularization", 2013).
+ */
+const ROUGHNESS_AFTER_MATTE = 0.35;
+/** A direction that is drawn with at least this density counts as a sharp reflection or refraction. */
+const SHARP_DENSITY = 4;
+/** The denoiser's guides look past a surface that is nearly all smoother than this, for at most so many bounces. */
+const [MIRROR_ROUGHNESS, MIRROR_SHARE, MOST_GUIDED_BOUNCES] = [0.12, 0.85, 6];
+/** How much of a lobe's width a ray's cone takes on. Many paths average the rest. */
+const SPREAD_SHARE = 0.05;
+
+/** Keeps one colour channel at the first surface that disperses, and returns which lanes have each. */
+function channelsOf({ paths }: Vertex): Mask[] {
+  const channel = paths.sequence.pair(Pair.path).x.mul(3).toInt();
+  return [0, 1, 2].map((index) => channel.eq(index));
+}
+
+/** The material's surface, made fit for rays. */
+function surfaceFor(vertex: Vertex, inputs: MaterialInputs, leastRoughness: F32x4): BsdfParameters {
+  const surface = evaluateMaterial(inputs);
+  const { view, coat, anisotropy, transmission } = surface;
+  const normal = facing(surface.normal, view);
+  const indices = transmission?.volume?.dispersion && dispersed(transmission.ior, transmission.volume.dispersion);
+  return {
+    ...surface,
+    normal,
+    roughness: surface.roughness.max(leastRoughness),
+    coat: coat && { ...coat, normal: facing(coat.normal, view), roughness: coat.roughness.max(leastRoughness) },
+    anisotropy: anisotropy && {
+      ...anisotropy,
+      direction: anisotropy.direction.sub(normal.mul(normal.dot(anisotropy.direction))).normalize(),
+    },
+    transmission:
+      transmission && indices
+        ? {
+            ...transmission,
+            ior: channelsOf(vertex)
+              .map((mine, index) => mine.keep(indices[index]))
+              .reduce((a, b) => a.add(b)),
+          }
+        : transmission,
+  };
+}
+
+function gatherEmission(vertex: Vertex, emitted: Vec3, lastDensity: F32x4): Vec3 {
+  const { stage, paths, point, measures } = vertex;
+  const lightDensity = emitterChance(stage, vertex.instance, vertex.triangle)
+    .mul(vertex.distance.square())
+    .div(measures.z.mul(point.faceNormal.dot(point.view).abs()));
+  const weight = paths.bounce.eq(0).select(F32x4.of(1), powerHeuristic(lastDensity, lightDensity));
+  return emitted.mul(weight).where(vertex.back.not().or(measures.w.gt(0)), 0);
+}
+
+/** Turns each light sample into a shadow ray that carries what it adds if nothing is in its way. */
+function connect(
+  vertex: Vertex,
+  scattering: Scattering,
+  normal: Vec3,
+  throughput: Vec3,
+  ambient: Vec3 | undefined,
+): void {
+  const { job, scratch } = vertex.stage;
+  forRange(0, job.lightSampleCount.get(), 1, (index) => {
+    const sample = scratch.lightSamples.at(index);
+    const direction = readVectors(sample.direction);
+    const { value, density } = scattering.towards(direction);
+    const crosses = vertex.crosses(direction);
+    const isSky = sample.isSky.splat().ne(0);
+    const hidden = isSky.and(crosses).and(vertex.paths.has(PathFlag.onlyThrough)).keep(job.background.at(3).splat());
+    const weight = powerHeuristic(sample.density.get(), density).mul(hidden.oneMinus());
+    const light = readVectors(sample.light).mul(value).mul(throughput).mul(weight);
+    const sidesAgree = crosses.xor(normal.dot(direction).lt(0)).not();
+    const shadows = new Records(LANES.map((lane) => sample.shadows.at(lane)));
+    shadows.set(
+      (shadow) => shadow.light,
+      safe(ambient ? light.mul(ambient.where(isSky, 1)) : light).where(sidesAgree, 0),
+      0,
+    );
+    vertex.launch(shadows, direction, sample.distance.get().max(0), sample.required.splat());
+  });
+}
+
+function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: PlacedMaterialVariant, fog: FogKind): void {
+  const { paths, point, back, stage } = vertex;
+  const [arrived, medium] = [paths.get((path) => path.throughput), paths.get((path) => path.medium)];
+  const surface = surfaceFor(vertex, inputs, medium.w);
+  const volume = surface.transmission?.volume;
+  const absorption = volume ? volume.absorption.where(back, medium.xyz) : medium.xyz;
+  const absorbed = arrived.xyz.mul(absorption.mul(vertex.distance).map(exp2));
+  const brdf = new Brdf(surface);
+  const emitted = emits(materialVariant) ? gatherEmission(vertex, brdf.emitted, arrived.w).mul(absorbed) : new Vec3(0);
+  paths.addLight(emitted, Mask.of(true), vertex.visibility(fog));
+
+  const scattering = new Scattering(brdf, back);
+  const guiding = paths.has(PathFlag.guiding);
+  paths.setGuideAlbedo(
+    guiding,
+    scattering.albedo
+      .add(brdf.emitted.where(paths.bounce.gt(0), 0))
+      .saturate()
+      .mul(absorbed),
+  );
+  paths.set(
+    (path) => path.found.normal,
+    surface.normal.max(-1).where(guiding, paths.get((path) => path.found.normal).xyz),
+    0,
+  );
+
+  const scatters = paths.bounce.le(stage.job.bounces.splat());
+  stage.scratch.survivors.set(0);
+  block((done) => {
+    done(scatters.any().not());
+    const splits = volume?.dispersion && paths.has(PathFlag.oneChannel).not();
+    const throughput = (
+      splits
+        ? absorbed.mul(Vec3.from(channelsOf(vertex).map((mine) => mine.keep(F32x4.of(3)))).where(splits, 1))
+        : absorbed
+    ).where(scatters, 0);
+    const ambient = inputs.ifUsed('ambient', () => inputs.color('ambient'));
+    connect(vertex, scattering, surface.normal, throughput, ambient);
+
+    const choices = paths.sequence.pair(Pair.choices, paths.bounce);
+    const drawn = scattering.draw(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
+    const { value, density } = scattering.towards(drawn);
+    // A shading normal can send a ray to the wrong side of the triangle. Folding it back keeps its light.
+    const through = surface.transmission ? surface.normal.dot(drawn).lt(0) : Mask.of(false);
+    const direction = mirrorAcross(drawn, point.faceNormal).where(through.xor(vertex.crosses(drawn)), drawn);
+    const carried = safe(
+      throughput
+        .mul(value)
+        .mul(ambient ?? 1)
+        .div(density),
+    ).where(density.gt(0), 0);
+
+    const stillGuiding = guiding
+      .and(scattering.shareSmootherThan(MIRROR_ROUGHNESS).gt(MIRROR_SHARE))
+      .and(density.gt(SHARP_DENSITY))
+      .and(paths.bounce.lt(MOST_GUIDED_BOUNCES));
+    // Russian roulette, from the second bounce on.
+    const strength = carried.largest();
+    const survival = paths.bounce.eq(0).or(stillGuiding).select(F32x4.of(1), strength.sqrt().min(1));
+    stage.scratch.survivors.set(choices.y.lt(survival).and(strength.gt(0)).bits());
+
+    const bluntness = density.div(SHARP_DENSITY).oneMinus().max(0);
+    const spread = vertex.spread.add(density.max(0.1).sqrt().reciprocal().mul(SPREAD_SHARE));
+    const flags = [
+      stillGuiding.keep(I32x4.of(PathFlag.guiding)),
+      through.keep(paths.flags.and(PathFlag.onlyThrough)),
+      splits ? I32x4.of(PathFlag.oneChannel) : paths.flags.and(PathFlag.oneChannel),
+    ].reduce((a, b) => a.or(b));
+    const beyond = volume ? volume.absorption.where(through.xor(back), medium.xyz.where(back.not(), 0)) : medium.xyz;
+    paths.set((path) => path.throughput, carried.div(survival), density);
+    paths.set((path) => path.medium, beyond, medium.w.max(bluntness.mul(ROUGHNESS_AFTER_MATTE)));
+    paths.set((path) => path.cone, new Vec3(vertex.width, spread, 0), 0);
+    paths.setWords((path) => path.state, [paths.pixelSeed, paths.reversedSample, paths.bounce.add(1), flags]);
+    vertex.launch(paths, direction, F32x4.of(Infinity), I32x4.of(SubmeshFlag.inPicture));
+  });
+}
+
+/** The camera sees an unlit colour as it is, and goes on through what it does not cover. To other rays it is a glow. */
+function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
+  const { paths, stage } = vertex;
+  const color = inputs.baseColor().saturate();
+  const fromCamera = paths.bounce.eq(0);
+  const glow = color.mul(paths.get((path) => path.throughput).xyz);
+  paths.addLight(glow.where(fromCamera.not(), 0), Mask.of(false), 1);
+  paths.setGuideAlbedo(paths.has(PathFlag.guiding).andNot(fromCamera), glow);
+
+  const before = paths.get((path) => path.found.unlit);
+  const coverage = inputs.features.alphaMode === 'blend' ? coverageOf(inputs) : F32x4.of(1);
+  const share = fromCamera.keep(coverage.mul(before.w.oneMinus()));
+  const shown = fog === 'none' ? color : stage.job.fog.color.vec3().mix(color, vertex.visibility(fog));
+  paths.set((path) => path.found.unlit, before.xyz.add(shown.mul(share)), before.w.add(share));
+  stage.scratch.survivors.set(fromCamera.and(coverage.lt(1)).bits());
+  // The same ray goes on from the next distance that a float can hold.
+  const onwards = vertex.distance.as(I32x4).add(1).as(F32x4);
+  paths.set((path) => path.ray.origin, paths.get((path) => path.ray.origin).xyz, onwards);
+  paths.set((path) => path.ray.direction, vertex.point.view.neg(), paths.get((path) => path.cone).z);
+}
+
+export function shadeKernel(scope: ResourceScope, materialVariant: PlacedMaterialVariant, fog: FogKind): Slot {
+  const { features, variant } = materialVariant;
+  return heldStageKernel(scope, 'shadeHits', [variant, emits(materialVariant), fog], (stage, material) => {
+    const vertex = new Vertex(stage);
+    const inputs = new MaterialInputs(features, MaterialRecord.at(material), vertex.point);
+    if (features.unlit) showUnlit(vertex, inputs, fog);
+    else scatter(vertex, inputs, materialVariant, fog);
+  });
+}

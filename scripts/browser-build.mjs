@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { patched } from './patches.mjs';
 
 const require = createRequire(import.meta.url);
 const matchesIn = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))];
@@ -41,7 +42,7 @@ async function buildWorker(common) {
   };
   const plugins = [librariesApart, twins('worker', 'browser'), ...common.plugins];
   const worker = await build({ ...common, plugins, entryPoints: ['src/worker.ts'] });
-  const source = worker.outputFiles[0].text.replace(/\bimport\((?=")/g, 'importLibrary(');
+  const source = patched(worker.outputFiles[0].text, /\bimport\((?=")/g, 'importLibrary(', 'the worker');
   const libraries = await Promise.all(
     matchesIn(source, /importLibrary\("([^"]+)"\)/g).map(async (specifier) => {
       const { outputFiles } = await build({ ...common, entryPoints: [specifier] });

@@ -6,20 +6,18 @@ import { build } from 'esbuild';
 import peggy from 'peggy';
 import { buildForBrowsers } from './browser-build.mjs';
 import { noticesFor } from './notices.mjs';
+import { checkPatchesApplied, patching } from './patches.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-// Binomial's transcoder is a classic script. Hiding the names that it probes for makes it a module for any host.
 const basis = join(root, 'node_modules/three/examples/jsm/libs/basis/basis_transcoder');
-const basisAsModule = {
-  name: 'basis',
-  setup({ onLoad }) {
-    const contents = `var process, module, exports, define, require, __filename;${readFileSync(`${basis}.js`)}export default BASIS;`;
-    onLoad({ filter: /basis_transcoder\.js$/ }, () => ({ contents }));
-  },
-};
+// Binomial's transcoder is a classic script. As a module it has no `require`, which only its branch for Node calls.
+const basisAsModule = patching(/basis_transcoder\.js$/, [
+  [/ENVIRONMENT_IS_NODE=[^;]+/, 'ENVIRONMENT_IS_NODE=false'],
+  [/if \(typeof exports === 'object'[^}]*$/, 'export default BASIS;'],
+]);
 
 const grammarAsParser = {
   name: 'grammar',
@@ -30,27 +28,21 @@ const grammarAsParser = {
 };
 
 // jSquash's glue reads and writes the global object. Each instance gets one of its own, as its `globals` setting.
-const squooshApart = {
+const squooshApart = patching(/@jsquash.*codec.*\.js$/, [
+  ['var readyPromiseResolve', 'var globalThis=Module.globals;$&'],
+]);
+const squooshBundled = {
   name: 'squoosh',
-  setup({ onResolve, onLoad }) {
+  setup({ onResolve }) {
     onResolve({ filter: /^@jsquash\/.*\.js$/ }, ({ path }) => ({ path: fileURLToPath(import.meta.resolve(path)) }));
-    onLoad({ filter: /@jsquash.*codec.*\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('var readyPromiseResolve', 'var globalThis=Module.globals;$&'),
-    }));
   },
 };
 
 // gl-matrix's index exports whole namespaces, from which esbuild cannot drop the functions that are unused.
-const matricesByModule = {
-  name: 'matrices',
-  setup({ onLoad }) {
-    const byModule = (_, names) => names.replace(/(\w+),? ?/g, "import * as $1 from 'gl-matrix/$1';");
-    onLoad({ filter: /src.math.[\w-]+\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(/^import \{ (.*) \} from 'gl-matrix';/m, byModule),
-      loader: 'ts',
-    }));
-  },
-};
+const byModule = (_, names) => names.replace(/(\w+),? ?/g, "import * as $1 from 'gl-matrix/$1';");
+const matricesByModule = patching(/src.math.(?:affine|matrix|rotation|vector)\.ts$/, [
+  [/^import \{ (.*) \} from 'gl-matrix';/m, byModule],
+]);
 
 // esbuild makes a file for each set of importers, and Node takes half a millisecond to load each. When every part that is
 // imported on demand imports all that a job needs, that stays in one file.
@@ -61,14 +53,14 @@ const engineInOneFile = {
     onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
       if (kind === 'dynamic-import') onDemand.add(join(resolveDir, path.replace(/js$/, 'ts')));
     });
-    const importEngine = `import ${JSON.stringify(join(root, 'src/jobs/render-job.ts'))};`;
+    const importEngine = `import ${JSON.stringify(join(root, 'src/jobs/perform-job.ts'))};`;
     onLoad({ filter: /\.ts$/ }, ({ path }) =>
       onDemand.has(path) ? { contents: readFileSync(path, 'utf8') + importEngine, loader: 'ts' } : undefined,
     );
   },
 };
 
-const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshApart];
+const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshBundled, squooshApart];
 const forNode = {
   absWorkingDir: root,
   outdir: dist,
@@ -103,6 +95,8 @@ const browser = await buildForBrowsers(root, plugins, { './basis_transcoder.wasm
 rmSync(join(dist, 'browser'), { recursive: true, force: true });
 mkdirSync(join(dist, 'browser'));
 for (const { path, contents } of browser.files) writeFileSync(path, contents);
+
+checkPatchesApplied();
 
 const inputs = Object.keys({ ...metafile.inputs, ...browser.inputs });
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.md'), noticesFor(root, inputs));

@@ -17,6 +17,7 @@ export type { EncodeOptions, ImageFormat } from './image/encode.js';
 export { type DrawColor, Framebuffer } from './image/framebuffer.js';
 export type { FillRule } from './image/polygon.js';
 export { type BatchEntry, type BatchHooks, renderModels } from './jobs/batch.js';
+export { memoryUsage } from './jobs/memory-usage.js';
 export { type RenderModelResult, renderModel } from './jobs/render-model.js';
 export { limits } from './limits.js';
 export type { Bounds } from './math/bounds.js';
@@ -50,7 +51,7 @@ export { Texture, type TextureOptions } from './scene/nodes/materials/texture.js
 export { Mesh, type MeshOptions, type PrimitiveMode, type VertexData } from './scene/nodes/mesh.js';
 export { Node } from './scene/nodes/node.js';
 export { Object3D, type Object3DOptions } from './scene/nodes/object-3d.js';
-export { memoryUsage, Scene, type SceneOptions } from './scene/nodes/scene.js';
+export { Scene, type SceneOptions } from './scene/nodes/scene.js';
 export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/nodes/shaders.js';
 export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
 export { createGroundShadow } from './studio/ground-shadow.js';

@@ -11,10 +11,10 @@ import {
   trimmed,
   unpackRequest,
 } from './jobs/job-messages.js';
-import { type Caller, shootHere } from './jobs/render-job.js';
+import { memoryUsage } from './jobs/memory-usage.js';
+import { type Caller, performJob } from './jobs/perform-job.js';
 import { limits } from './limits.js';
 import { untilAborted } from './runtime/abort.js';
-import { memoryUsage } from './scene/nodes/scene.js';
 
 /** Stands for the caller at the other end of the job's channel. */
 function callerOf({ port, hasProgress, hasResolve }: NewJob): Caller {
@@ -41,8 +41,8 @@ function callerOf({ port, hasProgress, hasResolve }: NewJob): Caller {
 parentPort?.on('message', async (job: NewJob) => {
   Object.assign(limits, job.limits);
   const outcome = await outcomeOf(async () => {
-    const shot = await shootHere(callerOf(job));
-    return { ...shot, outputs: shot.outputs.map(({ name, bytes }) => ({ name, bytes: trimmed(bytes) })) };
+    const result = await performJob(callerOf(job));
+    return { ...result, outputs: result.outputs.map(({ name, bytes }) => ({ name, bytes: trimmed(bytes) })) };
   });
   job.port.postMessage({ kind: 'end', outcome, usage: memoryUsage() } satisfies ToCaller);
 });

@@ -1,6 +1,6 @@
 import { located, NinuaError } from '../errors.js';
 import { imageSizeOf } from '../image/codecs/image-formats.js';
-import { type DecodeJob, decodeTask } from '../image/decode-task.js';
+import { decodeTask, type EncodedImage } from '../image/decode-task.js';
 import { checkImageSize, type Size } from '../image/size.js';
 import { allocateTexels } from '../image/texels.js';
 import { tally } from '../limits.js';
@@ -76,11 +76,11 @@ async function readAll(requests: readonly ImageRequest[], step: number, context:
 function decode(files: readonly ImageFile[], context: LoadContext): Promise<void> {
   return withScope(async (scope) => {
     const blocks = files.map((file) => scope.own(allocateTexels(file).block));
-    const jobs = files.map(({ bytes, width, height }, index): DecodeJob => {
+    const images = files.map(({ bytes, width, height }, index): EncodedImage => {
       const source = scope.own(Block.from(bytes)).address;
       return { width, height, source, length: bytes.length, texels: blocks[index].address };
     });
-    const outcomes = await runTask(decodeTask, jobs, jobs.length, context.threads, context.signal);
+    const outcomes = await runTask(decodeTask, images, images.length, context.threads, context.signal);
     files.forEach(({ request, width, height }, index) => {
       const { decoded, problem } = outcomes[index];
       if (problem) context.warn(`${labelOf(request)}: ${problem}`);

@@ -2,7 +2,6 @@
 import { abortSignal, callback } from '../checks.js';
 import { located } from '../errors.js';
 import { nextTurn } from '../runtime/platform.js';
-import type { Turn } from '../runtime/turns.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { Node } from '../scene/nodes/node.js';
 import { Scene } from '../scene/nodes/scene.js';
@@ -19,7 +18,15 @@ export interface Hooks {
   resolve?: Resolver | undefined;
 }
 
-/** Those of a job that shares the heap with others. */
+/** How a job gives way to others that share the machine's memory. */
+export interface Turn {
+  /** Resolves when the job may go on and allocate `bytes`, or is aborted. */
+  wait(bytes?: number): Promise<void>;
+  /** Waits for something outside the engine, such as a download, and lets others by if it takes long. */
+  outside<T>(pending: Promise<T>): Promise<T>;
+}
+
+/** The hooks of a load that is part of a job. */
 export interface JobHooks extends Hooks {
   turn?: Turn | undefined;
 }

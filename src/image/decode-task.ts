@@ -1,12 +1,11 @@
 import { messageOf } from '../errors.js';
 import { heapArray } from '../runtime/heap.js';
-import { collectGarbageSoon } from '../runtime/platform.js';
 import type { Task } from '../runtime/task.js';
 import { codecFor } from './codecs/image-formats.js';
 import type { Size } from './size.js';
 import { writeTexels } from './write-texels.js';
 
-export interface DecodeJob extends Size {
+export interface EncodedImage extends Size {
   /** The file's bytes in the heap. */
   readonly source: number;
   readonly length: number;
@@ -19,16 +18,25 @@ export interface DecodeOutcome {
 }
 
 const LARGE_IMAGE = 2048 * 2048;
+/** V8 starts a collection when this much has been allocated outside its own heap since the last. */
+const PRESSURE_BYTES = 64 << 20;
+
+/**
+ * An idle decoder's memory is freed only by a collection, and the collector does not know how much that is. It does
+ * count an `ArrayBuffer`, whose pages cost nothing while they are untouched.
+ */
+function addMemoryPressure(): void {
+  new ArrayBuffer(PRESSURE_BYTES);
+}
 
 /** One bad image does not fail the others. */
-export const decodeTask: Task<readonly DecodeJob[], DecodeOutcome> = {
+export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
   name: 'decode',
-  // A decoder's memory is freed only by a collection, and nothing tells the collector how much that is.
-  finish(jobs) {
-    if (jobs.some(({ width, height }) => width * height >= LARGE_IMAGE)) collectGarbageSoon();
+  finish(images) {
+    if (images.some(({ width, height }) => width * height >= LARGE_IMAGE)) setTimeout(addMemoryPressure);
   },
-  async run(jobs, item) {
-    const { source, length, texels, width, height } = jobs[item];
+  async run(images, item) {
+    const { source, length, texels, width, height } = images[item];
     const bytes = heapArray(Uint8Array, source, length).slice();
     const codec = codecFor(bytes);
     let problem: string | undefined;

@@ -1,3 +1,4 @@
+/** `renderModels`: many models with one set of options, into one folder. */
 import { checkOptions, reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { looseName } from '../formats/files/side-files.js';
@@ -5,7 +6,8 @@ import { checkSource, nameOf, type Source } from '../formats/files/source.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
 import { basename, extname, join, kindOf } from '../runtime/file-system.js';
 import { formatNamedBy, jobSettings, type RenderModelOptions } from '../studio/job-options.js';
-import { extensionOf, withSession } from './render-job.js';
+import { extensionOf } from '../studio/render-files.js';
+import { withSession } from './perform-job.js';
 import { runJob } from './render-model.js';
 import type { Timings } from './timings.js';
 

@@ -4,9 +4,9 @@ import { type ErrorCode, located, NinuaError } from '../errors.js';
 import { nameOf, readSource, type Source } from '../formats/files/source.js';
 import type { Progress } from '../formats/load-context.js';
 import type { limits } from '../limits.js';
-import type { memoryUsage } from '../scene/nodes/scene.js';
 import type { JobSettings } from '../studio/job-options.js';
-import type { JobRequest, Shot } from './render-job.js';
+import type { memoryUsage } from './memory-usage.js';
+import type { JobRequest, JobResult } from './perform-job.js';
 
 export interface NewJob {
   readonly port: MessagePort;
@@ -22,7 +22,7 @@ export type ToCaller =
   | { readonly kind: 'begin'; readonly id: number }
   | { readonly kind: 'resolve'; readonly id: number; readonly name: string }
   | { readonly kind: 'progress'; readonly progress: Progress }
-  | { readonly kind: 'end'; readonly outcome: Outcome<Shot>; readonly usage: ReturnType<typeof memoryUsage> };
+  | { readonly kind: 'end'; readonly outcome: Outcome<JobResult>; readonly usage: ReturnType<typeof memoryUsage> };
 
 export type ToJob = 'abort' | { readonly id: number; readonly outcome: Outcome<unknown> };
 

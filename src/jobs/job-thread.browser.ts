@@ -1,2 +1,2 @@
 /** A page does its jobs itself. */
-export { shootHere as shootAside } from './render-job.js';
+export { performJob as performOnJobThread } from './perform-job.js';

@@ -7,9 +7,9 @@ import { NinuaError } from '../errors.js';
 import { asUint8Array } from '../formats/files/side-files.js';
 import { limits } from '../limits.js';
 import { onAbort } from '../runtime/abort.js';
-import { jobThreadUsage } from '../scene/nodes/scene.js';
 import { type NewJob, outcomeOf, packRequest, settle, type ToCaller, type ToJob, trimmed } from './job-messages.js';
-import type { Caller, Shot } from './render-job.js';
+import { jobThreadUsage } from './memory-usage.js';
+import type { Caller, JobResult } from './perform-job.js';
 
 /** A thread that has not let go of an aborted job after this long is taken to be stuck. */
 const GRACE_MILLISECONDS = 5000;
@@ -59,7 +59,7 @@ class RemoteJob {
 
   constructor(
     private readonly caller: Caller,
-    private readonly finish: (shot: Promise<Shot>) => void,
+    private readonly finish: (result: Promise<JobResult>) => void,
   ) {}
 
   start(): void {
@@ -80,7 +80,7 @@ class RemoteJob {
     if (this.isWanted) this.start();
   }
 
-  /** Rejects at once. The thread frees the job's memory when it next looks up from its work. */
+  /** Rejects at once. The thread frees the job's memory when it next returns to its event loop. */
   fail(reason: unknown): void {
     if (!this.isWanted) return;
     this.isWanted = false;
@@ -131,7 +131,7 @@ class RemoteJob {
 }
 
 /** Does a job on the job thread. */
-export async function shootAside(caller: Caller): Promise<Shot> {
+export async function performOnJobThread(caller: Caller): Promise<JobResult> {
   caller.signal.throwIfAborted();
   return new Promise((finish) => {
     const job = new RemoteJob(caller, finish);

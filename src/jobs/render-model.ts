@@ -1,14 +1,14 @@
+/** `renderModel`: chooses the thread for a job, keeps its timeout, and writes its files. */
 import { checkOptions } from '../checks.js';
-import { located, NinuaError } from '../errors.js';
+import { located } from '../errors.js';
 import { checkSource, nameOf, type Source } from '../formats/files/source.js';
-import type { Progress } from '../formats/load-context.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
-import { onAbort } from '../runtime/abort.js';
 import { writeLocalFiles } from '../runtime/file-system.js';
 import { jobSettings, type RenderModelOptions } from '../studio/job-options.js';
 import type { Output } from '../studio/pass-files.js';
-import { shootAside } from './job-thread.js';
-import { type Caller, type JobRequest, type Session, type Shot, shootHere } from './render-job.js';
+import { deadlineFor } from './deadline.js';
+import { performOnJobThread } from './job-thread.js';
+import { type Caller, type JobRequest, performJob, type Session } from './perform-job.js';
 import { stopwatch, type Timings } from './timings.js';
 
 export interface RenderModelResult {
@@ -23,58 +23,34 @@ export interface RenderModelResult {
 
 let callerIsIdle = false;
 
-/** For a program that has nothing else to do, which saves starting the job thread. */
+/** Lets jobs run on the calling thread. A program that has nothing else to do saves starting the job thread. */
 export function lendThisThread(): void {
   callerIsIdle = true;
 }
 
-/** Only a job on another thread can be stopped whatever it is doing, so one with a timeout always goes there. */
-async function shootInTime(request: JobRequest, hooks: Hooks, session: Session | undefined): Promise<Shot> {
-  const { timeout, threads } = request.settings;
-  const controller = new AbortController();
-  const stopListening = onAbort(hooks.signal, () => controller.abort(hooks.signal?.reason));
-  const expire = (): void =>
-    controller.abort(
-      new NinuaError('TIMEOUT', `${nameOf(request.source)}: the job took longer than its timeout of ${timeout} s`),
-    );
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const caller: Caller = {
-    ...hooks,
-    signal: controller.signal,
-    async begin() {
-      if (timeout) timer ??= setTimeout(expire, timeout * 1000);
-      return request;
-    },
+/** Does a job whose options have been checked, within its timeout, and writes its files. */
+export async function runJob(request: JobRequest, hooks: Hooks, session?: Session): Promise<RenderModelResult> {
+  const { timeout, threads, timings, output } = request.settings;
+  const name = nameOf(request.source);
+  const watch = timings ? stopwatch(hooks.onProgress) : undefined;
+  const onProgress = watch?.onProgress ?? hooks.onProgress;
+  const deadline = deadlineFor(name, timeout, hooks.signal);
+  const begin = async (): Promise<JobRequest> => {
+    deadline.start();
+    return request;
   };
-  try {
-    const staysHere = !timeout && (callerIsIdle || threads === 1 || session);
-    return await (staysHere ? shootHere(caller, session) : shootAside(caller));
-  } finally {
-    clearTimeout(timer);
-    stopListening();
-    // Whatever an abort made the job fail with, its reason is what the caller gets.
-    controller.signal.throwIfAborted();
-  }
-}
-
-/** Does a job whose options have been checked, and writes its files. */
-export async function runJob(request: JobRequest, given: Hooks, session?: Session): Promise<RenderModelResult> {
-  const watch = request.settings.timings ? stopwatch() : undefined;
-  const onProgress = (progress: Progress): void => {
-    watch?.note(progress);
-    given.onProgress?.(progress);
-  };
-  const hooks = watch ? { ...given, onProgress } : given;
-  const { outputs, warnings, filesRead } = await shootInTime(request, hooks, session);
-  if (request.settings.output !== undefined) {
+  const caller: Caller = { ...hooks, onProgress, signal: deadline.signal, begin };
+  // Only a job on another thread can be stopped whatever it is doing, so one with a timeout always goes there.
+  const staysHere = !timeout && (callerIsIdle || threads === 1 || session);
+  const working = staysHere ? performJob(caller, session) : performOnJobThread(caller);
+  const { outputs, warnings, filesRead } = await working.finally(deadline.end);
+  if (output !== undefined) {
     const total = outputs.length;
-    hooks.onProgress?.({ stage: 'write', done: 0, total });
+    onProgress?.({ stage: 'write', done: 0, total });
     await writeLocalFiles(outputs, new Set([...filesRead, ...(session?.filesRead ?? [])]), hooks.signal).catch(
-      (error) => {
-        throw located(error, nameOf(request.source));
-      },
+      (error) => Promise.reject(located(error, name)),
     );
-    hooks.onProgress?.({ stage: 'write', done: total, total });
+    onProgress?.({ stage: 'write', done: total, total });
   }
   return { bytes: outputs[0].bytes, warnings, outputs, ...(watch && { timings: watch.timings }) };
 }

@@ -1,3 +1,4 @@
+/** Copy-on-write blocks of the heap, and the scopes that keep them alive for a frame. */
 import { ALIGNMENT, Allocator, type Range } from './allocator.js';
 import { Cache, type Releasable } from './cache.js';
 import { type ArrayType, heapArray, reserveHeap } from './heap.js';
@@ -161,7 +162,7 @@ export class ResourceScope implements Releasable {
   }
 }
 
-/** Runs `work` with scope that are released however it ends. */
+/** Runs `work` with a scope that is released however it ends. */
 export async function withScope<T>(work: (scope: ResourceScope) => Promise<T>): Promise<T> {
   const scope = new ResourceScope();
   try {

@@ -1,6 +1,6 @@
 import type { ResourceScope } from './block.js';
 
-/** A cache that makes room by dropping what was used longest ago, but never what some job still holds. */
+/** A least-recently-used cache. It makes room by dropping the oldest entry, but never what some frame still holds. */
 export class HeldCache<T> {
   /** In the order of their last use. */
   private readonly entries = new Map<string, { readonly value: T; holders: number }>();
@@ -10,7 +10,7 @@ export class HeldCache<T> {
     private readonly onDrop: (value: T) => void = () => {},
   ) {}
 
-  /** The value under `key`. It stays in the cache at least until `scope` are released. */
+  /** The value under `key`. It stays in the cache at least until `scope` is released. */
   hold(key: string, scope: ResourceScope, build: () => T): T {
     const entry = this.entries.get(key) ?? this.add(build);
     this.entries.delete(key);

@@ -1,3 +1,4 @@
+/** Compiles kernels on first use, and gives each a slot in the table that all threads share. */
 import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
 import type { ResourceScope } from './block.js';
 import { heapIsShared } from './heap.js';
@@ -58,7 +59,7 @@ export function callee(name: string, variant: unknown, body: CalleeBody): Slot {
 const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(slot, undefined)));
 
 /**
- * Like `callee`, for kernels of which there can be no end. The slot is good only until `scope` are released, so
+ * Like `callee`, for kernels whose number has no bound, such as those of materials. The slot is good only until `scope` is released, so
  * other kernels must read it from memory. It must call no kernel itself, or it could not be freed.
  */
 export function heldCallee(scope: ResourceScope, name: string, variant: unknown, body: CalleeBody): Slot {

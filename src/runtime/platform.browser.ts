@@ -69,6 +69,3 @@ export function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
   for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
   return bytes;
 }
-
-/** A page cannot ask for a collection. */
-export function collectGarbageSoon(): void {}

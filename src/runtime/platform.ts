@@ -67,22 +67,3 @@ export function packagedWasm(specifier: string): Promise<WebAssembly.Module> {
 export function decodeBase64(text: string): Uint8Array {
   return Buffer.from(text, 'base64');
 }
-
-/** Above this, a full collection would be a pause that the program's own work notices. */
-const SMALL_HEAP_BYTES = 32 << 20;
-let collect: (() => void) | undefined = globalThis.gc;
-
-/** Collects this thread's garbage, if that is cheap. */
-export function collectGarbageSoon(): void {
-  setImmediate(() => {
-    const v8 = process.getBuiltinModule('node:v8');
-    if (v8.getHeapStatistics().used_heap_size > SMALL_HEAP_BYTES) return;
-    if (!collect) {
-      // The flag is put back at once, so that the program's own contexts do not gain `gc`.
-      v8.setFlagsFromString('--expose-gc');
-      collect = process.getBuiltinModule('node:vm').runInNewContext('globalThis.gc');
-      v8.setFlagsFromString('--no-expose-gc');
-    }
-    collect?.();
-  });
-}

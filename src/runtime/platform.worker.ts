@@ -21,6 +21,3 @@ function importLibrary(specifier: string): Promise<unknown> {
 }
 
 Object.assign(self, { importLibrary });
-
-/** A page cannot ask for a collection. */
-export function collectGarbageSoon(): void {}

@@ -1,3 +1,4 @@
+/** The pool of worker threads, and a parallel loop over the items of a task. */
 import { type Check, positiveCount } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
@@ -6,7 +7,7 @@ import { heapIsShared, heapMemory } from './heap.js';
 import { kernelChanges } from './kernels.js';
 import { availableCores, nextTurn, startWorker, type WorkerHandle } from './platform.js';
 import type { Order } from './serve.js';
-import { cancelRemaining, type Job, type Report, type Task, takeItems } from './task.js';
+import { cancelRemaining, type Dispatch, type Report, type Task, takeItems } from './task.js';
 
 /** Beyond this many threads a frame gains little, and each costs memory and start-up time. */
 const MAX_DEFAULT_THREADS = 16;
@@ -17,12 +18,12 @@ interface PoolWorker {
   readonly handle: WorkerHandle;
   /** The revision of the kernel table that it has been sent. */
   revision: number;
-  /** Jobs that it was sent and has not answered. */
+  /** Dispatches that it was sent and has not answered. */
   readonly owed: Set<number>;
 }
 
 interface Progress {
-  readonly job: Job;
+  readonly dispatch: Dispatch;
   readonly workers: PoolWorker[];
   readonly results: unknown[];
   settled: number;
@@ -33,7 +34,7 @@ interface Progress {
 /** Thread 0 is the main thread, so place 0 stays empty. */
 const workers: (PoolWorker | undefined)[] = [];
 const running = new Map<number, Progress>();
-let lastJob = 0;
+let lastDispatch = 0;
 let defaultThreads: number | undefined;
 
 export const checkThreads: Check<number> = (value, name) => {
@@ -41,7 +42,7 @@ export const checkThreads: Check<number> = (value, name) => {
   return value as number;
 };
 
-/** How many threads a job gets, the main one included. */
+/** How many threads a call gets, the main one included. */
 export function threadCount(requested?: number): number {
   if (!heapIsShared) return 1;
   defaultThreads ??= Math.min(availableCores(), MAX_DEFAULT_THREADS);
@@ -60,7 +61,7 @@ export function workersFor(threads: number): PoolWorker[] {
 function launch(thread: number): PoolWorker {
   const owed = new Set<number>();
   const onReport = (report: Report): void => {
-    owed.delete(report.job);
+    owed.delete(report.dispatch);
     account(report);
   };
   const onDeath = (message: string): void => {
@@ -71,15 +72,15 @@ function launch(thread: number): PoolWorker {
   return { handle: startWorker(onReport, onDeath), revision: 0, owed };
 }
 
-/** A dead worker's items are lost, so its jobs fail, but only once the living have stopped writing to their memory. */
+/** A dead worker's items are lost, so its dispatches fail, but only once the other threads have stopped writing to their memory. */
 function abandon(id: number, message: string): void {
   const progress = running.get(id);
   if (!progress) return;
-  cancelRemaining(progress.job);
+  cancelRemaining(progress.dispatch);
   progress.settled = Number.NEGATIVE_INFINITY;
   queueMicrotask(() => {
     account({
-      job: id,
+      dispatch: id,
       settled: 0,
       results: [],
       failure: { code: 'WORKER_FAILED', message: `a worker died: ${message}` },
@@ -88,13 +89,13 @@ function abandon(id: number, message: string): void {
 }
 
 function account(report: Report): void {
-  const progress = running.get(report.job);
+  const progress = running.get(report.dispatch);
   if (!progress) return;
   progress.settled += report.settled;
   progress.failure ??= report.failure;
   for (const [item, result] of report.results) progress.results[item] = result;
-  const allAnswered = progress.failure && progress.workers.every((worker) => !worker.owed.has(report.job));
-  if (progress.settled === progress.job.items || allAnswered) progress.finish();
+  const allAnswered = progress.failure && progress.workers.every((worker) => !worker.owed.has(report.dispatch));
+  if (progress.settled === progress.dispatch.items || allAnswered) progress.finish();
 }
 
 /**
@@ -113,29 +114,31 @@ export async function runTask<Input, Result>(
   if (items === 0) return [];
   const helpers = workersFor(Math.min(threads, items));
   const counter = new Int32Array(helpers.length > 0 ? new SharedArrayBuffer(4) : new ArrayBuffer(4));
-  const job: Job = { id: ++lastJob, task: task.name, input, items, counter };
-  const progress: Progress = { job, workers: helpers, results: [], settled: 0, failure: undefined, finish() {} };
+  const dispatch: Dispatch = { id: ++lastDispatch, task: task.name, input, items, counter };
+  const progress: Progress = { dispatch, workers: helpers, results: [], settled: 0, failure: undefined, finish() {} };
   const finished = new Promise<void>((resolve) => {
     progress.finish = resolve;
   });
-  running.set(job.id, progress);
+  running.set(dispatch.id, progress);
   helpers.forEach((worker, index) => {
     const { changes, revision } = kernelChanges(worker.revision);
-    const order: Order = { job, thread: index + 1, memory: heapMemory(), kernels: changes };
+    const order: Order = { dispatch, thread: index + 1, memory: heapMemory(), kernels: changes };
     worker.revision = revision;
-    worker.owed.add(job.id);
+    worker.owed.add(dispatch.id);
     worker.handle.send(order);
     worker.handle.keepAlive(1);
   });
 
-  const stopListening = onAbort(signal, () => account({ job: job.id, settled: cancelRemaining(job), results: [] }));
+  const stopListening = onAbort(signal, () =>
+    account({ dispatch: dispatch.id, settled: cancelRemaining(dispatch), results: [] }),
+  );
   while (Atomics.load(counter, 0) < items) {
     const deadline = performance.now() + SLICE_MILLISECONDS;
-    account(await takeItems(task, job, 0, () => performance.now() > deadline));
+    account(await takeItems(task, dispatch, 0, () => performance.now() > deadline));
     if (Atomics.load(counter, 0) < items) await nextTurn();
   }
   await finished;
-  running.delete(job.id);
+  running.delete(dispatch.id);
   stopListening();
   for (const worker of helpers) worker.handle.keepAlive(-1);
   signal?.throwIfAborted();

@@ -1,10 +1,11 @@
+/** Tasks: work in numbered items, which threads take from a shared atomic counter. */
 import { type ErrorCode, messageOf, NinuaError } from '../errors.js';
 import { kernelAt, type Slot } from './kernel-table.js';
 
 /** Work that splits into numbered items, which any thread may take in any order. The worker entry lists all tasks. */
 export interface Task<Input, Result = void> {
   readonly name: string;
-  /** `thread` is below the job's thread count, for indexing scratch memory. */
+  /** `thread` is below the dispatch's thread count, for indexing scratch memory. */
   run(input: Input, item: number, thread: number): Result | Promise<Result>;
   /** Called on a thread that took items, when none is left. */
   finish?(input: Input): void;
@@ -19,7 +20,7 @@ export const kernelTask: Task<{ slot: Slot; values: number[] }> = {
 };
 
 /** One run of a task, as every thread that takes part sees it. */
-export interface Job {
+export interface Dispatch {
   readonly id: number;
   readonly task: string;
   readonly input: unknown;
@@ -28,9 +29,9 @@ export interface Job {
   readonly counter: Int32Array;
 }
 
-/** What one thread did for a job. */
+/** What one thread did for a dispatch. */
 export interface Report {
-  readonly job: number;
+  readonly dispatch: number;
   /** Items finished, or given up after a failure. */
   settled: number;
   readonly results: [item: number, result: unknown][];
@@ -40,23 +41,23 @@ export interface Report {
 /** Takes items until none is left or `shouldPause` says so. After a failure nobody starts another item. */
 export async function takeItems(
   task: Task<unknown, unknown>,
-  job: Job,
+  dispatch: Dispatch,
   thread: number,
   shouldPause: () => boolean = () => false,
 ): Promise<Report> {
-  const report: Report = { job: job.id, settled: 0, results: [] };
+  const report: Report = { dispatch: dispatch.id, settled: 0, results: [] };
   try {
     do {
-      const item = Atomics.add(job.counter, 0, 1);
-      if (item >= job.items) break;
+      const item = Atomics.add(dispatch.counter, 0, 1);
+      if (item >= dispatch.items) break;
       report.settled++;
-      const outcome = task.run(job.input, item, thread);
+      const outcome = task.run(dispatch.input, item, thread);
       const result = outcome instanceof Promise ? await outcome : outcome;
       if (result !== undefined) report.results.push([item, result]);
     } while (!shouldPause());
-    if (report.settled > 0 && Atomics.load(job.counter, 0) >= job.items) task.finish?.(job.input);
+    if (report.settled > 0 && Atomics.load(dispatch.counter, 0) >= dispatch.items) task.finish?.(dispatch.input);
   } catch (error) {
-    report.settled += cancelRemaining(job);
+    report.settled += cancelRemaining(dispatch);
     report.failure =
       error instanceof NinuaError
         ? { code: error.code, message: error.message }
@@ -66,6 +67,6 @@ export async function takeItems(
 }
 
 /** Lets no thread start another item, and returns how many were left. */
-export function cancelRemaining(job: Job): number {
-  return Math.max(0, job.items - Atomics.exchange(job.counter, 0, job.items));
+export function cancelRemaining(dispatch: Dispatch): number {
+  return Math.max(0, dispatch.items - Atomics.exchange(dispatch.counter, 0, dispatch.items));
 }

@@ -22,7 +22,7 @@ export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Drawn>;
 /** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
 async function subjectDepth(
   scene: Scene,
-  stage: Studio,
+  studio: Studio,
   camera: Camera,
   frame: Framebuffer,
   { target }: JobSettings,
@@ -30,20 +30,20 @@ async function subjectDepth(
   const { pick } = await import('../trace/queries/queries.js');
   const { eye, forward } = camera.viewpoint(frame);
   const point =
-    target ?? pick(scene, camera, frame.width / 2, frame.height / 2, frame)?.point ?? centerOf(stage.bounds);
+    target ?? pick(scene, camera, frame.width / 2, frame.height / 2, frame)?.point ?? centerOf(studio.bounds);
   return Math.abs(dot(subtract(point, eye), forward)) || camera.focusDistance;
 }
 
 /** Adds what cannot be traced to `warnings`. */
-export function drawerFor(scene: Scene, stage: Studio, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
-  const exposure = (settings.exposure ?? 1) * stage.exposure;
-  const cloud = cloudOf(stage.model);
+export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
+  const exposure = (settings.exposure ?? 1) * studio.exposure;
+  const cloud = cloudOf(studio.model);
   const rasterize: Draw = (camera, frame) =>
     render(scene, camera, frame, {
       ...subset(settings, PICTURE_CHECKS),
       pointSize:
         settings.pointSize ??
-        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(cloud, stage.bounds, camera.viewpoint(frame))),
+        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame))),
       exposure,
       passes: settings.pass,
       signal: hooks.signal,
@@ -51,12 +51,12 @@ export function drawerFor(scene: Scene, stage: Studio, settings: JobSettings, ho
   const { trace: samples, aperture } = settings;
   if (samples === undefined) return rasterize;
 
-  const total = samples * stage.frameCount * Math.max(1, settings.views.length);
+  const total = samples * studio.frameCount * Math.max(1, settings.views.length);
   let before = 0;
   return async (camera, frame) => {
     // The focus is found once, so that it holds still over all frames.
     if (aperture && camera.aperture === 0) {
-      camera.focusDistance = settings.focus ?? (await subjectDepth(scene, stage, camera, frame, settings));
+      camera.focusDistance = settings.focus ?? (await subjectDepth(scene, studio, camera, frame, settings));
       camera.aperture = aperture;
     }
     const { trace } = await import('../trace/trace.js');
@@ -70,7 +70,7 @@ export function drawerFor(scene: Scene, stage: Studio, settings: JobSettings, ho
     });
     before += samples;
     warnings.push(...traced.warnings.filter((warning) => !warnings.includes(warning)));
-    if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && stage.frameCount === 1)))
+    if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && studio.frameCount === 1)))
       throw new NinuaError(settings.strict ? 'STRICT_WARNING' : 'NOTHING_VISIBLE', traced.warnings.join('; '));
     const passes = settings.pass?.length ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
     return { ...passes, ...traced };

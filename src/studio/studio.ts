@@ -1,3 +1,4 @@
+/** Stages a loaded model: its turntable, animation, lights, ground and cameras. */
 import type { Clip } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
 import type { Model } from '../formats/model.js';
@@ -18,12 +19,11 @@ import { createGroundShadow } from './ground-shadow.js';
 import type { JobSettings } from './job-options.js';
 import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
 
-/** Fitting looks at no more poses than this. The picture's margin covers those between. */
+/** The camera is fitted to at most this many frames. The picture's margin covers those between. */
 const MOST_FITTED_POSES = 120;
 /** A key light that is added for shadows, in lux, and the exposure that keeps the picture as bright as without it. */
 const [KEY_INTENSITY, KEY_EXPOSURE] = [3, 0.58];
 
-/** A loaded model set up for a job: its turntable, lights, ground and cameras. */
 export class Studio implements Subject {
   readonly frameCount: number;
   readonly bounds: Bounds;
@@ -56,7 +56,7 @@ export class Studio implements Subject {
   }
 
   /** Adds the shadows, ground and fog that the job asks for. */
-  async dress(): Promise<void> {
+  async setUp(): Promise<void> {
     await this.show(0);
     const { shadows, fog, background } = this.settings;
     if (shadows) {

@@ -1,10 +1,11 @@
 import { timelinesUnder } from '../animation/timeline.js';
 import { reject } from '../checks.js';
+import { memoryUsage } from '../jobs/memory-usage.js';
 import { countGeometry } from '../prepare/geometry-counts.js';
 import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { Camera } from '../scene/nodes/camera.js';
-import { memoryUsage, Scene } from '../scene/nodes/scene.js';
+import { Scene } from '../scene/nodes/scene.js';
 import type { Canvas } from './dom-types.js';
 import { Listeners, type ViewEvents } from './events.js';
 import { bindGestures } from './gestures.js';

@@ -42,7 +42,7 @@ it.each([2, 4])('fails the frame of a worker that dies, and draws the next alike
     const send = workers[0].postMessage.bind(workers[0]);
     workers[0].postMessage = (order) => {
       send(order);
-      if (order.job.items > 1000) setTimeout(() => workers[0].terminate(), 100);
+      if (order.dispatch.items > 1000) setTimeout(() => workers[0].terminate(), 100);
     };
     const code = await codeOf(draw(8192));
     const [leaked, next] = [ninua.memoryUsage().bytes - before, await draw(128)];

@@ -1,10 +1,8 @@
 import { orNull } from '../../checks.js';
-import { heapUsage } from '../../runtime/block.js';
 import { Cache } from '../../runtime/cache.js';
 import { checkFog, type Fog, type FogInput } from '../fog.js';
 import { nodeOf, setting, slot } from '../graph/attributes.js';
 import { copyGraph } from '../graph/copy.js';
-import { liveNodeCount } from '../graph/owned.js';
 import { declareAttributes } from '../graph/schema.js';
 import { Environment } from './environment.js';
 import { NO_PARENT, type Node } from './node.js';
@@ -68,14 +66,3 @@ declareAttributes(Scene, 'Scene', {
   environment: slot(nodeOf<Node>('an Environment', Environment)),
   fog: setting(null, orNull(checkFog)),
 });
-
-/** @internal What the job thread held when it last ended a job. */
-export const jobThreadUsage = { nodes: 0, bytes: 0 };
-
-/**
- * What is alive in all scenes: the number of nodes, and the heap bytes that they, their prepared tables
- * and frames being drawn hold.
- */
-export function memoryUsage(): { nodes: number; bytes: number } {
-  return { nodes: liveNodeCount() + jobThreadUsage.nodes, bytes: heapUsage().bytes + jobThreadUsage.bytes };
-}

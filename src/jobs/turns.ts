@@ -1,8 +1,8 @@
 /** Lets concurrent jobs share the heap. The oldest always goes on, so they cannot all be waiting for each other. */
 import { limits } from '../limits.js';
-import { onAbort } from './abort.js';
-import { heapUsage } from './block.js';
-import { nextTurn } from './platform.js';
+import { onAbort } from '../runtime/abort.js';
+import { heapUsage } from '../runtime/block.js';
+import { nextTurn } from '../runtime/platform.js';
 
 /** A job that has waited this long for a file is passed over. That file may depend on a job behind it. */
 const STALL_MILLISECONDS = 1000;

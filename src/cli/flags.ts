@@ -1,7 +1,9 @@
-/** Command-line flags, declared once for parsing and for help. A flag's option has its name in camel case. */
+/** Parses command-line flags, and describes them for the help. A flag's option has its name in camel case. */
+
 import { parseArgs } from 'node:util';
 import { describe, reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
+import type { TextForm } from '../frame/option-table.js';
 
 export interface Flag {
   readonly name: string;
@@ -20,20 +22,46 @@ export function number(text: string, flag: string): number {
   return Number.isFinite(value) ? value : reject(flag, 'a number', text);
 }
 
-export const word = (text: string): string => text.trim().toLowerCase();
+const word = (text: string): string => text.trim().toLowerCase();
 const partsOf = (text: string): string[] =>
   text
     .trim()
     .replace(/\s*,$/, '')
     .split(/\s*,\s*|\s+/);
-export const words = (text: string): string[] => partsOf(text).map(word);
+const words = (text: string): string[] => partsOf(text).map(word);
 
-export function numberList(text: string, flag: string): number[] {
+function numberList(text: string, flag: string): number[] {
   return partsOf(text).map((part) => number(part, `each part of ${flag}`));
 }
 
 /** An unquoted # starts a shell comment, so people leave it out. */
-export const color = (text: string): string => text.trim().replace(/^(?=[0-9a-f]{3,8}$)/i, '#');
+const color = (text: string): string => text.trim().replace(/^(?=[0-9a-f]{3,8}$)/i, '#');
+
+const PARSERS: Record<TextForm<number | string | number[] | string[]>, NonNullable<Flag['parse']>> = {
+  text: (text) => text,
+  word,
+  words,
+  color,
+  number,
+  numbers: numberList,
+  numberOrNumbers: (text, flag) => (partsOf(text).length > 1 ? numberList(text, flag) : numberList(text, flag)[0]),
+};
+
+interface Entry {
+  readonly check: unknown;
+  readonly default?: unknown;
+  readonly flag?: Pick<Flag, 'help' | 'short' | 'value'> & { readonly form?: keyof typeof PARSERS };
+}
+
+/** The flags of a table's options. */
+export function flagsOf(table: Record<string, Entry>): Flag[] {
+  return Object.entries(table).flatMap(([option, { default: usual, flag }]) => {
+    if (!flag) return [];
+    const name = option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const help = typeof usual === 'number' || typeof usual === 'string' ? `${flag.help} (${usual})` : flag.help;
+    return [{ ...flag, name: usual === true ? `no-${name}` : name, help, parse: PARSERS[flag.form ?? 'text'] }];
+  });
+}
 
 function usageError(problem: string): NinuaError {
   return new NinuaError('INVALID_ARGUMENT', problem);
@@ -55,13 +83,11 @@ export function parseFlags(
     const flag = flags.find(({ name }) => name === token.name);
     if (!flag) throw usageError(`unknown flag ${describe(token.rawName)}; --help lists the flags`);
     const { value, rawName, inlineValue } = token;
-    const key = flag.name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    const key = flag.name.replace(/^no-/, '').replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
     if (!flag.value) {
-      options[key] =
-        value === undefined ||
-        (['true', 'false'].includes(value)
-          ? value === 'true'
-          : reject(rawName, 'given alone, or as true or false', value));
+      if (value !== undefined && value !== 'true' && value !== 'false')
+        reject(rawName, 'given alone, or as true or false', value);
+      options[key] = (value !== 'false') !== flag.name.startsWith('no-');
     } else if (value === undefined || (!inlineValue && value.startsWith('--'))) {
       throw usageError(`${rawName} needs a value: ${flag.value}`);
     } else {

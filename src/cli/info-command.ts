@@ -1,7 +1,10 @@
 import { NinuaError } from '../errors.js';
+import { MODEL_OPTIONS } from '../formats/model-options.js';
 import { sizeOf } from '../math/bounds.js';
 import { inspectModel, type ModelInfo } from '../studio/inspect-model.js';
-import { type Command, MODEL_FLAGS } from './command.js';
+import { JOB_OPTIONS } from '../studio/job-options.js';
+import type { Command } from './command.js';
+import { flagsOf } from './flags.js';
 import { say } from './terminal.js';
 
 function rowsOf({
@@ -40,7 +43,10 @@ function rowsOf({
 export const infoCommand: Command = {
   usage: 'ninua info MODEL [flags]',
   summary: 'Tell what a model holds: its geometry, bounds, scenes, cameras, animations, variants and warnings.',
-  flags: [{ name: 'json', help: 'print one JSON object' }, ...MODEL_FLAGS],
+  flags: [
+    { name: 'json', help: 'print one JSON object' },
+    ...flagsOf({ ...MODEL_OPTIONS, strict: JOB_OPTIONS.strict }),
+  ],
   examples: ['ninua info helmet.glb', 'ninua info helmet.glb --json'],
   async run(models, { json, strict, ...options }) {
     if (models.length > 1) throw new NinuaError('INVALID_ARGUMENT', `info takes one model, not ${models.length}`);

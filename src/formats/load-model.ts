@@ -1,47 +1,22 @@
 import { Clip } from '../animation/clip.js';
-import { checkOptions, flag, oneOf, text } from '../checks.js';
+import { checkOptions } from '../checks.js';
+import { checksOf } from '../frame/option-table.js';
 import { centerOf, sizeOf } from '../math/bounds.js';
 import { scale, type Vector3 } from '../math/vector.js';
-import { checkThreads, threadCount } from '../runtime/pool.js';
+import { threadCount } from '../runtime/pool.js';
 import { Camera } from '../scene/nodes/camera.js';
 import { Group } from '../scene/nodes/group.js';
 import type { Node } from '../scene/nodes/node.js';
-import { type Choice, checkChoice, choose } from './choice.js';
+import { choose } from './choice.js';
 import { explainMissing } from './files/side-files.js';
 import { type Access, fileNameOf, readSource, type Source, sideFilesOf } from './files/source.js';
 import { type FileSpace, formatOf, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
 import { Model } from './model.js';
+import { MODEL_OPTIONS, type ModelOptions } from './model-options.js';
 import { checkPrimitives } from './primitive-count.js';
 
-/** How a file is read. These are options of both `loadModel` and `renderModel`. */
-export interface ModelOptions {
-  /** The file's axis that points up, in place of what its format says. It becomes +Y. */
-  up?: 'y' | 'z';
-  /** Moves the middle of the model's bounds to its origin. */
-  center?: boolean;
-  /** Scales the model so that its longest side is 1. */
-  normalize?: boolean;
-  /** Which of a glTF file's scenes to load, by name or index. */
-  scene?: Choice;
-  /** Which of a glTF file's material variants to load, by name or index. */
-  variant?: Choice;
-  /** A folder that side files may come from, as well as the model's own. */
-  root?: string;
-  threads?: number;
-}
-
 export interface LoadOptions extends ModelOptions, Hooks {}
-
-export const MODEL_CHECKS = {
-  up: oneOf('y', 'z'),
-  center: flag,
-  normalize: flag,
-  scene: checkChoice,
-  variant: checkChoice,
-  root: text,
-  threads: checkThreads,
-};
 
 /** More than anyone reads. A file with a fault on every line must not fill memory with warnings. */
 const MOST_WARNINGS = 100;
@@ -119,5 +94,5 @@ export function readModel(
  * for (const warning of chair.warnings) console.warn(warning);
  */
 export async function loadModel(parent: Node, source: Source, options: LoadOptions = {}): Promise<Model> {
-  return readModel(parent, source, checkOptions(options, { ...MODEL_CHECKS, ...HOOK_CHECKS }), new Set());
+  return readModel(parent, source, checkOptions(options, { ...checksOf(MODEL_OPTIONS), ...HOOK_CHECKS }), new Set());
 }

@@ -1,7 +1,10 @@
-import { abortSignal, between, type Check, checkOptions, flag, nonNegative, oneOf, reject } from '../checks.js';
+/** The options that say how a picture looks. */
+
+import { abortSignal, between, type Check, flag, nonNegative, oneOf, reject } from '../checks.js';
 import { type Color, type ColorInput, linearColor } from '../math/color.js';
 import { checkThreads } from '../runtime/pool.js';
 import { PASS_NAMES, type PassName } from './data-passes.js';
+import { checkAgainst, defaultsOf, type OptionTable, type Settings } from './option-table.js';
 
 export const STYLES = ['shaded', 'wireframe', 'hidden-line', 'edges'] as const;
 export type Style = (typeof STYLES)[number];
@@ -48,47 +51,63 @@ export const passNames: Check<PassName[]> = (value, name) =>
     ? value.map((item) => oneOf(...PASS_NAMES)(item, `each of ${name}`))
     : reject(name, 'an array', value);
 
-export const PICTURE_CHECKS = {
-  samples: oneOf(1, 4),
-  tone: oneOf(...TONE_MAPPERS),
-  exposure: nonNegative,
-  background: linearColor,
-  skybox: flag,
-  style: oneOf(...STYLES),
-  lineColor: linearColor,
-  lineWidth: between(0.01, MAX_LINE_WIDTH),
-  pointSize: between(0.01, MAX_LINE_WIDTH),
-  threads: checkThreads,
-};
+/** The picture options that the path tracer has too. */
+export const SHARED_PICTURE_OPTIONS = {
+  skybox: { check: flag, default: false, flag: { help: 'show the environment behind the model' } },
+  background: {
+    check: linearColor,
+    default: [0, 0, 0, 0],
+    flag: { value: 'COLOR', form: 'color', help: 'a CSS colour (transparent)' },
+  },
+  tone: {
+    check: oneOf(...TONE_MAPPERS),
+    default: 'neutral',
+    flag: { value: TONE_MAPPERS.join('|'), form: 'word', help: 'tone mapping' },
+  },
+  exposure: { check: nonNegative, default: 1, flag: { value: 'E', form: 'number', help: 'multiply all light' } },
+  threads: {
+    check: checkThreads,
+    flag: { value: 'N', form: 'number', help: 'threads (the cores available, up to 16)' },
+  },
+} as const satisfies Partial<OptionTable<PictureOptions>>;
 
-export type RenderSettings = Required<Omit<RenderOptions, 'threads' | 'background' | 'lineColor' | 'signal'>> & {
-  signal?: AbortSignal;
-  threads?: number;
-  background: Color;
-  lineColor: Color;
-};
+export const PICTURE_OPTIONS = {
+  ...SHARED_PICTURE_OPTIONS,
+  samples: { check: oneOf(1, 4), default: 4, flag: { value: '1|4', form: 'number', help: 'samples to a pixel' } },
+  style: {
+    check: oneOf(...STYLES),
+    default: 'shaded',
+    flag: { value: 'STYLE', form: 'word', help: STYLES.join(', ') },
+  },
+  lineColor: { check: linearColor, flag: { value: 'COLOR', form: 'color', help: "the colour of a style's lines" } },
+  lineWidth: {
+    check: between(0.01, MAX_LINE_WIDTH),
+    default: 1.5,
+    flag: { value: 'PIXELS', form: 'number', help: 'the width of lines' },
+  },
+  pointSize: {
+    check: between(0.01, MAX_LINE_WIDTH),
+    default: 3,
+    flag: { value: 'PIXELS', form: 'number', help: 'the size of points, which grows for a sparse cloud' },
+  },
+} as const satisfies OptionTable<PictureOptions>;
 
-export const RENDER_DEFAULTS: RenderSettings = {
-  samples: 4,
-  tone: 'neutral',
-  exposure: 1,
-  background: [0, 0, 0, 0],
-  skybox: false,
-  style: 'shaded',
-  lineColor: [0.01, 0.01, 0.01],
-  lineWidth: 1.5,
-  pointSize: 3,
-  clear: true,
-  passes: [],
-};
+const RENDER_OPTIONS = {
+  ...PICTURE_OPTIONS,
+  clear: { check: flag, default: true },
+  passes: { check: passNames, default: [] },
+  signal: { check: abortSignal },
+} as const satisfies OptionTable<RenderOptions>;
+
+export type RenderSettings = Settings<typeof RENDER_OPTIONS> & { lineColor: Color };
 
 export function renderSettings(options: RenderOptions): RenderSettings {
-  const given = checkOptions(options, { ...PICTURE_CHECKS, clear: flag, passes: passNames, signal: abortSignal });
-  const { background, style } = { ...RENDER_DEFAULTS, ...given };
+  const settings = { ...defaultsOf(RENDER_OPTIONS), ...checkAgainst(options, RENDER_OPTIONS) };
+  const { background, style } = settings;
   // These styles have nothing but the background behind their lines.
   const onDark =
     (style === 'wireframe' || style === 'hidden-line') &&
     (background[3] ?? 1) > 0.5 &&
     Math.max(...background.slice(0, 3)) < 0.15;
-  return { ...RENDER_DEFAULTS, ...(onDark && { lineColor: [0.9, 0.9, 0.9] }), ...given };
+  return { lineColor: onDark ? [0.9, 0.9, 0.9] : [0.01, 0.01, 0.01], ...settings };
 }

@@ -1,8 +1,8 @@
+/** The options of `renderModel`, which are also the flags of `ninua render`. */
+
 import {
   between,
   type Check,
-  type Checked,
-  checkOptions,
   fieldOfView,
   flag,
   nonNegative,
@@ -13,20 +13,18 @@ import {
   reject,
   text,
 } from '../checks.js';
-import { NinuaError } from '../errors.js';
 import { type Choice, checkChoice } from '../formats/choice.js';
 import { checkSource, type Source } from '../formats/files/source.js';
-import { MODEL_CHECKS, type ModelOptions } from '../formats/load-model.js';
+import { MODEL_OPTIONS, type ModelOptions } from '../formats/model-options.js';
 import type { PassName } from '../frame/data-passes.js';
-import { PICTURE_CHECKS, type PictureOptions, passNames } from '../frame/picture-options.js';
+import type { OptionTable } from '../frame/option-table.js';
+import { PICTURE_OPTIONS, type PictureOptions, passNames } from '../frame/picture-options.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
-import { checkFrames, checkPictureSize } from '../image/size.js';
 import type { Vector3 } from '../math/vector.js';
-import { extname } from '../runtime/file-system.js';
 import { vector } from '../scene/nodes/object-3d.js';
-import { PATH_CHECKS, type PathOptions, sampleCount } from '../trace/trace-options.js';
+import { PATH_OPTIONS, type PathOptions, sampleCount } from '../trace/trace-options.js';
 
-import { cellSize, SHEET_VIEWS, VIEWS, type ViewName } from './views.js';
+import { VIEWS, type ViewName } from './views.js';
 
 const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -97,8 +95,8 @@ const size: Check<[number, number]> = (value, name) => {
   return [Number(width), Number(height)];
 };
 
-const orbit: Check<number[]> = (value, name) => {
-  const checked = numbers<number[]>(2, 3)(value, name);
+const orbit: Check<[number, number, number?]> = (value, name) => {
+  const checked = numbers<[number, number] | [number, number, number]>(2, 3)(value, name);
   nonNegative(checked[2] ?? 0, "the orbit's radius");
   return checked;
 };
@@ -112,115 +110,102 @@ const fog: Check<number | [number, number]> = (value, name) => {
 const viewName = oneOf(...(Object.keys(VIEWS) as ViewName[]));
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 
-const CHECKS = {
-  ...PICTURE_CHECKS,
-  ...MODEL_CHECKS,
-  output: text,
-  format: oneOf(...OUTPUT_FORMATS),
-  quality: between(1, 100),
-  width: positiveCount,
-  height: positiveCount,
-  size,
-  eye: vector,
-  target: vector,
-  orbit,
-  view: (value: unknown, name: string) => listOf(value).map((item) => viewName(item, name)),
-  fov: fieldOfView,
-  ortho: flag,
-  sheet: flag,
-  turntable: positiveCount,
-  camera: checkChoice,
-  animation: checkChoice,
-  time: nonNegative,
-  fps: between(0.01, 1000),
-  env: checkSource,
-  shadows: flag,
-  ground: flag,
-  fog,
-  pass: (value: unknown, name: string) => passNames(listOf(value), name),
-  trace: sampleCount,
-  ...PATH_CHECKS,
-  aperture: nonNegative,
-  focus: positive,
-  timings: flag,
-  strict: flag,
+const viewNames: Check<ViewName[]> = (value, name) => listOf(value).map((item) => viewName(item, name));
+const passList: Check<PassName[]> = (value, name) => passNames(listOf(value), name);
+const outputFormat: Check<OutputFormat> = (value, name) =>
+  oneOf(...OUTPUT_FORMATS)(value === 'jpg' ? 'jpeg' : value, name);
+
+/** In the order of `ninua render --help`. */
+export const JOB_OPTIONS = {
+  output: {
+    check: text,
+    flag: {
+      short: 'o',
+      value: 'OUT',
+      form: 'text',
+      help: 'a .png, .jpg, .webp, .gif or .hdr file, a folder, or - for standard output',
+    },
+  },
+  format: {
+    check: outputFormat,
+    flag: { value: 'FORMAT', form: 'word', help: 'png, jpeg, webp, gif or hdr, where OUT does not say' },
+  },
+  quality: {
+    check: between(1, 100),
+    flag: { value: 'Q', form: 'number', help: 'JPEG and WebP quality, 1 to 100 (90)' },
+  },
+  width: { check: positiveCount },
+  height: { check: positiveCount },
+  size: { check: size, flag: { value: 'WxH', form: 'text', help: 'in pixels (1024x1024)' } },
+  eye: {
+    check: vector,
+    flag: { value: 'x,y,z', form: 'numbers', help: "the camera's position (a fitted three-quarter view)" },
+  },
+  target: {
+    check: vector,
+    flag: { value: 'x,y,z', form: 'numbers', help: "the point that it looks at (the model's middle)" },
+  },
+  orbit: {
+    check: orbit,
+    flag: {
+      value: 'theta,phi[,radius]',
+      form: 'numbers',
+      help: 'degrees round from +Z and down from +Y, and distance',
+    },
+  },
+  view: {
+    check: viewNames,
+    flag: { value: 'NAME', form: 'words', help: 'front, back, left, right, top, bottom or iso; a list for a sheet' },
+  },
+  fov: { check: fieldOfView, flag: { value: 'DEG', form: 'number', help: 'vertical field of view (45)' } },
+  ortho: { check: flag, flag: { help: 'orthographic projection' } },
+  sheet: { check: flag, flag: { help: 'several views in one picture (top, iso, front, right)' } },
+  turntable: {
+    check: positiveCount,
+    flag: { value: 'N', form: 'number', help: 'one turn in N frames: numbered files, or a GIF' },
+  },
+  camera: { check: checkChoice, flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's own cameras" } },
+  animation: {
+    check: checkChoice,
+    flag: { value: 'NAME|INDEX', form: 'text', help: 'play a clip, to numbered files or a GIF' },
+  },
+  time: { check: nonNegative, flag: { value: 'SECONDS', form: 'number', help: 'show only this moment of the clip' } },
+  fps: {
+    check: between(0.01, 1000),
+    default: 25,
+    flag: { value: 'N', form: 'number', help: 'frames a second, of a clip and in a GIF' },
+  },
+  env: {
+    check: checkSource,
+    flag: { value: 'FILE.hdr', form: 'text', help: 'light from a Radiance panorama (a neutral studio)' },
+  },
+  shadows: { check: flag, flag: { help: "shadows from the model's lights, or from an added key light" } },
+  ground: { check: flag, flag: { help: 'a soft contact shadow under the model' } },
+  fog: { check: fog, flag: { value: 'DENSITY|near,far', form: 'numberOrNumbers', help: 'exponential or linear fog' } },
+  ...PICTURE_OPTIONS,
+  pass: {
+    check: passList,
+    flag: { value: 'depth,normal,id', form: 'words', help: 'also write OUT.depth.npy and so on, each with a PNG' },
+  },
+  trace: {
+    check: sampleCount,
+    flag: { value: 'SAMPLES', form: 'number', help: 'path-trace, with this many samples to a pixel' },
+  },
+  ...PATH_OPTIONS,
+  aperture: {
+    check: nonNegative,
+    flag: { value: 'METRES', form: 'number', help: "the lens's diameter, for traced depth of field (0)" },
+  },
+  focus: {
+    check: positive,
+    flag: { value: 'METRES', form: 'number', help: 'the depth that is sharp (the middle of the picture)' },
+  },
+  ...MODEL_OPTIONS,
+  strict: { check: flag, flag: { help: 'make any warning an error' } },
   // Timers take no delay longer than 2^31 milliseconds.
-  timeout: between(0.001, 2_000_000),
-};
-
-const EXTENSIONS: Record<string, OutputFormat> = {
-  '.png': 'png',
-  '.jpg': 'jpeg',
-  '.jpeg': 'jpeg',
-  '.webp': 'webp',
-  '.gif': 'gif',
-  '.hdr': 'hdr',
-};
-
-/** Undefined if the path has no image format's extension. */
-export function formatNamedBy(path: string): OutputFormat | undefined {
-  return EXTENSIONS[extname(path).toLowerCase()];
-}
-
-function conflict(problem: string): NinuaError {
-  return new NinuaError('INVALID_ARGUMENT', problem);
-}
-
-function formatOf(output: string | undefined, format: OutputFormat | undefined): OutputFormat {
-  const named = formatNamedBy(output ?? '');
-  if (output === '') reject('output', 'a path', output);
-  if (output && !named && !format && extname(output))
-    reject('output', `named ${Object.keys(EXTENSIONS).join(', ')}`, output);
-  if (named && format && named !== format)
-    throw conflict(`the format is ${format}, but the output is named like a ${named} file`);
-  return format ?? named ?? 'png';
-}
-
-function checkTracing(given: Checked<typeof CHECKS>, format: OutputFormat): void {
-  if (given.trace === undefined) {
-    const needy = (['bounces', 'denoise', 'seconds', 'aperture', 'focus'] as const).find(
-      (name) => given[name] !== undefined,
-    );
-    if (needy || format === 'hdr')
-      throw conflict(`${needy ?? 'the hdr format'} is for traced pictures; give trace too`);
-    return;
-  }
-  if (given.samples) throw conflict('trace is itself the number of samples; leave samples out');
-  if (given.style && given.style !== 'shaded') throw conflict(`the ${given.style} style cannot be traced`);
-  if (given.focus && given.aperture === undefined) throw conflict('focus needs an aperture');
-}
-
-export type JobSettings = ReturnType<typeof jobSettings>;
-
-/** Checks options before any file is read, and fills in the defaults that depend on others. */
-export function jobSettings(options: RenderModelOptions) {
-  const given = checkOptions(options, CHECKS);
-  const directions = (['eye', 'orbit', 'view', 'camera'] as const).filter((name) => given[name] !== undefined);
-  if (directions.length > 1)
-    throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
-  if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
-  const sheet = given.sheet || (given.view?.length ?? 0) > 1;
-  const overridden = (['target', 'fov', 'ortho', 'sheet', 'turntable'] as const).find((name) => given[name]);
-  if (given.camera !== undefined && overridden)
-    throw conflict(`a file's own camera cannot be combined with ${overridden}`);
-  if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
-  const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
-  checkPictureSize(width, height);
-  checkFrames({ width, height }, given.turntable ?? 1);
-  const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
-  const cell = cellSize({ width, height }, Math.max(1, views.length));
-  if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
-  const [format, fps] = [formatOf(given.output, given.format), given.fps ?? 25];
-  checkTracing(given, format);
-  // Viewers slow any shorter delay down to a tenth of a second.
-  if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
-  return { ...given, width, height, views, cell, format, fps };
-}
-
-/** The options of `settings` that `checks` names. */
-export function subset<Checks extends object>(
-  settings: JobSettings,
-  checks: Checks,
-): Pick<JobSettings, keyof Checks & keyof JobSettings> {
-  return Object.fromEntries(Object.entries(settings).filter(([name]) => name in checks)) as never;
-}
+  timeout: {
+    check: between(0.001, 2_000_000),
+    flag: { value: 'SECONDS', form: 'number', help: 'give up on a model after this long' },
+  },
+  timings: { check: flag, flag: { help: "print where each job's time went" } },
+} as const satisfies OptionTable<RenderModelOptions>;

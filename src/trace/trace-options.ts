@@ -1,7 +1,9 @@
-import { abortSignal, type Check, callback, checkOptions, count, flag, positive, positiveCount } from '../checks.js';
-import { PICTURE_CHECKS, type PictureOptions, renderSettings } from '../frame/picture-options.js';
+/** The options of the path tracer. */
+
+import { abortSignal, type Check, callback, count, flag, positive, positiveCount } from '../checks.js';
+import { checkAgainst, defaultsOf, type OptionTable, type Settings } from '../frame/option-table.js';
+import { type PictureOptions, SHARED_PICTURE_OPTIONS } from '../frame/picture-options.js';
 import { checkLimit, limits } from '../limits.js';
-import type { Color } from '../math/color.js';
 
 /** How many samples every pixel has so far. */
 export interface TraceProgress {
@@ -42,36 +44,33 @@ function limited(name: 'samples' | 'bounces', check: Check<number>): Check<numbe
 }
 
 export const sampleCount = limited('samples', positiveCount);
-export const PATH_CHECKS = { bounces: limited('bounces', count), denoise: flag, seconds: positive };
 
-const { tone, exposure, background, skybox, threads } = PICTURE_CHECKS;
-export const SHARED_PICTURE_CHECKS = { tone, exposure, background, skybox, threads };
+export const PATH_OPTIONS = {
+  bounces: {
+    check: limited('bounces', count),
+    default: 12,
+    flag: { value: 'N', form: 'number', help: 'how often traced light may bounce' },
+  },
+  seconds: {
+    check: positive,
+    flag: { value: 'S', form: 'number', help: 'stop tracing each picture after about this long' },
+  },
+  denoise: { check: flag, default: true, flag: { help: "leave a traced picture's noise in" } },
+} as const satisfies OptionTable<PathOptions>;
 
-const CHECKS = {
-  ...SHARED_PICTURE_CHECKS,
-  ...PATH_CHECKS,
-  samples: sampleCount,
-  radiance: flag,
-  preview: flag,
-  onProgress: callback<(progress: TraceProgress) => void>,
-  signal: abortSignal,
-};
+const TRACE_OPTIONS = {
+  ...SHARED_PICTURE_OPTIONS,
+  ...PATH_OPTIONS,
+  samples: { check: sampleCount },
+  radiance: { check: flag, default: false },
+  preview: { check: flag, default: false },
+  onProgress: { check: callback<(progress: TraceProgress) => void> },
+  signal: { check: abortSignal },
+} as const satisfies OptionTable<TraceOptions>;
 
-type Unset = 'threads' | 'onProgress' | 'signal';
-export type TraceSettings = Required<Omit<TraceOptions, Unset | 'background'>> &
-  Pick<TraceOptions, Unset> & { background: Color };
+export type TraceSettings = Settings<typeof TRACE_OPTIONS> & { samples: number; seconds: number };
 
 export function traceSettings(options: TraceOptions): TraceSettings {
-  const given = checkOptions(options, CHECKS);
-  const samples = given.seconds ? limits.samples : 64;
-  return {
-    ...renderSettings({}),
-    samples,
-    bounces: 12,
-    denoise: true,
-    seconds: Infinity,
-    radiance: false,
-    preview: false,
-    ...given,
-  };
+  const given = checkAgainst(options, TRACE_OPTIONS);
+  return { ...defaultsOf(TRACE_OPTIONS), samples: given.seconds ? limits.samples : 64, seconds: Infinity, ...given };
 }

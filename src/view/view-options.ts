@@ -1,5 +1,6 @@
-import { type Check, callback, checkOptions, flag, oneOf, orNull, positive } from '../checks.js';
-import { PICTURE_CHECKS, type PictureOptions } from '../frame/picture-options.js';
+import { callback, flag, oneOf, orNull, positive } from '../checks.js';
+import { checkAgainst, type OptionTable, subset } from '../frame/option-table.js';
+import { PICTURE_OPTIONS, type PictureOptions } from '../frame/picture-options.js';
 import type { Framebuffer } from '../image/framebuffer.js';
 
 /** Improves a still picture for as long as it likes. `show` puts the frame on the canvas; `signal` aborts at the next change. */
@@ -18,21 +19,21 @@ export interface ViewOptions extends PictureOptions {
   refine?: Refine | null;
 }
 
-const CHECKS = {
-  ...PICTURE_CHECKS,
-  pixelRatio: orNull(positive),
-  lowerResolution: oneOf('camera', 'change', 'never'),
-  statistics: flag,
-  draw: orNull(callback as Check<ViewOptions['draw']>),
-  refine: orNull(callback as Check<Refine>),
-};
+const VIEW_OPTIONS = {
+  ...PICTURE_OPTIONS,
+  pixelRatio: { check: orNull(positive) },
+  lowerResolution: { check: oneOf('camera', 'change', 'never') },
+  statistics: { check: flag },
+  draw: { check: orNull(callback<NonNullable<ViewOptions['draw']>>) },
+  refine: { check: orNull(callback<Refine>) },
+} as const satisfies OptionTable<ViewOptions>;
 
 /** An option given as undefined goes back to its default. */
 export function mergeOptions(old: ViewOptions, changes: ViewOptions): ViewOptions {
-  checkOptions(changes, CHECKS);
-  return Object.freeze(checkOptions({ ...old, ...changes }, CHECKS));
+  checkAgainst(changes, VIEW_OPTIONS);
+  return Object.freeze(checkAgainst({ ...old, ...changes }, VIEW_OPTIONS));
 }
 
 export function pictureOptionsOf(options: ViewOptions): PictureOptions {
-  return Object.fromEntries(Object.entries(options).filter(([name]) => name in PICTURE_CHECKS));
+  return subset(options, PICTURE_OPTIONS);
 }

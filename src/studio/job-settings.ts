@@ -1,0 +1,77 @@
+/** Checks a job's options against each other, and settles what follows from several of them. */
+import { reject } from '../checks.js';
+import { NinuaError } from '../errors.js';
+import { checkAgainst, type Given } from '../frame/option-table.js';
+import { checkFrames, checkPictureSize } from '../image/size.js';
+import { extname } from '../runtime/file-system.js';
+import { JOB_OPTIONS, type OutputFormat, type RenderModelOptions } from './job-options.js';
+import { cellSize, SHEET_VIEWS } from './views.js';
+
+const EXTENSIONS: Record<string, OutputFormat> = {
+  '.png': 'png',
+  '.jpg': 'jpeg',
+  '.jpeg': 'jpeg',
+  '.webp': 'webp',
+  '.gif': 'gif',
+  '.hdr': 'hdr',
+};
+
+/** Undefined if the path has no image format's extension. */
+export function formatNamedBy(path: string): OutputFormat | undefined {
+  return EXTENSIONS[extname(path).toLowerCase()];
+}
+
+function conflict(problem: string): NinuaError {
+  return new NinuaError('INVALID_ARGUMENT', problem);
+}
+
+function formatOf(output: string | undefined, format: OutputFormat | undefined): OutputFormat {
+  const named = formatNamedBy(output ?? '');
+  if (output === '') reject('output', 'a path', output);
+  if (output && !named && !format && extname(output))
+    reject('output', `named ${Object.keys(EXTENSIONS).join(', ')}`, output);
+  if (named && format && named !== format)
+    throw conflict(`the format is ${format}, but the output is named like a ${named} file`);
+  return format ?? named ?? 'png';
+}
+
+function checkTracing(given: Given<typeof JOB_OPTIONS>, format: OutputFormat): void {
+  if (given.trace === undefined) {
+    const needy = (['bounces', 'denoise', 'seconds', 'aperture', 'focus'] as const).find(
+      (name) => given[name] !== undefined,
+    );
+    if (needy || format === 'hdr')
+      throw conflict(`${needy ?? 'the hdr format'} is for traced pictures; give trace too`);
+    return;
+  }
+  if (given.samples) throw conflict('trace is itself the number of samples; leave samples out');
+  if (given.style && given.style !== 'shaded') throw conflict(`the ${given.style} style cannot be traced`);
+  if (given.focus && given.aperture === undefined) throw conflict('focus needs an aperture');
+}
+
+export type JobSettings = ReturnType<typeof jobSettings>;
+
+/** Checks options before any file is read, and fills in the defaults that depend on others. */
+export function jobSettings(options: RenderModelOptions) {
+  const given = checkAgainst(options, JOB_OPTIONS);
+  const directions = (['eye', 'orbit', 'view', 'camera'] as const).filter((name) => given[name] !== undefined);
+  if (directions.length > 1)
+    throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
+  if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
+  const sheet = given.sheet || (given.view?.length ?? 0) > 1;
+  const overridden = (['target', 'fov', 'ortho', 'sheet', 'turntable'] as const).find((name) => given[name]);
+  if (given.camera !== undefined && overridden)
+    throw conflict(`a file's own camera cannot be combined with ${overridden}`);
+  if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
+  const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
+  checkPictureSize(width, height);
+  checkFrames({ width, height }, given.turntable ?? 1);
+  const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
+  const cell = cellSize({ width, height }, Math.max(1, views.length));
+  if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
+  const [format, fps] = [formatOf(given.output, given.format), given.fps ?? JOB_OPTIONS.fps.default];
+  checkTracing(given, format);
+  // Viewers slow any shorter delay down to a tenth of a second.
+  if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
+  return { ...given, width, height, views, cell, format, fps };
+}

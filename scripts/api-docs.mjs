@@ -9,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const STATEMENT = /^(\/\*\*(?:(?!\*\/)[\s\S])*\*\/\n)?([a-z].*\n(?:[ })\]>].*\n)*)/gm;
 const DECLARATION = /^(?:export )?(?:declare )?(?:abstract )?(function|class|const|interface|type) (\w+)/;
+const PRIVATE_MEMBER = /^(?: +\/\*\*(?:(?!\*\/)[\s\S])*\*\/\n)? +private .*\n/gm;
 const modules = new Map();
 
 /** A file's declarations by name, and where the names that it takes from other files are. */
@@ -29,7 +30,7 @@ function moduleAt(path) {
     // Overloads, and an interface that adds to a class, make one entry.
     const entry = declared.get(name) ?? { name, kind, path, comment: '', code: '' };
     entry.code +=
-      (entry.comment ? comment : '') + code.replace(/^(?:export )?(?:declare )?/, '').replace(/^ +private .*\n/gm, '');
+      (entry.comment ? comment : '') + code.replace(/^(?:export )?(?:declare )?/, '').replace(PRIVATE_MEMBER, '');
     entry.comment ||= comment;
     declared.set(name, entry);
   }

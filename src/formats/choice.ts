@@ -1,6 +1,5 @@
 import { type Check, count, describe, reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
-import { quoted } from './load-context.js';
 
 /** One of a file's scenes, cameras, animations or variants, by its name or its index from 0. */
 export type Choice = string | number;
@@ -24,7 +23,7 @@ export function choose(names: readonly (string | null)[], choice: Choice, what: 
   const found = candidates.find((index) => typeof names[index] === 'string');
   if (found !== undefined) return found;
   const offered = names.flatMap((name, index) =>
-    name === null ? [] : [name ? `${index} ${quoted(name)}` : `${index}`],
+    name === null ? [] : [name ? `${index} ${describe(name)}` : `${index}`],
   );
   const listed = offered.slice(0, MOST_LISTED).join(', ') + (offered.length > MOST_LISTED ? ' and more' : '');
   throw new NinuaError(

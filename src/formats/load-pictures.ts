@@ -3,8 +3,9 @@ import { decodeRadiance, readRadianceHeader } from '../image/codecs/radiance.js'
 import { Environment } from '../scene/nodes/environment.js';
 import { Texture, type TextureOptions } from '../scene/nodes/materials/texture.js';
 import type { Node } from '../scene/nodes/node.js';
+import type { Access } from './files/location.js';
 import { resolvedFiles } from './files/side-files.js';
-import { type Access, nameOf, pathOf, readSource, type Source } from './files/source.js';
+import { nameOf, pathOf, readSource, type Source } from './files/source.js';
 import { loadImages } from './images.js';
 import { invalidFile } from './load-context.js';
 import { checkpointFor, HOOK_CHECKS, loadInto } from './loading.js';

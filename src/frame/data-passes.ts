@@ -1,5 +1,4 @@
 /** The data that a frame can give beside its picture, known elsewhere as AOVs or G-buffers. */
-
 export const PASS_NAMES = ['depth', 'normal', 'id'] as const;
 export type PassName = (typeof PASS_NAMES)[number];
 

@@ -1,3 +1,4 @@
+/** Linear and exponential fog. */
 import { type DataOf, exp2, F32x4, f32, f32x4, struct, type ViewOf } from '../kernel/index.js';
 import type { Fog } from '../scene/fog.js';
 

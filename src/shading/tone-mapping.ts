@@ -1,3 +1,4 @@
+/** Tone mapping operators, from scene radiance to display light. */
 import type { ToneMapper } from '../frame/picture-options.js';
 import { F32x4, Matrix, pow, type Vec3 } from '../kernel/index.js';
 

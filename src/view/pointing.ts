@@ -1,16 +1,24 @@
+import type { Camera } from '../scene/nodes/camera.js';
+import type { Scene } from '../scene/nodes/scene.js';
 // Not loaded on demand: a listener must run within its event, before the controls move the camera.
 import { pick } from '../trace/queries/queries.js';
 import { type Listeners, POINTER_EVENTS } from './events.js';
 import type { Screen } from './screen.js';
-import type { View } from './view.js';
 
 type PointerEventName = (typeof POINTER_EVENTS)[number];
+
+interface PointedAt {
+  readonly canvas: HTMLCanvasElement;
+  readonly scene: Scene;
+  readonly camera: Camera;
+  readonly destroyed: boolean;
+}
 
 /** A press that strays further, in CSS pixels, is a drag and no click. */
 const CLICK_SLACK = 5;
 
 /** Passes the canvas's pointer events on, with what is under them. No ray is cast for an event without a listener. */
-export function bindPointing(view: View, screen: Screen, listeners: Listeners, signal: AbortSignal): void {
+export function bindPointing(view: PointedAt, screen: Screen, listeners: Listeners, signal: AbortSignal): void {
   let press: MouseEvent | undefined;
   let dragged = false;
 

@@ -110,7 +110,7 @@ describe('the BRDF draws directions with the density that it reports', () => {
       return new Scattering(new Brdf({ ...surface, ...LAYERS[name]() }), Mask.of(name === 'out of glass'));
     };
     expectToMatch(
-      (random, choice) => scattering().draw(random, choice),
+      (random, choice) => scattering().sample(random, choice),
       (light) => scattering().towards(light).density,
     );
   });

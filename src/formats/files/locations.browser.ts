@@ -1,5 +1,5 @@
 /** What a string or a URL names in a browser. */
-import type { Location } from './source.js';
+import type { Location } from './location.js';
 import { download, urlLocation } from './url-files.js';
 
 export const LOCATIONS = 'an http, https, blob or data URL';

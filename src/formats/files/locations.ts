@@ -2,7 +2,7 @@
 import { reject } from '../../checks.js';
 import { dirname, fileURLToPath, kindOf, readLocalFile, realPathOf, resolve } from '../../runtime/file-system.js';
 import { folderFiles } from './folder-files.js';
-import type { Location } from './source.js';
+import type { Location } from './location.js';
 import { urlLocation } from './url-files.js';
 
 export const LOCATIONS = 'a path, a file, http or https URL';

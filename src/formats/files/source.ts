@@ -1,36 +1,16 @@
 import { reject } from '../../checks.js';
 import { messageOf, NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
-import { basename, type FileIdentity } from '../../runtime/file-system.js';
+import { basename } from '../../runtime/file-system.js';
+import type { Access, Location } from './location.js';
 import { LOCATIONS, locationOf } from './locations.js';
-import { asUint8Array, type Bytes, type Resolver, resolvedFiles, type SideFiles } from './side-files.js';
+import { asUint8Array, type Bytes, resolvedFiles, type SideFiles } from './side-files.js';
 
 /**
  * A path, a `file:`, `http:` or `https:` URL object, a `File` or `Blob`, or the bytes themselves.
  * In Node a string is always a path. In a browser it is always an address, relative to the page.
  */
 export type Source = string | URL | Blob | Bytes;
-
-export interface Access {
-  readonly root?: string | undefined;
-  readonly resolve?: Resolver | undefined;
-  readonly signal?: AbortSignal | undefined;
-  /** Takes the place of every other way to side files. */
-  readonly sideFiles?: SideFiles | undefined;
-  /** Gathers the local files that are read. */
-  readonly filesRead: Set<FileIdentity>;
-}
-
-/** Where a source's bytes are. */
-export interface Location {
-  /** For messages. */
-  readonly name: string;
-  /** True if `name` only describes it. */
-  readonly unnamed?: boolean;
-  read(access: Access): Promise<Uint8Array>;
-  /** Left out if it has no folder. */
-  sideFiles?(access: Access): Promise<SideFiles>;
-}
 
 function blobLocation(blob: Blob): Location {
   const { name } = blob as File;

@@ -1,7 +1,7 @@
 import { messageOf, NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
+import type { Location } from './location.js';
 import { candidatePaths, forbidden, isAbsoluteReference, isUrl, type SideFiles } from './side-files.js';
-import type { Location } from './source.js';
 
 const MOST_REDIRECTS = 10;
 

@@ -6,7 +6,7 @@ import { Block, type ResourceScope } from '../../runtime/block.js';
 import { inSlices, invalidFile, type LoadContext } from '../load-context.js';
 import { MATTE_GREY } from '../materials.js';
 import { linearColors } from '../mesh/raw-mesh.js';
-import type { Solid } from './read-stl.js';
+import type { Solid } from './solid.js';
 import { FACET_BYTES, HEADER_BYTES, statedFacets } from './structure.js';
 
 const [NORMAL_BYTES, ATTRIBUTE_OFFSET] = [12, 48];

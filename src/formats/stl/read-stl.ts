@@ -1,4 +1,3 @@
-import type { Coordinates } from '../../math/weld.js';
 import { Block, withScope } from '../../runtime/block.js';
 import { DataArray, floatsOf } from '../../scene/nodes/data-array.js';
 import { Mesh, type MeshOptions } from '../../scene/nodes/mesh.js';
@@ -8,16 +7,9 @@ import { defaultMaterial, oncePerUse } from '../materials.js';
 import { CREASE_ANGLE } from '../mesh/normals.js';
 import { nearOrigin } from '../mesh/origin.js';
 import { readBinaryStl } from './binary-stl.js';
+import type { Solid } from './solid.js';
 import { fitsBinaryStl, HEADER_BYTES, hasTextFacets } from './structure.js';
 import { readTextStl } from './text-stl.js';
-
-/** Triangles as STL has them, with no indices. */
-export interface Solid {
-  readonly name: string;
-  /** Three numbers for each corner; in a block, 32-bit floats. */
-  readonly positions: Coordinates | Block;
-  readonly colors?: Float32Array | undefined;
-}
 
 function isBinary(bytes: Uint8Array): boolean {
   if (fitsBinaryStl(bytes)) return true;

@@ -5,7 +5,7 @@ import { triangleCount, triangulate } from '../mesh/triangulate.js';
 import { sequence } from '../mesh/vertices.js';
 import { indexList, type NumberList, valueList } from '../number-list.js';
 import { Byte, checkIsText, type Keyword, keywordOf, TextScanner } from '../text-scanner.js';
-import type { Solid } from './read-stl.js';
+import type { Solid } from './solid.js';
 
 const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, COLOR] = 'solid facet normal outer loop vertex color'
   .split(' ')

@@ -1,6 +1,5 @@
 /** Writes a checked shader in the kernel language, inlining every call. */
 
-import type { Samplers } from '../operations/textures.js';
 import { effectsOf, onlyComputes } from '../semantics/analysis.js';
 import type { Node, NodeOf, Routine, Variable } from '../semantics/tree.js';
 import { UINT } from '../semantics/types.js';
@@ -9,6 +8,7 @@ import { type Cell, FALSE, type Prologue, TRUE, zeros } from './cells.js';
 import { lowerBranch, lowerJump, lowerLoop, lowerSwitch } from './control-statements.js';
 import { Flow, type Registers, type Target, WORTH_SKIPPING } from './flow.js';
 import { Place } from './place.js';
+import type { Samplers } from './samplers.js';
 import { MemoryStore, RegisterStore, type Store, type WorkMemory } from './stores.js';
 import { type Alarm, Watchdog } from './watchdog.js';
 

@@ -1,21 +1,12 @@
 /** The built-in functions that read textures, on top of the engine's sampler. */
+
 import { LevelTable } from '../../image/texels.js';
-import { F32x4, gatherVec4, type I32, I32x4, pointers, Vec2 } from '../../kernel/index.js';
-import { type Addressing, levelOfDetail, type Sampling, sampleLevel } from '../../shading/textures/sampler.js';
+import { F32x4, gatherVec4, I32x4, pointers, Vec2 } from '../../kernel/index.js';
+import { type Addressing, levelOfDetail, sampleLevel } from '../../shading/textures/sampler.js';
 import { type Cell, floatsOf, lanesOf } from '../lowering/cells.js';
+import type { BoundTexture } from '../lowering/samplers.js';
 import type { Library, Overload } from '../semantics/overloads.js';
 import { changeAcross, changeUp, div, fromInt, ONE, ZERO } from './floats.js';
-
-export interface BoundTexture extends Sampling {
-  readonly texels: I32;
-}
-
-export interface Samplers {
-  /** Undefined for a sampler that has no texture. */
-  textureOf(sampler: Cell): BoundTexture | undefined;
-  /** Whether the lanes are a quad of pixels. If not, a lookup that names no level reads the largest. */
-  readonly quads: boolean;
-}
 
 type Cells = readonly Cell[];
 

@@ -1,6 +1,6 @@
 /** A shader after type checking: what lowering reads. */
 import type { Cell } from '../lowering/cells.js';
-import type { Samplers } from '../operations/textures.js';
+import type { Samplers } from '../lowering/samplers.js';
 import type { Token } from '../syntax/tokens.js';
 import type { Type } from './types.js';
 

@@ -10,8 +10,8 @@ import { SurfaceMulti } from '../nodes/lists/surface-multi.js';
 import type { Mesh, PrimitiveMode } from '../nodes/mesh.js';
 import type { Surface } from '../nodes/surface.js';
 import type { Creases } from './creased-geometry.js';
+import { largestIndex } from './largest-index.js';
 import type { Pose } from './posed-geometry.js';
-import { largestIndex } from './vertex-extent.js';
 
 export function invalidMesh(mesh: Mesh, problem: string): NinuaError {
   return new NinuaError('INVALID_MESH', `${mesh.label} ${problem}`);

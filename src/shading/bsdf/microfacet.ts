@@ -59,7 +59,7 @@ export function masking(cosView: F32x4, alpha: F32x4): F32x4 {
 }
 
 /**
- * A facet normal, drawn in proportion to how much of it `view` sees, with the surface normal along +Z
+ * A facet normal, sampled in proportion to how much of it `view` sees, with the surface normal along +Z
  * (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023).
  */
 export function sampleVisibleNormal(view: Vec3, alpha: F32x4, random: Vec2, alphaAlongX = alpha): Vec3 {

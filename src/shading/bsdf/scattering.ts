@@ -1,4 +1,4 @@
-/** The BRDF for a renderer that follows light: it draws directions in proportion to the lobes, and gives their density. */
+/** Importance sampling of the BSDF for the path tracer: it picks a lobe, samples a direction, and gives its density. */
 import { cosTurns, F32x4, Mask, sinTurns, type Vec2, Vec3 } from '../../kernel/index.js';
 import { type Brdf, type Reflection, sum } from './brdf.js';
 import { frameAround, mirrorAcross, reflect, schlickWeight } from './microfacet.js';
@@ -9,11 +9,11 @@ import { refract } from './transmission.js';
 /** At an index of exactly 1, every facet would give the same direction, which has no density. */
 const LEAST_IOR = 1.01;
 
-/** One way to draw a direction. `pick` is a third number from 0 up to 1, for a choice within the lobe. */
+/** One way to sample a direction. `pick` is a third number from 0 up to 1, for a choice within the lobe. */
 interface Strategy {
   readonly albedo: Vec3;
   readonly roughness: F32x4;
-  draw(random: Vec2, pick: F32x4): Vec3;
+  sample(random: Vec2, pick: F32x4): Vec3;
   /** Over the whole sphere, for each unit of solid angle. */
   density(light: Vec3): F32x4;
 }
@@ -24,7 +24,7 @@ function matte(normal: Vec3, albedo: Vec3): Strategy {
   return {
     albedo,
     roughness: F32x4.of(1),
-    draw({ x, y }) {
+    sample({ x, y }) {
       const radius = y.sqrt();
       return frameAround(normal).apply(new Vec3(radius.mul(cosTurns(x)), radius.mul(sinTurns(x)), y.oneMinus().sqrt()));
     },
@@ -40,7 +40,7 @@ function reflecting({ lobe, albedo }: Pick<Reflection, 'lobe' | 'albedo'>): Stra
   return {
     albedo,
     roughness: lobe.roughness,
-    draw: (random) => reflect(lobe.view, sampleMicrofacet(lobe, random)),
+    sample: (random) => reflect(lobe.view, sampleMicrofacet(lobe, random)),
     density: (light) => reflectionDensity(lobe, halfway(lobe.view, light)),
   };
 }
@@ -49,7 +49,7 @@ function throughWall(lobe: SpecularLobe, albedo: Vec3): Strategy {
   const image = reflecting({ lobe, albedo });
   return {
     ...image,
-    draw: (random, pick) => mirrorAcross(image.draw(random, pick), lobe.normal),
+    sample: (random, pick) => mirrorAcross(image.sample(random, pick), lobe.normal),
     density: (light) => image.density(mirrorAcross(light, lobe.normal)),
   };
 }
@@ -68,7 +68,7 @@ function refracting(lobe: SpecularLobe, albedo: Vec3, ior: F32x4, leaving: Mask)
   return {
     albedo,
     roughness: lobe.roughness,
-    draw(random, pick) {
+    sample(random, pick) {
       const facet = sampleMicrofacet(lobe, random);
       return reflect(view, facet).where(pick.lt(trapped(facet)), refract(view, facet, ratio));
     },
@@ -127,7 +127,7 @@ export class Scattering {
     this.chances = weights.map((weight) => weight.mul(scale));
   }
 
-  /** The chance of drawing from a lobe that is smoother than `roughness`. */
+  /** The chance of sampling a lobe that is smoother than `roughness`. */
   shareSmootherThan(roughness: number): F32x4 {
     return this.strategies
       .map((strategy, index) => strategy.roughness.lt(roughness).keep(this.chances[index]))
@@ -135,18 +135,18 @@ export class Scattering {
   }
 
   /** A unit direction towards the light. `choice`, from 0 up to 1, picks the lobe. */
-  draw(random: Vec2, choice: F32x4): Vec3 {
+  sample(random: Vec2, choice: F32x4): Vec3 {
     let [rest, direction] = [choice, new Vec3(0)];
     this.strategies.forEach((strategy, index) => {
       const chance = this.chances[index];
       const isChosen = index === 0 ? Mask.of(true) : rest.ge(0).and(chance.gt(0));
-      direction = strategy.draw(random, rest.div(chance)).where(isChosen, direction);
+      direction = strategy.sample(random, rest.div(chance)).where(isChosen, direction);
       rest = rest.sub(chance);
     });
     return direction.normalize();
   }
 
-  /** What `Brdf.towards` gives, but with true refraction, and the density with which `draw` finds that direction. */
+  /** What `Brdf.towards` gives, but with true refraction, and the density with which `sample` finds that direction. */
   towards(light: Vec3): { value: Vec3; density: F32x4 } {
     const { brdf, refraction, strategies } = this;
     const densities = strategies.map((strategy) => strategy.density(light));

@@ -1,12 +1,12 @@
 import { F32x4, type Vec3 } from '../../kernel/index.js';
 import { type Albedo, lookUpAlbedo } from './albedo-table.js';
 import { reflect, visibility } from './microfacet.js';
-import { brushedSmithTerm, facetDensity } from './microfacet-sampling.js';
+import { anisotropicSmithTerm, facetDensity } from './microfacet-sampling.js';
 
 /** A perfect mirror would show a punctual light in no pixel at all. */
 const SMALLEST_ALPHA = 0.002;
 
-/** Brushing: the lobe is wider along `direction`, a unit vector in the surface. */
+/** As on brushed metal, the lobe is wider along `direction`, a unit vector in the surface. */
 export interface Anisotropy {
   readonly direction: Vec3;
   readonly strength: F32x4;
@@ -36,7 +36,7 @@ export class SpecularLobe {
   }
 
   /**
-   * The roughness of a round lobe that reflects about as much: that of the facets' mean squared slope. Slopes at
+   * The roughness of an isotropic lobe that reflects about as much: that of the facets' mean squared slope. Slopes at
    * right angles to a slanted view lose the most light, so they count for more.
    */
   private roundEquivalent({ direction }: Anisotropy): F32x4 {
@@ -51,7 +51,7 @@ export class SpecularLobe {
     const { normal, cosView, alpha, anisotropy } = this;
     const [cosLight, facets] = [normal.dot(light).saturate(), facetDensity(this, half)];
     if (!anisotropy) return facets.mul(visibility(cosView, cosLight, alpha)).mul(cosLight);
-    const [seen, lit] = [this.view, light].map((vector) => brushedSmithTerm(this, vector));
+    const [seen, lit] = [this.view, light].map((vector) => anisotropicSmithTerm(this, vector));
     return facets.mul(F32x4.of(0.5).div(cosLight.mul(seen).add(cosView.mul(lit)).max(1e-12))).mul(cosLight);
   }
 
@@ -60,7 +60,7 @@ export class SpecularLobe {
     const { view, roughness, anisotropy } = this;
     let { normal } = this;
     if (anisotropy) {
-      // Bending the normal as a cylinder along the grooves would stretches reflections, as KHR_materials_anisotropy suggests.
+      // A bent normal, as on a cylinder along the grooves, stretches reflections. KHR_materials_anisotropy suggests it.
       const grooves = normal.cross(anisotropy.direction);
       const bent = grooves.cross(view).cross(grooves);
       normal = bent.mix(normal, anisotropy.strength.mul(roughness.oneMinus()).oneMinus().square().square()).normalize();

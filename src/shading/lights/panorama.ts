@@ -1,3 +1,4 @@
+/** Lookups in an equirectangular environment map. */
 import { atan2, F32x4, four, I32x4, i32, pointer, struct, Vec2, type Vec3, type ViewOf } from '../../kernel/index.js';
 import { mixCorners, unpackTexels } from '../textures/float-texels.js';
 

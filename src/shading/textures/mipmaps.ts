@@ -1,3 +1,4 @@
+/** Builds mipmaps with a box filter. */
 import type { Size } from '../../image/size.js';
 import { LevelTable, levelsOf } from '../../image/texels.js';
 import { F32x4, forRange, I16x8, I32, I32x4, LANES, pointer, Vec2, Vec4, variable } from '../../kernel/index.js';

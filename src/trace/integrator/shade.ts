@@ -144,7 +144,7 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     connect(vertex, scattering, surface.normal, throughput, ambient);
 
     const choices = paths.sequence.pair(Pair.choices, paths.bounce);
-    const drawn = scattering.draw(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
+    const drawn = scattering.sample(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
     const { value, density } = scattering.towards(drawn);
     // A shading normal can send a ray to the wrong side of the triangle. Folding it back keeps its light.
     const through = surface.transmission ? surface.normal.dot(drawn).lt(0) : Mask.of(false);

@@ -1,3 +1,4 @@
+/** What the kernels for normals share: running in batches, and reading arrays of words. */
 import { F32x4, I32, I32x4, type KernelBody, type Pointer, pointer } from '../../../kernel/index.js';
 import { Block } from '../../../runtime/block.js';
 import { kernelAt } from '../../../runtime/kernel-table.js';

@@ -1,6 +1,6 @@
 /**
- * Normals with creases. One pass over the triangles settles every vertex that is closed in by a gentle surface,
- * which is nearly all of a large mesh. Only the others are welded and have their faces sorted into fans.
+ * Vertex normals with a crease angle. One pass over the triangles settles every vertex that is on no crease or
+ * boundary, which is nearly all of a large mesh. Only the others, the "open" ones, are welded and have their faces sorted into fans.
  */
 
 import { sinCos } from '../../../math/elementary.js';

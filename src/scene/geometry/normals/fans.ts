@@ -1,4 +1,4 @@
-/** Sorts the faces around each place into fans that meet smoothly, and gives each fan a normal. */
+/** Groups the faces around each welded position into smooth fans, by union-find, and gives each fan a normal. */
 import {
   array,
   choose,

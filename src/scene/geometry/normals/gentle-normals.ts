@@ -1,4 +1,4 @@
-/** Kernels that settle the normal of every vertex that is closed in by a gently curved surface, in one pass. */
+/** The first pass: area-weighted normals, which are final for each vertex that has no crease or boundary beside it. */
 import {
   F32x4,
   forRange,

@@ -1,11 +1,14 @@
-/** Gathers the open corners by place. An "item" is a corner's position in the list of open ones. */
+/**
+ * Welds the triangle corners whose normals the first pass left open, by snapping them to a fine grid. A "place" is one
+ * welded position, and an "item" is a corner's index in the list of open corners.
+ */
 import { F32x4, forRange, I32, pointer, variable, vectorAt } from '../../../kernel/index.js';
 import { bitsOf } from '../../../math/float-bits.js';
 import { Block, type ResourceScope } from '../../../runtime/block.js';
 import { batched, floatOf, word, wordAt } from './batches.js';
 import { shareVectors } from './share-vertices.js';
 
-/** Places closer than this share of the open corners' reach are one. It closes seams that an exporter's rounding opened. */
+/** The grid has this many steps across the open corners' bounds. It closes seams that an exporter's rounding opened. */
 const GRID_STEPS = 1 << 21;
 
 /** `positions` has `count` vertices, and may have room for more. */

@@ -1,4 +1,4 @@
-/** Numbers the distinct ones among some vectors, through a hash table. */
+/** Welds vertices that are exactly equal, through a hash table. */
 import { F32x4, forRange, I32, I32x4, loop, pointer, variable, vectorAt, when } from '../../../kernel/index.js';
 import { Block, type ResourceScope } from '../../../runtime/block.js';
 import { batched, word, wordAt } from './batches.js';

@@ -4,7 +4,7 @@ import { type ErrorCode, located, NinuaError } from '../errors.js';
 import { nameOf, readSource, type Source } from '../formats/files/source.js';
 import type { Progress } from '../formats/load-context.js';
 import type { limits } from '../limits.js';
-import type { JobSettings } from '../studio/job-options.js';
+import type { JobSettings } from '../studio/job-settings.js';
 import type { memoryUsage } from './memory-usage.js';
 import type { JobRequest, JobResult } from './perform-job.js';
 

@@ -1,15 +1,17 @@
 /** A job's work, from reading the model to the bytes of its files. It writes nothing, so any thread may do it. */
 import { located, NinuaError } from '../errors.js';
 import { nameOf, type Source } from '../formats/files/source.js';
-import { MODEL_CHECKS, readModel } from '../formats/load-model.js';
+import { readModel } from '../formats/load-model.js';
 import { readEnvironment } from '../formats/load-pictures.js';
 import type { Hooks, JobHooks } from '../formats/loading.js';
+import { MODEL_OPTIONS } from '../formats/model-options.js';
+import { subset } from '../frame/option-table.js';
 import { untilAborted } from '../runtime/abort.js';
 import type { FileIdentity } from '../runtime/file-system.js';
 import { threadCount, workersFor } from '../runtime/pool.js';
 import type { Environment } from '../scene/nodes/environment.js';
 import { Scene } from '../scene/nodes/scene.js';
-import { type JobSettings, subset } from '../studio/job-options.js';
+import type { JobSettings } from '../studio/job-settings.js';
 import type { Output } from '../studio/pass-files.js';
 import { renderFiles } from '../studio/render-files.js';
 import { Turn } from './turns.js';
@@ -71,7 +73,7 @@ export function performJob({ signal, begin, onProgress, resolve }: Caller, sessi
     const work = async ({ environment, filesRead }: Session): Promise<JobResult> => {
       const scene = new Scene({ environment });
       try {
-        const model = await readModel(scene, source, { ...subset(settings, MODEL_CHECKS), ...hooks }, filesRead);
+        const model = await readModel(scene, source, { ...subset(settings, MODEL_OPTIONS), ...hooks }, filesRead);
         const warnings = [...model.warnings];
         const outputs: Output[] = [];
         try {

@@ -1,15 +1,16 @@
 /** How a job turns one camera's view into pixels: by the rasterizer, or by the path tracer. */
 import { NinuaError } from '../errors.js';
 import type { Hooks } from '../formats/loading.js';
-import { PICTURE_CHECKS, RENDER_DEFAULTS } from '../frame/picture-options.js';
+import { subset } from '../frame/option-table.js';
+import { PICTURE_OPTIONS, SHARED_PICTURE_OPTIONS } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { centerOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
 import { type RenderResult, render } from '../raster/render.js';
 import type { Camera } from '../scene/nodes/camera.js';
 import type { Scene } from '../scene/nodes/scene.js';
-import { PATH_CHECKS, SHARED_PICTURE_CHECKS } from '../trace/trace-options.js';
-import { type JobSettings, subset } from './job-options.js';
+import { PATH_OPTIONS } from '../trace/trace-options.js';
+import type { JobSettings } from './job-settings.js';
 import { closingPointSize, cloudOf } from './point-size.js';
 import type { Studio } from './studio.js';
 
@@ -40,10 +41,10 @@ export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, h
   const cloud = cloudOf(studio.model);
   const rasterize: Draw = (camera, frame) =>
     render(scene, camera, frame, {
-      ...subset(settings, PICTURE_CHECKS),
+      ...subset(settings, PICTURE_OPTIONS),
       pointSize:
         settings.pointSize ??
-        Math.max(RENDER_DEFAULTS.pointSize, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame))),
+        Math.max(PICTURE_OPTIONS.pointSize.default, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame))),
       exposure,
       passes: settings.pass,
       signal: hooks.signal,
@@ -61,7 +62,7 @@ export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, h
     }
     const { trace } = await import('../trace/trace.js');
     const traced = await trace(scene, camera, frame, {
-      ...subset(settings, { ...SHARED_PICTURE_CHECKS, ...PATH_CHECKS }),
+      ...subset(settings, { ...SHARED_PICTURE_OPTIONS, ...PATH_OPTIONS }),
       samples,
       exposure,
       radiance: settings.format === 'hdr',

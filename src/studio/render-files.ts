@@ -9,7 +9,7 @@ import { Framebuffer } from '../image/framebuffer.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { whyNothingShows } from './diagnosis.js';
 import { drawerFor } from './drawing.js';
-import { formatNamedBy, type JobSettings } from './job-options.js';
+import { formatNamedBy, type JobSettings } from './job-settings.js';
 import { type Output, passFiles } from './pass-files.js';
 import { renderSheet } from './sheet.js';
 import { Studio } from './studio.js';

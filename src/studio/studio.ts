@@ -16,7 +16,7 @@ import type { Scene } from '../scene/nodes/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
 import { frameCamera, type Subject } from './framing.js';
 import { createGroundShadow } from './ground-shadow.js';
-import type { JobSettings } from './job-options.js';
+import type { JobSettings } from './job-settings.js';
 import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
 
 /** The camera is fitted to at most this many frames. The picture's margin covers those between. */

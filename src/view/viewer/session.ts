@@ -1,6 +1,6 @@
 /** What the server of `ninua view` tells its page. */
 import type { ErrorCode } from '../../errors.js';
-import type { ModelOptions } from '../../formats/load-model.js';
+import type { ModelOptions } from '../../formats/model-options.js';
 
 export interface ServedFile {
   /** As it was given on the command line. */

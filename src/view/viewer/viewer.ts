@@ -1,9 +1,10 @@
 import { NinuaError } from '../../errors.js';
 import type { SideFiles } from '../../formats/files/side-files.js';
 import type { Progress } from '../../formats/load-context.js';
-import { type ModelOptions, readModel } from '../../formats/load-model.js';
+import { readModel } from '../../formats/load-model.js';
 import { loadEnvironment } from '../../formats/load-pictures.js';
 import type { Model } from '../../formats/model.js';
+import type { ModelOptions } from '../../formats/model-options.js';
 import { Framebuffer } from '../../image/framebuffer.js';
 import type { Size } from '../../image/size.js';
 import { centerOf } from '../../math/bounds.js';

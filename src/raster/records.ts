@@ -85,8 +85,9 @@ export const PassRecord = struct({
   fog: FogRecord,
   eye: array(f64, 3),
   perspective: i32,
-  halfWidth: f32,
-  halfHeight: f32,
+  /** The middle of the picture, in pixels from its top left corner. */
+  centreX: f32,
+  centreY: f32,
   /** Triangles that reach further than this from the centre are clipped, so that edge functions fit 32 bits. */
   guard: f32,
   nearDepth: f32,

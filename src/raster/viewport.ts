@@ -1,8 +1,8 @@
 import { MAX_LINE_WIDTH } from '../frame/picture-options.js';
-import type { Viewpoint } from '../frame/projection.js';
+import { toDirectionColumns, toPixelColumns, type Viewpoint } from '../frame/projection.js';
 import type { Size } from '../image/size.js';
 import type { DataOf } from '../kernel/index.js';
-import { add, scale, type Vector3 } from '../math/vector.js';
+import { scale } from '../math/vector.js';
 import { type PassRecord, type SamplePattern, TILE_SIDE } from './records.js';
 
 /** Snapped coordinates stay within this many bits of the centre, so that edge functions fit 32 bits inside a tile. */
@@ -39,17 +39,9 @@ export function depthAt({ perspective }: Viewpoint, distance: number): number {
 
 /** The fields of a pass that follow from its camera and sample pattern. */
 export function projectionFields(view: Viewpoint, pattern: SamplePattern): DataOf<typeof PassRecord> {
-  const { right, up, forward, perspective, pixelsPerUnit, width, height } = view;
-  const clip = [0, 1, 2].map((axis) => {
-    return [
-      right[axis] * pixelsPerUnit,
-      -up[axis] * pixelsPerUnit,
-      ...(perspective ? [forward[axis], 0] : [0, -forward[axis]]),
-    ];
-  });
-  const perPixel = perspective ? 1 / pixelsPerUnit : 0;
-  const [perX, perY] = [scale(right, -perPixel), scale(up, perPixel)];
-  const atCorner: Vector3 = add(scale(forward, -1), add(scale(perX, -width / 2), scale(perY, -height / 2)));
+  const { forward, perspective, width, height } = view;
+  const depthTimesW = perspective ? [0, 0, 0, 1] : [...scale(forward, -1), 0];
+  const clip = toPixelColumns(view, [width / 2, height / 2]).map((column, index) => [...column, depthTimesW[index]]);
 
   let bits = MOST_SUBPIXEL_BITS;
   while (1 << (COORDINATE_BITS - bits) < Math.max(width, height) / 2 + 2 * MAX_LINE_WIDTH) bits--;
@@ -58,13 +50,13 @@ export function projectionFields(view: Viewpoint, pattern: SamplePattern): DataO
   const originOf = (size: number): number => (size << (bits - 1)) - (1 << (gridShift - 1));
   const tiles = tileLayout(view, pattern);
   return {
-    clip: [...clip, perspective ? [0, 0, 0, 1] : [0, 0, 1, 0]],
-    towardsViewer: [perX, perY, atCorner],
+    clip,
+    towardsViewer: toDirectionColumns(view).map((column) => scale(column, -1)),
     forward,
     eye: view.eye,
     perspective: Number(perspective),
-    halfWidth: width / 2,
-    halfHeight: height / 2,
+    centreX: width / 2,
+    centreY: height / 2,
     guard: 1 << (COORDINATE_BITS - bits),
     nearDepth: depthAt(view, view.near),
     farDepth: depthAt(view, view.far),

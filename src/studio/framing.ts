@@ -80,9 +80,9 @@ export function frameCamera(
 
   if (ortho) {
     const sides = touchingSides(subject, target, axes, [0, 0]);
-    const [halfWidth, halfHeight] = needed(sides);
+    const [across, upward] = needed(sides);
     const distance = given ?? 2 * size + length(subtract(target, centerOf(subject.bounds)));
-    const seen = (2 * Math.max(halfHeight, (halfWidth * height) / width)) / FILL || size;
+    const seen = (2 * Math.max(upward, (across * height) / width)) / FILL || size;
     return { projection: 'orthographic', height: seen, near: 0, quaternion, position: placed(sides.shift, distance) };
   }
 

@@ -1,13 +1,9 @@
 import { NinuaError } from '../errors.js';
-import { renderSettings } from '../frame/picture-options.js';
-import type { Viewpoint } from '../frame/projection.js';
+import { centredProjection, type Viewpoint } from '../frame/projection.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { sinCos } from '../math/elementary.js';
 import { column, IDENTITY, invert, multiply } from '../math/matrix.js';
-import { PreparedScene } from '../prepare/prepared-scene.js';
-import { FrameJob } from '../raster/frame-job.js';
-import { drawDepths } from '../raster/passes/shadow-maps.js';
-import { Block, withScope } from '../runtime/block.js';
+import { renderDepthMap } from '../raster/depth-map.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { resolvePath } from '../scene/graph/node-path.js';
 import { Material } from '../scene/nodes/materials/material.js';
@@ -92,43 +88,36 @@ function outlineOf(pixels: Uint8ClampedArray): number[][] {
  * @example
  * await createGroundShadow(scene, chair);
  */
-export function createGroundShadow(parent: Object3D, model: Object3D, within?: Bounds): Promise<Mesh | null> {
-  return withScope(async (scope) => {
-    const scene = nodeOf('in a Scene', Scene)(resolvePath(spatialNode(model, 'model'), undefined)[0], 'model');
-    const toParent = invert(spatialNode(parent, 'parent').worldMatrix());
-    if (!toParent) throw new NinuaError('INVALID_ARGUMENT', "the shadow's parent is scaled to nothing");
-    const bounds = within ?? model.worldBounds();
-    if (!bounds) return null;
-    const [[x, , z], [width, height, depth]] = [centerOf(bounds), sizeOf(bounds)];
-    const span = Math.max(width, depth, height / 2) * SPREAD || 1;
-    // Just below the model, so that it never shows through a flat base.
-    const floor = bounds.min[1] - span * 1e-4;
-    const [right, up, forward] = [column(IDENTITY, 0), [0, 0, -1] as const, column(IDENTITY, 1)];
-    const lens = { perspective: false, pixelsPerUnit: SIDE / span, near: 0, far: Infinity, width: SIDE, height: SIDE };
-    const fromBelow: Viewpoint = { eye: [x, floor, z], right, up, forward, ...lens };
+export async function createGroundShadow(parent: Object3D, model: Object3D, within?: Bounds): Promise<Mesh | null> {
+  const scene = nodeOf('in a Scene', Scene)(resolvePath(spatialNode(model, 'model'), undefined)[0], 'model');
+  const toParent = invert(spatialNode(parent, 'parent').worldMatrix());
+  if (!toParent) throw new NinuaError('INVALID_ARGUMENT', "the shadow's parent is scaled to nothing");
+  const bounds = within ?? model.worldBounds();
+  if (!bounds) return null;
+  const [[x, , z], [width, height, depth]] = [centerOf(bounds), sizeOf(bounds)];
+  const span = Math.max(width, depth, height / 2) * SPREAD || 1;
+  // Just below the model, so that it never shows through a flat base.
+  const floor = bounds.min[1] - span * 1e-4;
+  const [right, up, forward] = [column(IDENTITY, 0), [0, 0, -1] as const, column(IDENTITY, 1)];
+  const projection = centredProjection(false, SIDE / span, SIDE, SIDE);
+  const fromBelow: Viewpoint = { ...projection, eye: [x, floor, z], right, up, forward, near: 0, far: Infinity };
+  const heights = await renderDepthMap(scene, [model], fromBelow);
+  const pixels = shadowPixels(heights.map((metres) => metres * (SIDE / span)));
 
-    const tables = PreparedScene.of(scene).update(scene, renderSettings({}), 1);
-    const job = new FrameJob(tables, [model], scope, 1, fromBelow);
-    const depths = scope.own(Block.allocate(SIDE * SIDE * 4));
-    await job.ready;
-    await drawDepths(job, fromBelow, depths.address);
-    const pixels = shadowPixels(depths.view(Float32Array).map((value) => value * lens.pixelsPerUnit));
-
-    const matrix = multiply(toParent, [...IDENTITY.slice(0, 12), x, floor, z, 1]);
-    const outline = outlineOf(pixels);
-    const plane = new Mesh(parent, {
-      name: 'ground shadow',
-      positions: outline.flatMap(([u, v]) => [(u - 0.5) * span, 0, (v - 0.5) * span]),
-      uvs: outline.flat(),
-      indices: outline.slice(2).flatMap((_, corner) => [0, corner + 1, corner + 2]),
-      matrix,
-      style: 'shaded',
-      castShadow: false,
-      inPasses: false,
-    });
-    const material = new Material(plane, { unlit: true, alphaMode: 'blend', baseColor: [0, 0, 0] });
-    material.baseColorMap = new Texture(material, { image: { width: SIDE, height: SIDE, pixels }, repeat: 'clamp' });
-    plane.material = material;
-    return plane;
+  const matrix = multiply(toParent, [...IDENTITY.slice(0, 12), x, floor, z, 1]);
+  const outline = outlineOf(pixels);
+  const plane = new Mesh(parent, {
+    name: 'ground shadow',
+    positions: outline.flatMap(([u, v]) => [(u - 0.5) * span, 0, (v - 0.5) * span]),
+    uvs: outline.flat(),
+    indices: outline.slice(2).flatMap((_, corner) => [0, corner + 1, corner + 2]),
+    matrix,
+    style: 'shaded',
+    castShadow: false,
+    inPasses: false,
   });
+  const material = new Material(plane, { unlit: true, alphaMode: 'blend', baseColor: [0, 0, 0] });
+  material.baseColorMap = new Texture(material, { image: { width: SIDE, height: SIDE, pixels }, repeat: 'clamp' });
+  plane.material = material;
+  return plane;
 }

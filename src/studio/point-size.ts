@@ -1,6 +1,6 @@
 import { spacingOf } from '../formats/mesh/point-shading.js';
 import type { Model } from '../formats/model.js';
-import { projectPoint, type Viewpoint } from '../frame/projection.js';
+import { magnificationAt, projectPoint, type Viewpoint } from '../frame/projection.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { extentsOf } from '../math/weld.js';
 import { type Geometry, geometryOf } from '../scene/geometry/geometry.js';
@@ -26,6 +26,6 @@ export function closingPointSize(cloud: Geometry | undefined, bounds: Bounds, vi
     const positions = cloud.positions.view(Float32Array);
     return (spacingOf(positions) ?? 0) / Math.max(...extentsOf(positions)) || 0;
   });
-  const pixels = (share * Math.max(...sizeOf(bounds)) * view.pixelsPerUnit) / (view.perspective ? depth : 1);
+  const pixels = share * Math.max(...sizeOf(bounds)) * Math.max(...magnificationAt(view, depth));
   return Math.min(pixels * OVERLAP, Math.min(view.width, view.height) * LARGEST);
 }

@@ -32,7 +32,7 @@ export function planeDistances(
 
 /** For each plane of the view, widened by `margin` pixels, where all of the positions are outside it. */
 export function outsideView(pass: PassView, positions: readonly Vec4[], margin: FloatLike): Mask[] {
-  const [reachX, reachY] = [pass.halfWidth.splat().add(margin), pass.halfHeight.splat().add(margin)];
+  const [reachX, reachY] = [pass.centreX.splat().add(margin), pass.centreY.splat().add(margin)];
   const outside = positions.map((position) => {
     const beyondFar = position.w.sub(position.z.mul(pass.farDepth.splat()));
     return [...planeDistances(pass, position, reachX, reachY), beyondFar].map((distance) => distance.lt(0));

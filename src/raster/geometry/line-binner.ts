@@ -29,8 +29,8 @@ export function lineBinner(kind: PrimitiveKind, fetchVertexShaded?: Fetch): Slot
       });
 
       const offset = new Vec2(q.x.sub(p.x), q.y.sub(p.y));
-      const halfWidth = (kind.mode === 'points' ? (sizes ?? pass.pointSize.splat()) : pass.lineWidth.splat()).mul(0.5);
-      const { x, y } = offset.normalize().where(offset.dot(offset).gt(1e-12), new Vec2(1, 0)).mul(halfWidth);
+      const radius = (kind.mode === 'points' ? (sizes ?? pass.pointSize.splat()) : pass.lineWidth.splat()).mul(0.5);
+      const { x, y } = offset.normalize().where(offset.dot(offset).gt(1e-12), new Vec2(1, 0)).mul(radius);
       // Square caps close the joints of a chain.
       const [along, across] = [new Vec3(x, y, 0), new Vec3(y.neg(), x, 0)];
       const [tail, head] = [p.sub(along), q.add(along)];

@@ -1,9 +1,9 @@
 import { FAINTEST_ALPHA, type PassName } from '../../frame/data-passes.js';
-import type { Viewpoint } from '../../frame/projection.js';
+import type { RenderSettings } from '../../frame/picture-options.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
-import type { FrameJob } from '../frame-job.js';
+import type { Rasterizer } from '../rasterizer.js';
 import { samplePattern } from '../records.js';
 import { DataPixel } from '../tile/data-output.js';
 import { dataProgram } from '../tile/material-programs.js';
@@ -22,23 +22,23 @@ export interface Passes {
 }
 
 export async function drawDataPasses(
-  job: FrameJob,
-  view: Viewpoint,
-  names: readonly PassName[],
-  sizes: { lineWidth: number; pointSize: number },
+  rasterizer: Rasterizer,
+  { passes: names, lineWidth, pointSize }: RenderSettings,
 ): Promise<Passes> {
+  if (names.length === 0) return {};
+  const view = rasterizer.camera;
   const pattern = samplePattern(1);
   const { bytes, outputStride } = outputLayout(view, pattern, DataPixel.size);
   const [words, rowWords] = [DataPixel.size / 4, outputStride / 4];
-  const output = job.scope.own(Block.zeroed(bytes));
-  await job.draw({
+  const output = rasterizer.scope.own(Block.zeroed(bytes));
+  await rasterizer.draw({
     view,
     pattern,
     target: { kind: 'data' },
     required: SubmeshFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
-    programOf: (materialVariant) => dataProgram(job.scope, materialVariant, pattern),
-    fields: { ...sizes, output: output.address, outputStride, keep: 1 },
+    programOf: (materialVariant) => dataProgram(rasterizer.scope, materialVariant, pattern),
+    fields: { lineWidth, pointSize, output: output.address, outputStride, keep: 1 },
   });
 
   const extract = (name: PassName, count: number): Uint32Array<ArrayBuffer> => {
@@ -55,10 +55,10 @@ export async function drawDataPasses(
   if (names.includes('normal')) passes.normal = new Float32Array(extract('normal', 3).buffer);
   if (names.includes('id')) {
     passes.id = extract('id', 1);
-    const seen = new Uint8Array(job.tables.instances.count + 1);
+    const seen = new Uint8Array(rasterizer.tables.instances.count + 1);
     for (const id of passes.id) seen[id] = 1;
     passes.ids = new Map();
-    for (let id = 1; id < seen.length; id++) if (seen[id]) passes.ids.set(id, job.tables.appearanceOf(id - 1));
+    for (let id = 1; id < seen.length; id++) if (seen[id]) passes.ids.set(id, rasterizer.tables.appearanceOf(id - 1));
   }
   return passes;
 }

@@ -1,13 +1,13 @@
-import type { Viewpoint } from '../../frame/projection.js';
-import type { DataOf } from '../../kernel/index.js';
+import { centredProjection, resizedView, unprojectPoint, type Viewpoint } from '../../frame/projection.js';
+import { array, type DataOf } from '../../kernel/index.js';
 import { type Bounds, cornersOf } from '../../math/bounds.js';
 import { clamp, tan } from '../../math/elementary.js';
-import { bitsOf } from '../../math/float-bits.js';
 import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../../math/vector.js';
 import type { PlacedLight } from '../../prepare/lighting-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
+import { LightRecord } from '../../shading/lights/lighting.js';
 import {
   CUBE_FACES,
   MAX_CASCADES,
@@ -15,10 +15,11 @@ import {
   ShadowKind,
   ShadowRecord,
 } from '../../shading/lights/shadow-lookup.js';
-import type { FrameJob } from '../frame-job.js';
-import { samplePattern } from '../records.js';
-import { depthAt } from '../viewport.js';
+import type { Lighting } from '../pass.js';
+import type { Rasterizer } from '../rasterizer.js';
 import { cascadeEnds } from './cascades.js';
+import { drawDepths } from './depth-pass.js';
+import type { FrameLighting } from './frame-lighting.js';
 
 /** A spot wider than this many degrees from its axis is better served by a cube of maps. */
 const WIDEST_CONE = 60;
@@ -43,25 +44,14 @@ function rangeAlong(points: readonly Vector3[], origin: Vector3, axis: Vector3):
 }
 
 function viewCorners(view: Viewpoint, depth: number): Vector3[] {
-  const unit = (view.perspective ? depth : 1) / (2 * view.pixelsPerUnit);
-  const centre = add(view.eye, scale(view.forward, depth));
-  return [-1, 1].flatMap((x) =>
-    [-1, 1].map((y) =>
-      add(centre, add(scale(view.right, x * view.width * unit), scale(view.up, y * view.height * unit))),
-    ),
-  );
+  return [0, view.width].flatMap((x) => [0, view.height].map((y) => unprojectPoint(view, x, y, depth)));
 }
 
 /** The depths that a perspective view shows, from a small picture of it. */
-async function probeDepths(job: FrameJob, view: Viewpoint): Promise<Float32Array> {
-  const pixelsPerUnit = (view.pixelsPerUnit * PROBE_SIDE) / Math.max(view.width, view.height);
-  const depths = job.scope.own(Block.allocate(PROBE_SIDE * PROBE_SIDE * 4));
-  await drawDepths(
-    job,
-    { ...view, pixelsPerUnit, far: Infinity, width: PROBE_SIDE, height: PROBE_SIDE },
-    depths.address,
-    SubmeshFlag.inPicture,
-  );
+async function probeDepths(rasterizer: Rasterizer, view: Viewpoint): Promise<Float32Array> {
+  const probe = resizedView(view, PROBE_SIDE, PROBE_SIDE, PROBE_SIDE / Math.max(view.width, view.height));
+  const depths = rasterizer.scope.own(Block.allocate(PROBE_SIDE * PROBE_SIDE * 4));
+  await drawDepths(rasterizer, { ...probe, far: Infinity }, depths.address, SubmeshFlag.inPicture);
   const [spareX, spareY] = [view.width, view.height].map((size) =>
     Math.floor((PROBE_SIDE / 2) * (1 - size / Math.max(view.width, view.height))),
   );
@@ -74,7 +64,7 @@ async function probeDepths(job: FrameJob, view: Viewpoint): Promise<Float32Array
 
 /** Cascades: each map covers the part of the scene that one range of distances from the camera shows. */
 async function planParallel(
-  job: FrameJob,
+  rasterizer: Rasterizer,
   axes: Axes,
   view: Viewpoint,
   bounds: Bounds,
@@ -85,7 +75,7 @@ async function planParallel(
   const far = Math.min(farthest, view.far);
   const near = Math.max(nearest, view.near);
   const isDeep = view.perspective && far > near * SHALLOW_RATIO;
-  const ends = isDeep ? cascadeEnds(await probeDepths(job, view), far) : [far];
+  const ends = isDeep ? cascadeEnds(await probeDepths(rasterizer, view), far) : [far];
   const maps = ends.map((end, index) => {
     const slice = [...viewCorners(view, ends[index - 1] ?? near), ...viewCorners(view, end)];
     const [[left, right], [top, bottom]] = axes.slice(0, 2).map((axis) => {
@@ -103,7 +93,7 @@ async function planParallel(
 }
 
 async function planFor(
-  job: FrameJob,
+  rasterizer: Rasterizer,
   light: PlacedLight,
   view: Viewpoint,
   bounds: Bounds,
@@ -112,7 +102,7 @@ async function planFor(
   const right = perpendicular(forward);
   const axes = [right, cross(forward, right), forward];
   const side = clamp(Math.ceil(Math.max(view.width, view.height) / 512) * 1024, 1024, 4096);
-  if (light.parallel) return { ...(await planParallel(job, axes, view, bounds, side)), axes };
+  if (light.parallel) return { ...(await planParallel(rasterizer, axes, view, bounds, side)), axes };
 
   const isCone = light.spread <= WIDEST_CONE;
   const mapSide = isCone ? side : Math.max(1024, side / 2);
@@ -130,33 +120,15 @@ async function planFor(
   return { kind: isCone ? ShadowKind.cone : ShadowKind.cube, origin: light.position, side: mapSide, maps, axes };
 }
 
-/** Draws depths as the rasterizer keeps them, from both sides of every surface that has the `required` flag. */
-export function drawDepths(
-  job: FrameJob,
-  view: Viewpoint,
-  output: number,
-  required: number = SubmeshFlag.castsShadow,
-): Promise<unknown> {
-  const background = bitsOf(depthAt(view, view.far));
-  return job.draw({
-    view,
-    pattern: samplePattern(1),
-    target: { kind: 'depth' },
-    required,
-    blendedCutoff: 0.5,
-    fields: { output, outputStride: view.width * 4, background, forced: SubmeshFlag.doubleSided },
-  });
-}
-
 /** Draws a light's shadow maps for one view of a scene within `bounds`, and returns their record's address. */
-export async function drawShadowMaps(
-  job: FrameJob,
+async function drawShadowMaps(
+  rasterizer: Rasterizer,
   light: PlacedLight,
   view: Viewpoint,
   bounds: Bounds,
 ): Promise<number> {
-  const { kind, origin, side, maps, axes } = await planFor(job, light, view, bounds);
-  const depths = job.scope.allocate(maps.length * side * side * 4);
+  const { kind, origin, side, maps, axes } = await planFor(rasterizer, light, view, bounds);
+  const depths = rasterizer.scope.allocate(maps.length * side * side * 4);
   const perspective = kind !== ShadowKind.parallel;
   const [nearest, farthest] = rangeAlong(cornersOf(bounds), origin, axes[2]);
   for (const [index, { axes: mapAxes, centre, density }] of maps.entries()) {
@@ -165,19 +137,9 @@ export async function drawShadowMaps(
     const near = perspective
       ? 1e-6 * Math.max(Math.abs(nearest), Math.abs(farthest), 1e-6)
       : nearest - (farthest - nearest) - 1;
-    const mapView = {
-      eye,
-      right,
-      up: scale(down, -1),
-      forward,
-      perspective,
-      pixelsPerUnit: density,
-      near,
-      far: Infinity,
-      width: side,
-      height: side,
-    };
-    await drawDepths(job, mapView, depths + index * side * side * 4);
+    const projection = centredProjection(perspective, density, side, side);
+    const mapView = { ...projection, eye, right, up: scale(down, -1), forward, near, far: Infinity };
+    await drawDepths(rasterizer, mapView, depths + index * side * side * 4);
   }
   const record: DataOf<typeof ShadowRecord> = {
     toLight: [
@@ -190,7 +152,22 @@ export async function drawShadowMaps(
     depths,
     side,
   };
-  const address = job.scope.allocate(ShadowRecord.size);
+  const address = rasterizer.scope.allocate(ShadowRecord.size);
   ShadowRecord.write(heapView(), address, record);
   return address;
+}
+
+/** Draws the shadow maps of every light that casts shadows, and lists all the punctual lights. */
+export async function drawShadowPass(rasterizer: Rasterizer, lighting: FrameLighting): Promise<Lighting> {
+  const bounds =
+    lighting.bounds && ((await (await rasterizer.loadShaders())?.widen(lighting.bounds)) ?? lighting.bounds);
+  const records: DataOf<typeof LightRecord>[] = [];
+  for (const light of lighting.lights) {
+    const shadow = bounds && light.castShadow ? await drawShadowMaps(rasterizer, light, rasterizer.camera, bounds) : 0;
+    records.push({ ...light.record, shadow });
+  }
+  const layout = array(LightRecord, records.length);
+  const lights = rasterizer.scope.allocate(layout.size);
+  layout.write(heapView(), lights, records);
+  return { lights, lightCount: records.length };
 }

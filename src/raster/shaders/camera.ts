@@ -1,9 +1,9 @@
 /** The camera as shaders see it: with the matrices that three.js would give them. */
 
-import type { Viewpoint } from '../../frame/projection.js';
+import { projectionMatrix, type Viewpoint, viewMatrix } from '../../frame/projection.js';
 import type { DataOf } from '../../kernel/index.js';
-import { column, fromRows, invert, type Matrix4 } from '../../math/matrix.js';
-import { dot, length, scale, subtract, vector3 } from '../../math/vector.js';
+import { column, invert, type Matrix4 } from '../../math/matrix.js';
+import { length, scale, subtract, vector3 } from '../../math/vector.js';
 import { InstanceRecord } from '../../prepare/records.js';
 import type { SubmeshTable } from '../../prepare/submesh-table.js';
 import { heapView } from '../../runtime/heap.js';
@@ -34,14 +34,10 @@ export function sceneReach({ submeshes }: SubmeshTable, instances: number, count
 }
 
 /** The camera's own planes still do the clipping. These only say how `gl_Position.z` stands for a depth. */
-function projectionOf({ perspective, pixelsPerUnit, width, height, ...planes }: Viewpoint, reach: number): Matrix4 {
-  const [x, y] = [width, height].map((side) => (2 * pixelsPerUnit) / side);
-  const near = perspective ? Math.max(planes.near, Math.min(reach, planes.far) * NEAREST_SHARE) : planes.near;
-  const far = perspective || planes.far < Infinity ? planes.far : Math.abs(near) + 2 * reach;
-  const [sum, difference] = [1 + near / far, 1 - near / far];
-  const depth = perspective ? [-sum / difference, (-2 * near) / difference] : [-2 / (far - near), -sum / difference];
-  const last = perspective ? [-1, 0] : [0, 1];
-  return [x, 0, 0, 0, 0, y, 0, 0, 0, 0, depth[0], last[0], 0, 0, depth[1], last[1]].map(Math.fround);
+function projectionOf(view: Viewpoint, reach: number): Matrix4 {
+  const near = view.perspective ? Math.max(view.near, Math.min(reach, view.far) * NEAREST_SHARE) : view.near;
+  const far = view.perspective || view.far < Infinity ? view.far : Math.abs(near) + 2 * reach;
+  return projectionMatrix(view, near, far).map(Math.fround);
 }
 
 export interface ShaderCamera {
@@ -51,20 +47,20 @@ export interface ShaderCamera {
 
 export function shaderCamera(view: Viewpoint, reach: number): ShaderCamera {
   const axes = [view.right, view.up, scale(view.forward, -1)];
-  const viewMatrix = fromRows([...axes.map((axis) => [...axis, -dot(axis, view.eye)]), [0, 0, 0, 1]]);
+  const toView = viewMatrix(view);
   const projection = projectionOf(view, reach);
   const columnsOf = (matrix: Matrix4): Matrix4[] => [0, 4, 8, 12].map((first) => matrix.slice(first, first + 4));
   return {
     record: {
       eye: view.eye,
-      toView: [0, 1, 2].map((index) => column(viewMatrix, index)),
+      toView: [0, 1, 2].map((index) => column(toView, index)),
       fromView: axes,
       projection: columnsOf(projection),
       inverseProjection: columnsOf(invert(projection) ?? projection),
     },
     uniforms: new Map<string, readonly number[]>([
       ['projectionMatrix', projection],
-      ['viewMatrix', viewMatrix],
+      ['viewMatrix', toView],
       ['cameraPosition', view.eye],
       ['isOrthographic', [Number(!view.perspective)]],
     ]),

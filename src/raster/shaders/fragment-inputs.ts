@@ -92,12 +92,12 @@ export class FragmentInputs {
   private onScreen(): Vec2 {
     const { pass, scratch } = this.stage;
     const { x, y } = this.centre.add(new Vec2(scratch.pixelX.splat(), scratch.pixelY.splat()));
-    return new Vec2(x, pass.halfHeight.splat().mul(2).sub(y));
+    return new Vec2(x, pass.centreY.splat().mul(2).sub(y));
   }
 
   private pointCoord(): Vec2 {
     const { pass } = this.stage;
-    const half = new Vec2(pass.halfWidth.splat(), pass.halfHeight.splat());
+    const half = new Vec2(pass.centreX.splat(), pass.centreY.splat());
     const { x, y, w } = this.clipPosition();
     const size = this.vertices ? this.fromVertices(({ normal }) => normal).w : pass.pointSize.splat();
     const offset = this.onScreen().sub(new Vec2(x, y).div(w).add(1).mul(half)).div(size);

@@ -1,16 +1,18 @@
 /** The custom shaders of one frame. This file, and the compiler with it, is imported only when a scene has any. */
 import { located, NinuaError } from '../../errors.js';
+import { resizedView, type Viewpoint } from '../../frame/projection.js';
 import { WorkMemory } from '../../glsl/lowering/stores.js';
 import { checkReport } from '../../glsl/lowering/watchdog.js';
 import { linkProgram } from '../../glsl/program.js';
 import type { Bounds } from '../../math/bounds.js';
 import { vector3 } from '../../math/vector.js';
+import type { Tables } from '../../prepare/prepared-scene.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import type { ShaderUse } from '../../prepare/shader-use.js';
 import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
-import { Block } from '../../runtime/block.js';
+import { Block, type ResourceScope } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
-import type { FrameJob, Pass } from '../frame-job.js';
+import type { Pass } from '../pass.js';
 import { Scratch, samplePattern } from '../records.js';
 import type { ProgramData } from '../tile/material-programs.js';
 import { outputLayout } from '../viewport.js';
@@ -19,6 +21,16 @@ import { sceneReach, shaderCamera } from './camera.js';
 import { FrameRecord, ShaderRecord, ShaderScratch } from './records.js';
 import type { BoundProgram } from './shader-kernel.js';
 import { shaderProgram } from './shader-program.js';
+
+/** What shaders need of the frame's rasterizer. */
+interface ShaderHost {
+  readonly tables: Tables;
+  readonly tableFields: Pass['fields'];
+  readonly scope: ResourceScope;
+  readonly threads: number;
+  readonly camera: Viewpoint;
+  draw(pass: Pass): Promise<unknown>;
+}
 
 function inShaders<T>({ label }: ShaderUse, work: () => T): T {
   try {
@@ -39,8 +51,8 @@ export class FrameShaders {
   private readonly scratches: number[] = [];
   private picture: Pass | undefined;
 
-  constructor(private readonly job: FrameJob) {
-    const { scope, tables, tableFields, camera } = job;
+  constructor(private readonly rasterizer: ShaderHost) {
+    const { scope, tables, tableFields, camera } = rasterizer;
     const { instances = 0, instanceCount = 0, scratch = 0 } = tableFields;
     const { record, uniforms } = shaderCamera(camera, sceneReach(tables.submeshes, instances, instanceCount, camera));
     const frame = scope.own(Block.zeroed(FrameRecord.size)).address;
@@ -55,7 +67,7 @@ export class FrameShaders {
       ShaderRecord.write(heapView(), address, { frame, report: 0, cells });
       this.bound.set(materialVariant, { ...variant, program, scope, use, address });
     }
-    for (let thread = 0; thread < job.threads; thread++) {
+    for (let thread = 0; thread < rasterizer.threads; thread++) {
       const shaderScratch = scope.allocate(ShaderScratch.size + WorkMemory.size);
       ShaderScratch.write(heapView(), shaderScratch, {
         min: new Array(4).fill(Infinity),
@@ -98,12 +110,12 @@ export class FrameShaders {
 
   /** Widens `bounds` to hold the vertices that shaders move. Binning notes where they are, so one pixel is drawn. */
   async widen(bounds: Bounds): Promise<Bounds> {
-    const { job, scratches } = this;
-    const { camera } = job;
-    const [view, pattern] = [{ ...camera, width: 1, height: 1 }, samplePattern(1)];
+    const { rasterizer, scratches } = this;
+    const { camera } = rasterizer;
+    const [view, pattern] = [resizedView(camera, 1, 1, 1), samplePattern(1)];
     const { bytes, outputStride } = outputLayout(view, pattern);
-    const fields = { output: job.scope.allocate(bytes), outputStride };
-    await job.draw({
+    const fields = { output: rasterizer.scope.allocate(bytes), outputStride };
+    await rasterizer.draw({
       view,
       pattern,
       target: { kind: 'depth' },

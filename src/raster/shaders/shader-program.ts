@@ -6,7 +6,7 @@ import { SubmeshFlag } from '../../prepare/records.js';
 import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
-import type { Pass } from '../frame-job.js';
+import type { Pass } from '../pass.js';
 import type { SamplePattern } from '../records.js';
 import { alphaCutoffOf, alphaProgram, colorProgram, type ProgramData } from '../tile/material-programs.js';
 import { setUpKernel } from '../tile/triangle-set-up.js';

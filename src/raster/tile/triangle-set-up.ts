@@ -85,8 +85,8 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
 /** Measuring from the tile's corner keeps the planes of tiny triangles precise. */
 export function tileClipColumns({ pass, scratch }: Stage): F32x4[] {
   const corner = F32x4.of(0)
-    .withLane(0, scratch.pixelX.get().sub(pass.halfWidth.get()))
-    .withLane(1, scratch.pixelY.get().sub(pass.halfHeight.get()));
+    .withLane(0, scratch.pixelX.get().sub(pass.centreX.get()))
+    .withLane(1, scratch.pixelY.get().sub(pass.centreY.get()));
   return clipColumns(pass).map((column) => column.sub(corner.mul(column.broadcast(2))));
 }
 

@@ -15,11 +15,9 @@ export function startPaths(job: JobView, first: I32, x: I32x4, y: I32x4, sample:
   const sequence = new Sequence(seed, reversedSample);
   const [within, onLens] = [sequence.pair(Pair.pixel), sequence.pair(Pair.lens)];
   const [right, up, forward] = [job.right.vec3(), job.up.vec3(), job.forward.vec3()];
-  const fromMiddle = (pixel: I32x4, size: I32x4, part: F32x4): F32x4 =>
-    pixel.shl(1).sub(size).toFloat().mul(0.5).add(part).mul(job.unitsPerPixel.splat());
-  const aside = right
-    .mul(fromMiddle(x, job.width.splat(), within.x))
-    .sub(up.mul(fromMiddle(y, job.height.splat(), within.y)));
+  const fromAxis = (pixel: I32x4, part: F32x4, axis: number): F32x4 =>
+    pixel.toFloat().sub(job.principalPoint.at(axis).splat()).add(part).mul(job.inverseFocal.at(axis).splat());
+  const aside = right.mul(fromAxis(x, within.x, 0)).sub(up.mul(fromAxis(y, within.y, 1)));
 
   // Rays from all over the lens meet on the plane in focus. Until it is normalised, a ray advances one unit in depth.
   const radius = onLens.y.sqrt().mul(job.lensRadius.splat());
@@ -30,7 +28,7 @@ export function startPaths(job: JobView, first: I32, x: I32x4, y: I32x4, sample:
   const behind = job.near.splat().min(0);
   const origin = lens.add(aside.where(perspective.not(), 0)).add(step.mul(behind));
   const [near, far] = [job.near, job.far].map((depth) => depth.splat().sub(behind).mul(step.length()));
-  const width = job.unitsPerPixel.splat().mul(TEXTURE_WIDTH);
+  const width = job.inverseFocal.at(0).splat().min(job.inverseFocal.at(1).splat()).mul(TEXTURE_WIDTH);
 
   const integers = (...values: (I32x4 | number)[]): I32x4[] => values.map((value) => I32x4.of(value));
   paths.set((path) => path.ray.origin, origin, near);

@@ -28,9 +28,10 @@ import { waveKernel } from './wavefront.js';
 const CACHE_LINE = 64;
 
 function cameraFields(view: Viewpoint, { aperture, focusDistance }: Camera): DataOf<typeof JobRecord> {
-  const { right, up, forward, near, far, width, height } = view;
+  const { right, up, forward, near, far, width, height, focal, principalPoint } = view;
   const lens = {
-    unitsPerPixel: 1 / view.pixelsPerUnit,
+    inverseFocal: focal.map((pixels) => 1 / pixels),
+    principalPoint,
     perspective: Number(view.perspective),
     lensRadius: aperture / 2,
   };

@@ -123,7 +123,9 @@ export const JobRecord = struct({
   right: f32x4,
   up: f32x4,
   forward: f32x4,
-  unitsPerPixel: f32,
+  /** The `Projection`, across and down. */
+  inverseFocal: array(f32, 2),
+  principalPoint: array(f32, 2),
   perspective: i32,
   near: f32,
   far: f32,

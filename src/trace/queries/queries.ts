@@ -1,6 +1,7 @@
 /** Questions about what lies along rays. They see visible triangles, apart from helpers such as a ground shadow. */
 
 import { type Check, checkOptions, finite, nonNegative, numbers, positiveOrInfinite, reject } from '../../checks.js';
+import { rayThrough } from '../../frame/projection.js';
 import { checkPictureSize, type Size } from '../../image/size.js';
 import { add, length, scale, type Vector3 } from '../../math/vector.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
@@ -178,14 +179,13 @@ export function pick(
 ): Hit | null {
   const { lens, path } = checkCamera(camera);
   checkPictureSize(frame?.width, frame?.height);
-  const { eye, right, up, forward, perspective, pixelsPerUnit, near, far } = lens.viewpoint(frame, path);
-  const across = (finite(x, 'x') - frame.width / 2) / pixelsPerUnit;
-  const down = ((finite(y, 'y') - frame.height / 2) / pixelsPerUnit) * (frame.flipped ? -1 : 1);
-  const aside = add(scale(right, across), scale(up, -down));
-  const directions = perspective ? add(forward, aside) : forward;
+  const view = lens.viewpoint(frame, path);
+  const { near, far } = view;
+  const [across, down] = [finite(x, 'x'), finite(y, 'y')];
+  const { origin, direction: directions } = rayThrough(view, across, frame.flipped ? frame.height - down : down);
   // An orthographic camera may see behind itself.
   const behind = Math.min(near, 0);
-  const origins = perspective ? eye : add(add(eye, aside), scale(forward, behind));
+  const origins = add(origin, scale(directions, behind));
   const [from, to] = [near, far].map((depth) => (depth - behind) * length(directions));
   const meshes = lens.meshes.length > 0 ? { meshes: lens.meshes } : {};
   const hit = nearestHit(scene, { origins, directions, near: from, far: to, ...meshes }, true);

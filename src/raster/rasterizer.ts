@@ -4,12 +4,12 @@ import type { DataOf } from '../kernel/index.js';
 import { clamp } from '../math/elementary.js';
 import type { Tables } from '../prepare/prepared-scene.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../prepare/records.js';
-import type { PlacedMaterialVariant } from '../prepare/submesh-table.js';
 import { Block, type ResourceScope, withScope } from '../runtime/block.js';
 import { runKernel } from '../runtime/derived.js';
 import { heapArray, heapView } from '../runtime/heap.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import { binnerFor, geometryKernel } from './geometry/geometry-stage.js';
+import type { Pass } from './pass.js';
 import {
   Bin,
   BinnedTriangle,
@@ -19,13 +19,12 @@ import {
   PAGE_BYTES,
   PassRecord,
   Program,
-  type SamplePattern,
   Scratch,
   Tag,
 } from './records.js';
 import type { FrameShaders } from './shaders/frame-shaders.js';
 import { alphaProgram, type ProgramData } from './tile/material-programs.js';
-import { type LayersUsed, type Target, tileKernel } from './tile/tile-stage.js';
+import { type LayersUsed, tileKernel } from './tile/tile-stage.js';
 import { projectionFields, tileLayout } from './viewport.js';
 
 /** Enough batches to keep every thread busy to the end, but not so small that their bins are mostly empty. */
@@ -34,24 +33,8 @@ const SMALLEST_BATCH = 1024;
 /** The first guess at the bins' size stops here. Pages that stay unused cost no real memory. */
 const MOST_GUESSED_BYTES = 128 << 20;
 
-/** One trip through the rasterizer. */
-export interface Pass {
-  readonly view: Viewpoint;
-  readonly pattern: SamplePattern;
-  readonly target: Target;
-  /** The `SubmeshFlag` that a part needs to be drawn. */
-  readonly required: number;
-  /** With this, blended surfaces are cut out at that alpha instead. */
-  readonly blendedCutoff?: number;
-  readonly programOf?: (materialVariant: PlacedMaterialVariant, pattern: SamplePattern) => ProgramData;
-  /** Shades the samples where nothing is drawn. */
-  readonly sky?: ProgramData | undefined;
-  /** The output, and whatever else the target needs. */
-  readonly fields: DataOf<typeof PassRecord>;
-}
-
 /** One frame's hold on a scene: the tables as they were when it began, and the memory that its passes share. */
-export class FrameJob {
+export class Rasterizer {
   /** Resolves when mipmaps and other derived data are filled in. */
   readonly ready: Promise<unknown>;
   readonly tableFields: DataOf<typeof PassRecord>;
@@ -92,7 +75,7 @@ export class FrameJob {
     return this.shaders;
   }
 
-  /** Draws a pass, and tells whether it shows any of the subject. Passes of one job must not overlap. */
+  /** Draws a pass, and tells whether it shows any of the subject. Passes of one rasterizer must not overlap. */
   draw(pass: Pass): Promise<boolean> {
     return withScope(async (scope) => {
       const shaders = await this.loadShaders();

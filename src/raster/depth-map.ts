@@ -1,0 +1,27 @@
+/** The rasterizer's second entry point, beside `render`: a depth map, for code that makes shadows of its own. */
+
+import { renderSettings } from '../frame/picture-options.js';
+import type { Viewpoint } from '../frame/projection.js';
+import { PreparedScene } from '../prepare/prepared-scene.js';
+import { Block, withScope } from '../runtime/block.js';
+import type { Object3D } from '../scene/nodes/object-3d.js';
+import type { Scene } from '../scene/nodes/scene.js';
+import { drawDepths } from './passes/depth-pass.js';
+import { Rasterizer } from './rasterizer.js';
+import { depthAt } from './viewport.js';
+
+/**
+ * Metres along the view axis to the nearest shadow caster in `nodes`, or `view.far` where there is none; top row
+ * first. The view's sides must be multiples of 64 pixels.
+ */
+export function renderDepthMap(scene: Scene, nodes: readonly Object3D[], view: Viewpoint): Promise<Float32Array> {
+  return withScope(async (scope) => {
+    const tables = PreparedScene.of(scene).update(scene, renderSettings({}), 1);
+    const rasterizer = new Rasterizer(tables, nodes, scope, 1, view);
+    const depths = scope.own(Block.allocate(view.width * view.height * 4));
+    await rasterizer.ready;
+    await drawDepths(rasterizer, view, depths.address);
+    // `depthAt` is its own inverse.
+    return depths.view(Float32Array).map((depth) => depthAt(view, depth));
+  });
+}

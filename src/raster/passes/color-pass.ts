@@ -1,0 +1,43 @@
+/** The colour pass, which shades the picture itself. */
+
+import type { RenderSettings } from '../../frame/picture-options.js';
+import { packRgba, toBytes } from '../../math/color.js';
+import { SubmeshFlag } from '../../prepare/records.js';
+import type { ColorBuffer } from '../color-buffer.js';
+import type { Lighting, Pass } from '../pass.js';
+import type { Rasterizer } from '../rasterizer.js';
+import { colorProgram, skyProgram } from '../tile/material-programs.js';
+import type { FrameLighting } from './frame-lighting.js';
+
+/** The pass with image-based lighting (IBL) alone. `litBy` adds what the passes before it draw. */
+export function colorPass(
+  { camera, scope }: Rasterizer,
+  { features, isStudio, environment, fog }: FrameLighting,
+  { pattern, fields }: ColorBuffer,
+  { tone, exposure, lineWidth, pointSize, skybox, clear, background }: RenderSettings,
+): Pass {
+  const sky = skybox && clear ? skyProgram(pattern, features, isStudio) : undefined;
+  return {
+    view: camera,
+    pattern,
+    target: { kind: 'color', tone, fog: features.fog !== 'none' },
+    required: SubmeshFlag.inPicture,
+    programOf: (materialVariant, samples) =>
+      materialVariant.holdout ? (sky ?? {}) : colorProgram(scope, materialVariant, samples, features),
+    sky,
+    fields: {
+      ...fields,
+      lighting: environment,
+      fog,
+      background: packRgba(toBytes(background)),
+      keep: Number(!clear),
+      exposure,
+      lineWidth,
+      pointSize,
+    },
+  };
+}
+
+export function litBy(pass: Pass, lighting: Lighting): Pass {
+  return { ...pass, fields: { ...pass.fields, lighting: { ...pass.fields.lighting, ...lighting } } };
+}

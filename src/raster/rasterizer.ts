@@ -1,3 +1,8 @@
+/**
+ * Runs the passes of one frame. It is a sort-middle, tiled rasterizer (Molnar et al., 1994): threads first bin
+ * primitives into screen tiles (geometry/), then each draws whole tiles (tile/).
+ */
+
 import { NinuaError } from '../errors.js';
 import type { Viewpoint } from '../frame/projection.js';
 import type { DataOf } from '../kernel/index.js';
@@ -33,7 +38,7 @@ const SMALLEST_BATCH = 1024;
 /** The first guess at the bins' size stops here. Pages that stay unused cost no real memory. */
 const MOST_GUESSED_BYTES = 128 << 20;
 
-/** One frame's hold on a scene: the tables as they were when it began, and the memory that its passes share. */
+/** Holds the scene's tables as they were when the frame began, and the memory that its passes share. */
 export class Rasterizer {
   /** Resolves when mipmaps and other derived data are filled in. */
   readonly ready: Promise<unknown>;
@@ -75,7 +80,7 @@ export class Rasterizer {
     return this.shaders;
   }
 
-  /** Draws a pass, and tells whether it shows any of the subject. Passes of one rasterizer must not overlap. */
+  /** Draws a pass, and tells whether any mesh shows in it. Passes must not overlap. */
   draw(pass: Pass): Promise<boolean> {
     return withScope(async (scope) => {
       const shaders = await this.loadShaders();
@@ -109,7 +114,7 @@ export class Rasterizer {
     });
   }
 
-  /** If the arena turns out too small, the first round has counted what a second needs. */
+  /** Runs the geometry stage. If the bins outgrow their arena, the first run has counted what a second needs. */
   private async bin(pass: number, batches: number, pages: number, scope: ResourceScope): Promise<void> {
     const arena = scope.own(Block.allocate(pages * PAGE_BYTES + CHUNK_BYTES));
     const aligned = Math.ceil(arena.address / CHUNK_BYTES) * CHUNK_BYTES;
@@ -121,7 +126,7 @@ export class Rasterizer {
     await this.bin(pass, batches, needed, scope);
   }
 
-  /** Generates what the parts in this pass need, and nothing else. */
+  /** Generates the kernels that this pass's submeshes need, and no others. */
   private kernelsFor(
     pass: Pass,
     address: number,

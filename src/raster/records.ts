@@ -1,8 +1,9 @@
 /**
- * The rasterizer's memory.
+ * The memory layouts that the rasterizer's kernels share: binned triangles, the record of a pass, fragment queues and
+ * each thread's scratch memory.
  *
- * Coverage and depth are worked out a cell at a time. A cell is four samples: one pixel's under multisampling,
- * otherwise a 2x2 block of pixels. Samples lie on a grid, a quarter or a whole pixel apart.
+ * Coverage and depth are worked out a cell at a time. A cell is four samples, one SIMD vector: a pixel's with 4x MSAA,
+ * otherwise a 2x2 block of pixels. Samples lie on a grid, whose steps are a quarter of a pixel or a whole one.
  */
 
 import { array, f32, f32x4, f64, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
@@ -61,23 +62,23 @@ export const Bin = struct({ head: i32, cursor: i32 });
 /** How one pass draws one material variant. */
 export const Program = struct({
   material: i32,
-  /** Kernels that take a queue. `shade` is 0 if the material variant is not drawn. */
+  /** Kernels that take a queue of fragments: triangle set-up, then shading. `shade` is 0 if the material variant is not drawn. */
   setUp: i32,
   shade: i32,
   setUpAlpha: i32,
   shadeAlpha: i32,
   alphaCutoff: f32,
   unlit: i32,
-  /** Whether seeing it counts as seeing the subject. */
+  /** Whether it counts towards `RenderResult.visible`. Meshes that are not `inPasses` do not. */
   subject: i32,
-  /** For custom shaders: their record, the binner of a moved part, and flags to add to the part's. */
+  /** For custom shaders: their record, the binner of a vertex-shaded submesh, and flags to add to the submesh's. */
   shaders: i32,
   binner: i32,
   flags: i32,
 });
 
 export const PassRecord = struct({
-  /** Columns that take a position around the camera to `(x, y, w, depth * w)`, with x and y in pixels from the centre. */
+  /** Columns that take a camera-relative position to clip space, which geometry/clip-space.ts describes. */
   clip: array(f32x4, 4),
   /** Columns that take a pixel position `(x, y, 1)` to the direction towards the viewer. */
   towardsViewer: array(f32x4, 3),
@@ -88,7 +89,7 @@ export const PassRecord = struct({
   /** The middle of the picture, in pixels from its top left corner. */
   centreX: f32,
   centreY: f32,
-  /** Triangles that reach further than this from the centre are clipped, so that edge functions fit 32 bits. */
+  /** The guard band: triangles that reach further from the centre are clipped, so that edge functions fit 32 bits. */
   guard: f32,
   nearDepth: f32,
   farDepth: f32,
@@ -109,12 +110,12 @@ export const PassRecord = struct({
 
   instances: i32,
   instanceCount: i32,
-  /** A byte for each instance, or 0 if all are drawn. */
+  /** The address of a byte for each instance, which hides it if set; or 0 if all are drawn. */
   hidden: i32,
   submeshes: i32,
-  /** A part is drawn if it has this flag. */
+  /** A submesh is drawn if it has this flag. */
   required: i32,
-  /** Flags added to every part's. */
+  /** Flags added to every submesh's. */
   forced: i32,
   blendedLayer: i32,
   primitives: i32,
@@ -151,16 +152,17 @@ export type PassView = ViewOf<typeof PassRecord>;
 export const QUEUE_LENGTH = 128;
 export const QUEUE_COUNT = 32;
 
-/** A fragment is the samples of one pixel that one triangle covers. Its coverage mask is its cell times 16 plus their bits. */
+/** A fragment is the samples of one pixel that one triangle covers. */
 export const Queue = struct({
   triangles: array(i32, QUEUE_LENGTH + 8),
+  /** Each is a cell's number times 16, plus the 4-bit coverage mask of its samples. */
   coverages: array(i32, QUEUE_LENGTH + 8),
   count: i32,
   program: i32,
 });
 export type QueueView = ViewOf<typeof Queue>;
 
-/** A value at a triangle's first corner, and its change towards the other two. */
+/** An attribute at a triangle's first corner, and its change towards each of the other two. */
 const Gradient = array(f32x4, 3);
 
 /** What shading needs of one triangle. */
@@ -170,7 +172,7 @@ export const TriangleSetUp = struct({
    * coordinates. Their last lanes hold the dot products of the normal's two changes: 1 with 1, 2 with 2, 1 with 2.
    */
   planes: array(f32x4, 3),
-  /** Both sets. */
+  /** Both UV sets. */
   uvs: Gradient,
   normal: Gradient,
   tangent: Gradient,
@@ -181,7 +183,7 @@ export const TriangleSetUp = struct({
   triangle: i32,
 });
 
-/** Four shaded fragments. `visibility` is the share that fog leaves. */
+/** Four shaded fragments. `visibility` is the fog's transmittance. */
 export const Shaded = struct({ color: array(f32x4, 3), alpha: f32x4, visibility: f32x4 });
 
 export const BlendedFragment = struct({ color: f32x4, depths: f32x4, visibility: f32, next: i32 });
@@ -190,7 +192,7 @@ export const SET_UP_CACHE = 256;
 
 /** One thread's working memory. Its size depends on nothing in the scene or the picture. */
 export const Scratch = struct({
-  /** More of it, in a frame that has custom shaders. */
+  /** The address of its `ShaderScratch`, in a frame that has custom shaders. */
   shaderScratch: i32,
 
   // Binning.
@@ -221,8 +223,10 @@ export const Scratch = struct({
   window: i32x4,
   /** A bit for each layer that its bin holds. */
   layers: i32,
+  /** The visibility buffer. */
   depths: array(f32x4, TILE_CELLS),
   ids: array(i32x4, TILE_CELLS),
+  /** Each sample's 8-bit sRGB colour. */
   colors: array(i32x4, TILE_CELLS),
   queues: array(Queue, QUEUE_COUNT),
   /** For the queue being shaded. */
@@ -233,7 +237,7 @@ export const Scratch = struct({
   shaded: array(Shaded, QUEUE_LENGTH / 4 + 2),
 
   // Blending.
-  /** For each sample, its radiance and visibility; a negative visibility says to use its entry in `colors`. */
+  /** For each sample, its radiance and visibility; a negative visibility says to use its colour in `colors`. */
   radiances: array(f32x4, TILE_CELLS * 4),
   blendLists: array(i32, TILE_CELLS),
   blendedCount: i32,

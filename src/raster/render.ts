@@ -1,3 +1,5 @@
+/** The rasterizer's entry point. A frame is an ordered list of passes, each of which goes through `Rasterizer`. */
+
 import { reject } from '../checks.js';
 import { type RenderOptions, renderSettings } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';

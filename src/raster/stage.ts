@@ -1,3 +1,5 @@
+/** How the rasterizer's kernels are declared: each is given the pass's record and its thread's scratch memory. */
+
 import type { I32 } from '../kernel/index.js';
 import { type StageOf, stagesOf } from '../runtime/stages.js';
 import { PassRecord, type PassView, Scratch, type ScratchView } from './records.js';

@@ -1,3 +1,5 @@
+/** The viewport of a pass: its tiles, its subpixel grid, its guard band and how it stores depth. */
+
 import { MAX_LINE_WIDTH } from '../frame/picture-options.js';
 import { toDirectionColumns, toPixelColumns, type Viewpoint } from '../frame/projection.js';
 import type { Size } from '../image/size.js';

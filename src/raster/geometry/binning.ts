@@ -1,4 +1,8 @@
-/** Snaps four screen-space triangles, drops those that cannot show, and adds the rest to the bins of their tiles. */
+/**
+ * Binning: snaps four screen-space triangles to the subpixel grid, culls back faces and those that cover no sample, and
+ * appends the rest to the bins of the tiles that they touch.
+ */
+
 import {
   doWhile,
   F32x4,
@@ -95,7 +99,7 @@ export function binTriangles(
   });
 }
 
-/** Moves each of three corners' values to the place of the corner before it. */
+/** Rotates three corners' values, so that each lane holds that of the next corner. */
 export function nextCorners(values: I32x4): I32x4 {
   return values.shuffle([1, 2, 0, 3]);
 }

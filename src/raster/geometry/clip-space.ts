@@ -1,4 +1,8 @@
-/** Positions as `(x, y, w, depth * w)`, and the planes that bound them. */
+/**
+ * Vertex fetch, the transform to clip space, and the frustum's planes. A clip-space position is `(x w, y w, w, depth
+ * w)`, with x and y in pixels from the middle of the picture.
+ */
+
 import {
   type F32x4,
   type FloatLike,
@@ -68,7 +72,7 @@ export interface Fetched {
 export type Fetch = (stage: Stage, kind: PrimitiveKind, first: I32) => Fetched;
 
 /**
- * Fetches and transforms the corners of four primitives of the current part. Transforming every corner costs
+ * Fetches and transforms the corners of four primitives of the current submesh. Transforming every corner costs
  * no more than fetching transformed vertices would, and needs no memory for each instance.
  */
 export function fetchPrimitives(stage: Stage, { mode, indexed }: PrimitiveKind, first: I32): Fetched {

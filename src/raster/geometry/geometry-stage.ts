@@ -1,4 +1,8 @@
-/** The first half of a pass: each batch of primitives, in submission order, fills its own bin for every tile. */
+/**
+ * The geometry stage, the first half of a pass: culls instances against the frustum and bins their primitives. Each
+ * batch of primitives fills its own bin for every tile, so threads need no locks and submission order is kept.
+ */
+
 import {
   block,
   F32x4,
@@ -27,7 +31,7 @@ export function binnerFor(kind: number): Slot {
   return (PRIMITIVE_KINDS[kind].mode === 'triangles' ? triangleBinner : lineBinner)(PRIMITIVE_KINDS[kind]);
 }
 
-/** Whether a part's kind is one of lines or points. */
+/** Whether a submesh's kind is one of lines or points. */
 export function isLineKind(kind: I32): I32 {
   return kind.ge(PRIMITIVE_KINDS.findIndex(({ mode }) => mode !== 'triangles'));
 }

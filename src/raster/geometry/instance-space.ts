@@ -1,3 +1,7 @@
+/**
+ * Camera-relative instance matrices. Taking the eye off in double precision keeps scenes far from the origin precise.
+ */
+
 import { type F32x4, packedApply, type ViewOf } from '../../kernel/index.js';
 import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
 import type { InstanceRecord } from '../../prepare/records.js';

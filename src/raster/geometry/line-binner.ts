@@ -1,4 +1,6 @@
-/** Lines and points become screen-space rectangles of two triangles, so they share depth testing and anti-aliasing. */
+/**
+ * Clips and bins lines and points as screen-space rectangles of two triangles, so they share depth testing and MSAA.
+ */
 
 import { MAX_LINE_WIDTH } from '../../frame/picture-options.js';
 import { type F32x4, forRange, Vec2, Vec3 } from '../../kernel/index.js';

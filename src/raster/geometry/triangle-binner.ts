@@ -1,3 +1,8 @@
+/**
+ * Bins triangles, four at a time. Only those that cross the near plane or leave the guard band are clipped, by the
+ * algorithm of Sutherland and Hodgman (1974).
+ */
+
 import {
   type F32x4,
   forRange,

@@ -1,13 +1,13 @@
 /**
- * Where to split a view's depth among the maps of a parallel light. The splits follow what the camera sees, as in
+ * Where to split a view's depth among the shadow cascades of a directional light. The splits follow what the camera sees, as in
  * sample distribution shadow maps (Lauritzen et al., 2011), so a huge ground costs the subject on it no sharpness.
  */
 import { log } from '../../math/elementary.js';
 import { MAX_CASCADES } from '../../shading/lights/shadow-lookup.js';
 
-/** Another map must shrink texels by this much, as a mean over the picture of the logarithm. */
+/** One more cascade must lower the logarithm of the texel size by this much, averaged over the picture. */
 const LEAST_GAIN = 0.12;
-/** The probe is coarse, and misses the last of a surface. */
+/** The depths come from a coarse pass, which misses the far end of a surface, so cascades end this much later. */
 const SLACK = 1.1;
 
 /** The depths at which each map ends, nearest first. A texel is about as wide as its map's end is far. */

@@ -1,3 +1,5 @@
+/** Draws the depth, normal and id of each pixel (AOVs), in one pass without MSAA. */
+
 import { FAINTEST_ALPHA, type PassName } from '../../frame/data-passes.js';
 import type { RenderSettings } from '../../frame/picture-options.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';

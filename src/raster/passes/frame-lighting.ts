@@ -1,3 +1,5 @@
+/** Takes a snapshot of what lights a frame: image-based lighting (IBL), punctual lights and fog. */
+
 import type { DataOf } from '../../kernel/index.js';
 import type { Bounds } from '../../math/bounds.js';
 import { environmentLighting, type PlacedLight, placeLight } from '../../prepare/lighting-table.js';

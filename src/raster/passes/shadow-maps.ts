@@ -1,3 +1,8 @@
+/**
+ * The shadow pass. Shadow maps (Williams, 1978) are cascades for a directional light, one perspective map for a spot
+ * light, and a cube map for a point light.
+ */
+
 import { centredProjection, resizedView, unprojectPoint, type Viewpoint } from '../../frame/projection.js';
 import { array, type DataOf } from '../../kernel/index.js';
 import { type Bounds, cornersOf } from '../../math/bounds.js';
@@ -21,7 +26,7 @@ import { cascadeEnds } from './cascades.js';
 import { drawDepths } from './depth-pass.js';
 import type { FrameLighting } from './frame-lighting.js';
 
-/** A spot wider than this many degrees from its axis is better served by a cube of maps. */
+/** A spot light wider than this many degrees from its axis is better served by a cube map. */
 const WIDEST_CONE = 60;
 /** One map serves a scene that ends within this many times the distance at which it starts. */
 const SHALLOW_RATIO = 4;
@@ -35,6 +40,7 @@ interface ShadowPlan {
   readonly kind: number;
   readonly origin: Vector3;
   readonly side: number;
+  /** `density` is a map's focal length, and `centre` where its middle is along the first two axes. */
   readonly maps: { axes: Axes; centre: [number, number]; density: number }[];
 }
 
@@ -47,7 +53,7 @@ function viewCorners(view: Viewpoint, depth: number): Vector3[] {
   return [0, view.width].flatMap((x) => [0, view.height].map((y) => unprojectPoint(view, x, y, depth)));
 }
 
-/** The depths that a perspective view shows, from a small picture of it. */
+/** The distances that a perspective view shows, from a small depth pass. */
 async function probeDepths(rasterizer: Rasterizer, view: Viewpoint): Promise<Float32Array> {
   const probe = resizedView(view, PROBE_SIDE, PROBE_SIDE, PROBE_SIDE / Math.max(view.width, view.height));
   const depths = rasterizer.scope.own(Block.allocate(PROBE_SIDE * PROBE_SIDE * 4));

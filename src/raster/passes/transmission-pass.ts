@@ -1,3 +1,8 @@
+/**
+ * The transmission pass: draws the scene without its glass into a mipmapped buffer, from which glass then reads what it
+ * refracts.
+ */
+
 import { resizedView, toPixelColumns, type Viewpoint } from '../../frame/projection.js';
 import type { Color } from '../../math/color.js';
 import { SubmeshFlag } from '../../prepare/records.js';
@@ -6,7 +11,7 @@ import type { Lighting, Pass } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
 import { outputLayout } from '../viewport.js';
 
-/** Its levels take 21 bytes a pixel, so a larger picture's transmission buffer is drawn smaller. */
+/** Its mip levels take 21 bytes a pixel, so a larger picture's transmission buffer is drawn smaller. */
 const LONGEST_SIDE = 4096;
 
 /** Columns that take a position relative to the eye to the buffer's homogeneous texture coordinates. */

@@ -1,4 +1,5 @@
-/** Matches a program's uniforms and attributes with the values of its variables. */
+/** Binds the values that a scene gives to the uniforms, samplers and attributes of a linked GLSL program. */
+
 import { NinuaError } from '../../errors.js';
 import { FALSE, float, TRUE } from '../../glsl/lowering/cells.js';
 import type { Program } from '../../glsl/program.js';

@@ -12,7 +12,7 @@ import type { FrameRecord } from './records.js';
 /** A float in `gl_Position.z` tells depths apart only if the near plane is at least this share of their distance. */
 const NEAREST_SHARE = 1e-5;
 
-/** A distance from the eye that no vertex of the scene is beyond, before shaders move them. */
+/** A distance from the eye that no vertex of the scene is beyond, before vertex shaders run. */
 export function sceneReach({ submeshes }: SubmeshTable, instances: number, count: number, { eye }: Viewpoint): number {
   const radii = submeshes.map(({ record: { boxMin = [], boxMax = [] } }) =>
     length(vector3((axis) => Math.max(Math.abs(boxMin[axis]), Math.abs(boxMax[axis])))),

@@ -1,4 +1,4 @@
-/** Runs a fragment shader on a queue, and leaves its colours in `shaded` as those of an unlit material. */
+/** Runs a custom fragment shader on a queue of fragments. Its colours are final, like those of an unlit material. */
 
 import { floatsOf, lanesAs } from '../../glsl/lowering/cells.js';
 import { usedBuiltIn } from '../../glsl/program.js';
@@ -15,7 +15,7 @@ import { FragmentInputs } from './fragment-inputs.js';
 import { frameOf, shadersOf } from './records.js';
 import { type BoundProgram, shaderKernel } from './shader-kernel.js';
 
-/** How what the material's kernel gives becomes `materialColor`. */
+/** How the output of the built-in material's kernel becomes the shader's `materialColor`. */
 export interface MaterialLook extends DisplayTransform {
   readonly unlit: boolean;
 }
@@ -28,7 +28,7 @@ export interface FragmentVariant {
   readonly material: MaterialLook | undefined;
 }
 
-/** Below every cut-off. */
+/** The alpha of a discarded fragment, which fails every alpha test. */
 const DISCARDED = -1;
 
 function materialColor(stage: Stage, shaded: ViewOf<typeof Shaded>, look: MaterialLook, opaque: boolean): F32x4[] {

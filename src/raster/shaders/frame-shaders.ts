@@ -108,7 +108,7 @@ export class FrameShaders {
     }
   }
 
-  /** Widens `bounds` to hold the vertices that shaders move. Binning notes where they are, so one pixel is drawn. */
+  /** Widens `bounds` to hold vertex-shaded meshes. Binning records their extent, so a pass of one pixel is enough. */
   async widen(bounds: Bounds): Promise<Bounds> {
     const { rasterizer, scratches } = this;
     const { camera } = rasterizer;

@@ -1,4 +1,5 @@
-/** Shades a queue as 2x2 quads of one triangle, for a shader that takes derivatives. */
+/** Regroups a queue into 2x2 quads of one triangle, with helper pixels, for a shader that takes derivatives. */
+
 import { F32, forRange, four, I32, I32x4, loop, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { BinnedTriangle, QUEUE_LENGTH, Queue, type SamplePattern, Shaded, TILE_SHIFT, TILE_SIDE } from '../records.js';

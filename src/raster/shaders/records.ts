@@ -1,4 +1,4 @@
-/** The memory of custom shaders. */
+/** The memory layouts of custom shaders: uniforms, shaded vertices, and each thread's scratch memory. */
 
 import { MAX_VARYINGS } from '../../glsl/program.js';
 import { array, f32x4, f64, type I32, i32, struct, Vec3, type ViewOf } from '../../kernel/index.js';
@@ -36,7 +36,7 @@ export type ShaderView = ViewOf<typeof ShaderRecord>;
 
 /** What a vertex shader gave. */
 export const ShadedVertex = struct({
-  /** In the world around the camera, with a homogeneous weight that is 1 unless the shader left the projection out. */
+  /** Camera-relative, on the world's axes, with a homogeneous weight that is 1 unless the shader left the projection out. */
   position: f32x4,
   /** `gl_Position` itself. */
   clip: f32x4,
@@ -52,7 +52,7 @@ export const LOOKUP_SIZE = 1024;
 
 /** One thread's working memory for shaders. Its size depends on nothing in the scene. The shader's own follows. */
 export const ShaderScratch = struct({
-  /** Around all vertices that this thread has placed. */
+  /** The bounds of all vertices that this thread has shaded. */
   min: f32x4,
   max: f32x4,
 
@@ -65,7 +65,7 @@ export const ShaderScratch = struct({
   corners: array(i32, MAX_CORNERS),
   shadedVertices: array(ShadedVertex, MAX_CORNERS + 4),
 
-  // A queue's fragments as whole quads, where each went, and what came of them.
+  // A queue's fragments as whole quads, the place of each among them, and their shaded colours.
   quads: Queue,
   quadNumbers: array(i32, QUEUE_LENGTH),
   quadLookup: array(i32, LOOKUP_SIZE),

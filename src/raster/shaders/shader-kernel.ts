@@ -1,4 +1,4 @@
-/** What the kernels of both stages share: uniforms, samplers, working memory and the cache. */
+/** Wraps a compiled vertex or fragment shader as a kernel, and gives it its uniforms, samplers and working memory. */
 
 import { type Cell, Prologue } from '../../glsl/lowering/cells.js';
 import { type Outcome, runShader } from '../../glsl/lowering/lowering.js';

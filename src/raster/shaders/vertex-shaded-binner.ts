@@ -1,7 +1,8 @@
 /**
- * Bins primitives that a vertex shader moves. They go a batch at a time, so that a vertex which several share is
- * shaded once, and nothing is kept for each instance.
+ * Bins vertex-shaded primitives: those of a mesh with a custom vertex shader. They go a batch at a time through a post-
+ * transform vertex cache, so a shared vertex is shaded once and nothing is kept for each instance.
  */
+
 import { forRange, four, gatherVec4, type I32, I32x4, LANES, Vec4, when } from '../../kernel/index.js';
 import { SubmeshRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
@@ -63,7 +64,7 @@ const fetchVertexShaded: Fetch = (stage, { mode }, first) => {
   return { corners, numbers, active: numbers.lt(end), sizes };
 };
 
-/** What was placed on the screen and not in the world is left out. */
+/** Widens the thread's bounds. Vertices that a shader placed straight in clip space are left out. */
 function noteExtent(list: ShaderScratchView): void {
   forRange(0, list.vertexCount.get(), 1, (index) => {
     const position = list.shadedVertices.at(index).position.get();

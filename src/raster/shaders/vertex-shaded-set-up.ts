@@ -1,4 +1,8 @@
-/** Sets up triangles that a vertex shader moves: as they were, and then with their new corners. */
+/**
+ * Triangle set-up for vertex-shaded triangles: the ordinary set-up, then the vertex shader is run again on their
+ * corners, and positions, normals and tangents are replaced.
+ */
+
 import {
   F32x4,
   forRange,

@@ -1,4 +1,8 @@
-/** Blended fragments go to a list for each cell, which is sorted for each sample and composited in linear light. */
+/**
+ * Order-independent transparency with an A-buffer (Carpenter, 1984): blended fragments go to a list for each cell,
+ * which is sorted for each sample and composited in linear light.
+ */
+
 import {
   doWhile,
   F32,

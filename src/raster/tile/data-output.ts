@@ -1,3 +1,5 @@
+/** Writes the depth, normal and id of shaded fragments to the output of the data passes. */
+
 import { array, f32, forRange, i32, LANES, struct, transpose } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { BinnedTriangle, Program, Queue, type SamplePattern } from '../records.js';

@@ -1,4 +1,5 @@
-/** Gathers fragments by material variant, so that four are shaded at once whichever triangles they belong to. */
+/** Queues fragments by material variant, so that SIMD lanes shade four at once whichever triangles they belong to. */
+
 import {
   doWhile,
   F32,
@@ -162,7 +163,7 @@ export function collectKernel(pattern: SamplePattern, flush: Slot): Slot {
         return remaining.get();
       });
     };
-    // Four pixels at a time: four cells under multisampling, otherwise one.
+    // Four pixels at a time: four cells with MSAA, otherwise one.
     const runCells = pattern.multisample ? 4 : 1;
     const collectRun = (cell: I32): void => {
       const ids = scratch.ids.place.plus(cell);

@@ -1,3 +1,5 @@
+/** Perspective-correct interpolation of vertex attributes, with analytic screen-space derivatives. */
+
 import {
   type F32x4,
   four,
@@ -19,13 +21,13 @@ type SetUpView = ViewOf<typeof TriangleSetUp>;
 
 /** The mean of one to four samples is always a whole number of these parts of a pixel. */
 const PIXEL_PARTS = 24;
-/** Texture coordinates run on past a triangle's edge by at most this share of it: a sliver would give wild ones. */
+/** UVs are extrapolated past a triangle's edge by at most this much in barycentrics: a sliver would give wild ones. */
 const OVERSHOOT = 0.5;
 /** The variance of the pixel filter, in pixels squared. */
 const PIXEL_VARIANCE = 1 / 12;
 
 /**
- * Where four fragments are, in pixels from the tile's corner: at the middle of the samples that each covers.
+ * Where four fragments are, in pixels from the tile's corner: at the centroid of the samples that each covers.
  * That is always inside the triangle, which a pixel's centre need not be.
  */
 export function fragmentPositions(pattern: SamplePattern, queue: QueueView, index: I32): Vec2 {

@@ -1,4 +1,7 @@
-/** The kernels that are generated for each material variant: they turn a queue of fragments into values in `shaded`. */
+/**
+ * The built-in fragment shaders: kernels generated for each material variant, which shade a queue of fragments into the
+ * scratch memory's `shaded`.
+ */
 
 import { type DataOf, F32x4, forRange, type I32, Vec3, type ViewOf } from '../../kernel/index.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
@@ -65,7 +68,7 @@ export function alphaCutoffOf({ features, record }: PlacedMaterialVariant, blend
   return { opaque: undefined, mask: record.alphaCutoff, blend: blendedCutoff }[features.alphaMode];
 }
 
-/** The kernels for a material variant's cut-outs, in a pass where they are tested. */
+/** The kernels for a material variant's alpha test, in a pass that has one for it. */
 export function alphaProgram(
   scope: ResourceScope,
   materialVariant: PlacedMaterialVariant,

@@ -1,4 +1,5 @@
-/** Moves a tile between its samples and the pass's output. */
+/** The MSAA resolve, which averages a tile's samples into the pass's output, and the load that goes the other way. */
+
 import { forRange, four, I32, I32x4, LANES, type Pointer, pointer, transpose, Vec4, when } from '../../kernel/index.js';
 import { packBytes } from '../../shading/srgb.js';
 import { type SamplePattern, TILE_SHIFT, TILE_SIDE } from '../records.js';
@@ -74,7 +75,7 @@ function average(samples: readonly I32x4[]): I32x4 {
   return packBytes([...sum.xyz.div(sum.w.max(1).mul(255)).parts, sum.w.div(4 * 255)]);
 }
 
-/** Writes 32-bit samples to the output, averaging them as colours under multisampling. */
+/** Writes 32-bit samples to the output, averaging them as colours with MSAA. */
 export function storeOutput(stage: Stage, pattern: SamplePattern, samples: Pointer): void {
   forEachRun(stage, pattern, samples, (cells, rows) => {
     if (!pattern.multisample) {

@@ -1,4 +1,8 @@
-/** The second half of a pass: each tile, from its bin to its pixels. */
+/**
+ * The tile stage, the second half of a pass: one thread takes a tile from its bin, through the visibility buffer,
+ * shading and blending, to its pixels.
+ */
+
 import { F32x4, forRange, I32, I32x4, type Lanes, type Pointer, pointer, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';

@@ -1,4 +1,4 @@
-/** Works out, once for each triangle in a queue, what interpolating across it takes. */
+/** Triangle set-up: fetches a visible triangle's attributes and finds their gradients, once for each queue it is in. */
 
 import {
   choose,
@@ -82,7 +82,7 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
   if (varyings.color) store(target.color, values.color());
 }
 
-/** Measuring from the tile's corner keeps the planes of tiny triangles precise. */
+/** The clip matrix with its origin at the tile's corner, which keeps the planes of tiny triangles precise. */
 export function tileClipColumns({ pass, scratch }: Stage): F32x4[] {
   const corner = F32x4.of(0)
     .withLane(0, scratch.pixelX.get().sub(pass.centreX.get()))

@@ -1,4 +1,8 @@
-/** Fills a tile's depths and ids. Nothing is shaded here, apart from the alpha of masked surfaces. */
+/**
+ * Fills a tile's visibility buffer (Burns and Hunt, 2013): the depth and the triangle id of each sample. Shading comes
+ * later, and only for what is visible; here just the alpha test of masked surfaces is run.
+ */
+
 import { F32x4, gatherVec4, I32, I32x4, type Mask, pointers, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { BinnedTriangle, Layer, Program, Queue, type SamplePattern, Tag } from '../records.js';
@@ -53,12 +57,12 @@ export function maskedKernel(pattern: SamplePattern): Slot {
 }
 
 /**
- * How far a surface with these slopes can be in front of a line that lies on it, within the line's width.
+ * A slope-scaled depth bias: how far a surface can be in front of a line that lies on it, within the line's width.
  * Allowing lines that much, and no more, keeps them whole without moving any surface.
  */
 export function lineAllowance({ pass }: Stage, pattern: SamplePattern, depth: F32x4, perX: F32x4, perY: F32x4): F32x4 {
   const stepsPerPixel = (1 << pattern.cellShift) / pattern.cellPixels;
-  // The corner of a square cap is the farthest from the line: the root of a half of its width, and a little for snapping.
+  // The corner of a square cap is the farthest from the line: its width over the root of 2, and a little for snapping.
   const reach = pass.lineWidth.splat().mul(0.73 * stepsPerPixel);
   return perX.square().add(perY.square()).sqrt().mul(reach).add(depth.abs().mul(1e-5));
 }

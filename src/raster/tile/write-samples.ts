@@ -1,4 +1,4 @@
-/** From shaded fragments to the colours of a tile's samples. */
+/** Tone maps and fogs shaded opaque fragments, and writes them to the samples in their coverage masks. */
 
 import type { ToneMapper } from '../../frame/picture-options.js';
 import {
@@ -27,7 +27,10 @@ export interface DisplayTransform {
   readonly fog: boolean;
 }
 
-/** A colour that is not to be tone mapped is marked by storing this less its visibility. */
+/**
+ * Blending must tell radiance from display colours (unlit materials, custom shaders), which are not tone mapped.
+ * The sign of the stored fog visibility says which: `v` for radiance, and `FINAL_COLOR - v` for a display colour.
+ */
 export const FINAL_COLOR = -1;
 
 export function toneMapped({ pass }: Stage, { tone }: DisplayTransform, radiance: Vec3): Vec3 {

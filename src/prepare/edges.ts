@@ -1,3 +1,4 @@
+/** Finds the edges that the wireframe, edges and hidden-line styles draw: all of a mesh's, or its creases and boundaries. */
 import { sinCos } from '../math/elementary.js';
 import { faceNormals, groupBy, nextCorner, weld } from '../math/weld.js';
 import { Block } from '../runtime/block.js';
@@ -10,7 +11,7 @@ const ROUNDED_CREASE_ANGLE = 75;
 /** Two normals less than about five degrees apart are the same. */
 const SAME_NORMAL = 0.996;
 
-function drawnCorners({ indices, ranges }: Geometry): Uint32Array {
+function cornersInRanges({ indices, ranges }: Geometry): Uint32Array {
   const corners = new Uint32Array(ranges.reduce((sum, range) => sum + range.length, 0));
   const view = indices?.view(Uint32Array);
   let at = 0;
@@ -26,7 +27,7 @@ function dotAt(vectors: Float32Array | Float64Array, a: number, b: number): numb
 
 function findEdges(geometry: Geometry, creasesOnly: boolean): Uint32Array {
   const [positions, shading] = [geometry.positions.view(Float32Array), geometry.normals?.view(Float32Array)];
-  const corners = drawnCorners(geometry);
+  const corners = cornersInRanges(geometry);
   const { placeOf, count } = weld(positions);
   const normals = faceNormals(positions, corners);
   const [[, flatCosine], [, roundedCosine]] = [sinCos(CREASE_ANGLE), sinCos(ROUNDED_CREASE_ANGLE)];
@@ -42,7 +43,8 @@ function findEdges(geometry: Geometry, creasesOnly: boolean): Uint32Array {
 
   const lines = new Uint32Array(corners.length * 2);
   let length = 0;
-  // For the edges from the current place to each other one: the first corner seen, plus one, and what was found since.
+  // Half-edges are grouped by the lower of their two welded vertices. Within a group, these hold for each higher vertex
+  // the first half-edge that reaches it, plus one, and what kind of edge that has turned out to be.
   const firstSeen = new Uint32Array(count);
   const state = new Uint8Array(count);
   const [BOUNDARY, SMOOTH, CREASE] = [0, 1, 2];

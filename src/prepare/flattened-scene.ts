@@ -1,77 +1,90 @@
+/** The scene graph, in which a node can have several parents, unfolded into a depth-first list with one entry for each path. */
 import { STYLES } from '../frame/picture-options.js';
 import { checkAppearances } from '../scene/graph/appearances.js';
-import type { Body } from '../scene/graph/body.js';
 import { NodePath } from '../scene/graph/node-path.js';
 import { Camera } from '../scene/nodes/camera.js';
 import { Mesh } from '../scene/nodes/mesh.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 
-const DEFORMS = 128;
+const Trait = { visible: 1, dependent: 2, mesh: 4, castsShadow: 8, inPasses: 16, deforms: 32, styleShift: 6 } as const;
 
-/** All that a node's place in an flattened scene depends on, apart from its children. */
+/** The settings of a node that its entry depends on, as `Trait` bits. */
 function traitsOf(node: Object3D): number {
   if (!node.visible) return 0;
-  const own = 1 | (node.dependsOnOthers && (node.dependents || !(node instanceof Camera)) ? 2 : 0);
-  if (!(node instanceof Mesh)) return own;
+  // A camera's target matters only to what hangs below the camera.
+  const dependent = node.dependsOnOthers && (node.dependents || !(node instanceof Camera));
+  const common = Trait.visible | (dependent ? Trait.dependent : 0);
+  if (!(node instanceof Mesh)) return common;
   const { style } = node;
   return (
-    own |
-    (node.castShadow ? 4 : 0) |
-    (node.inPasses ? 8 : 0) |
-    (style ? (STYLES.indexOf(style) + 1) << 4 : 0) |
-    (node.deforms ? DEFORMS : 0)
+    common |
+    Trait.mesh |
+    (node.castShadow ? Trait.castsShadow : 0) |
+    (node.inPasses ? Trait.inPasses : 0) |
+    (node.deforms ? Trait.deforms : 0) |
+    (style ? (STYLES.indexOf(style) + 1) << Trait.styleShift : 0)
   );
 }
 
-/** A scene's graph unfolded into a tree, with one entry for each path, parents before children. It never changes. */
+/** Immutable. Parents come before their children, and a hidden node's children are left out. */
 export class FlattenedScene {
   readonly nodes: Object3D[] = [];
-  /** Entry `i`'s branch is the entries from `i` up to `ends[i]`. */
+  /** Entry `i` and its descendants are the entries from `i` up to `ends[i]`. */
   readonly ends: Int32Array;
-  readonly parents: Int32Array;
-  /** For a visible mesh, its place in `shapes`; otherwise -1. */
-  readonly shapeOf: Int32Array;
-  /** One mesh for each set that differs only in place. */
-  readonly shapes: Mesh[] = [];
-  /** Entries whose branch can change without any stamp in it changing. */
-  readonly restless = new Set<number>();
-  private readonly traits: Uint8Array;
+  /** For each entry, the entry of the same path in the flattened scene that this one replaced, or -1. */
+  readonly origins: Int32Array;
+  /** 1 for an entry at or above a node that follows a target or joints, and so can change without a new stamp. */
+  readonly volatile: Uint8Array;
+  private readonly parents: Int32Array;
+  private readonly traits: Uint16Array;
 
-  constructor(root: Object3D) {
+  /** `previous` is how `root` unfolded at `time`. Whatever has not changed since is copied from it. */
+  constructor(root: Object3D, previous?: FlattenedScene, time = 0) {
     const most = checkAppearances(root);
-    this.ends = new Int32Array(most);
-    this.parents = new Int32Array(most);
-    this.shapeOf = new Int32Array(most).fill(-1);
-    this.traits = new Uint8Array(most);
+    const { nodes } = this;
+    const [ends, origins, parents] = [new Int32Array(most), new Int32Array(most), new Int32Array(most)];
+    const [volatile, traits] = [new Uint8Array(most), new Uint16Array(most)];
+    [this.ends, this.origins, this.parents, this.volatile, this.traits] = [ends, origins, parents, volatile, traits];
 
-    const shapesByBody = new Map<Body | Mesh, number[]>();
-    const pending = [root];
-    const pendingParents = [-1];
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      const entry = this.nodes.push(node) - 1;
-      const traits = traitsOf(node);
-      this.parents[entry] = pendingParents.pop() ?? -1;
-      this.traits[entry] = traits;
-      if (traits === 0) continue;
-      if (traits & 2)
-        for (let at = entry; at >= 0 && !this.restless.has(at); at = this.parents[at]) this.restless.add(at);
-      if (node instanceof Mesh) {
-        // A mesh with a pose shares its shape only with its own other appearances.
-        const key = traits & DEFORMS ? node : node.deep;
-        const byTraits = shapesByBody.get(key) ?? [];
-        shapesByBody.set(key, byTraits);
-        byTraits[traits >> 2] ??= this.shapes.push(node) - 1;
-        this.shapeOf[entry] = byTraits[traits >> 2];
+    // One level for each open parent. `sibling` runs over the entries that its children had before.
+    const levels = [{ parent: -1, children: [root], next: 0, sibling: 0, end: previous?.nodes.length ?? 0 }];
+    while (levels.length > 0) {
+      const level = levels[levels.length - 1];
+      if (level.next === level.children.length) {
+        levels.pop();
+        continue;
       }
-      if (!node.dependents) continue;
-      for (const child of node.children.reverse()) {
-        pending.push(child);
-        pendingParents.push(entry);
+      const node = level.children[level.next++];
+      // Children keep their order and new ones come last, so one sweep finds all that were there before.
+      while (previous && level.sibling < level.end && previous.nodes[level.sibling] !== node)
+        level.sibling = previous.ends[level.sibling];
+      const origin = level.sibling < level.end ? level.sibling : -1;
+      const entry = nodes.length;
+      if (previous && origin >= 0 && node.stamp <= time && !previous.volatile[origin]) {
+        for (let from = origin, to = entry; from < previous.ends[origin]; from++, to++) {
+          nodes.push(previous.nodes[from]);
+          origins[to] = from;
+          parents[to] = previous.parents[from] + entry - origin;
+          traits[to] = previous.traits[from];
+        }
+      } else {
+        nodes.push(node);
+        traits[entry] = traitsOf(node);
+        // A node whose target has been destroyed turns back without a stamp of its own, so it counts as new.
+        origins[entry] = previous && previous.traits[origin] & ~traits[entry] & Trait.dependent ? -1 : origin;
+        if (traits[entry] !== 0 && node.dependents) {
+          const end = previous && origin >= 0 ? previous.ends[origin] : 0;
+          levels.push({ parent: entry, children: node.children, next: 0, sibling: origin + 1, end });
+        }
       }
+      parents[entry] = level.parent;
     }
-    for (let entry = this.nodes.length - 1; entry >= 0; entry--) {
-      this.ends[entry] ||= entry + 1;
-      if (entry > 0) this.ends[this.parents[entry]] ||= this.ends[entry];
+    for (let entry = nodes.length - 1; entry >= 0; entry--) {
+      ends[entry] ||= entry + 1;
+      if (traits[entry] & Trait.dependent) volatile[entry] = 1;
+      if (entry === 0) break;
+      ends[parents[entry]] ||= ends[entry];
+      volatile[parents[entry]] |= volatile[entry];
     }
   }
 
@@ -79,18 +92,31 @@ export class FlattenedScene {
     return this.traits[entry] !== 0;
   }
 
-  /** Whether the scene still unfolds to this, given that it did at `time`. Unchanged branches are skipped. */
-  holdsSince(time: number): boolean {
-    for (let entry = 0; entry < this.nodes.length; ) {
-      const node = this.nodes[entry];
-      if (node.stamp <= time) {
-        entry = this.ends[entry];
-        continue;
-      }
-      if ((node.childrenStamp ?? 0) > time || traitsOf(node) !== this.traits[entry]) return false;
-      entry++;
+  /** The entry's node, if it is a visible mesh. */
+  meshAt(entry: number): Mesh | undefined {
+    return this.traits[entry] & Trait.mesh ? (this.nodes[entry] as Mesh) : undefined;
+  }
+
+  /** Equal for instances of one mesh that are drawn alike, apart from their transforms. */
+  drawSettingsAt(entry: number): number {
+    return this.traits[entry] & ~Trait.dependent;
+  }
+
+  /** The entries that may have changed since `time`, in order. With `origins`, those that are new count too. */
+  changedSince(time: number, origins?: Int32Array): number[] {
+    const { nodes, ends, volatile } = this;
+    const changed: number[] = [];
+    for (let entry = 0; entry < nodes.length; ) {
+      if (nodes[entry].stamp > time || volatile[entry] || (origins && origins[entry] < 0)) changed.push(entry++);
+      else entry = ends[entry];
     }
-    return true;
+    return changed;
+  }
+
+  /** Whether an entry has the children and settings that it had at `time`. Ask about its ancestors first. */
+  holdsSince(time: number, entry: number): boolean {
+    const node = this.nodes[entry];
+    return (node.childrenStamp ?? 0) <= time && traitsOf(node) === this.traits[entry];
   }
 
   pathTo(entry: number): NodePath {

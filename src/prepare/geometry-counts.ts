@@ -1,3 +1,4 @@
+/** Counts a scene's primitives, vertices and meshes, for statistics. */
 import { CORNERS, geometryOf } from '../scene/geometry/geometry.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import { FlattenedScene } from './flattened-scene.js';
@@ -6,11 +7,11 @@ export type GeometryCounts = Record<'triangles' | 'lines' | 'points' | 'vertices
 
 /** Of all that is visible at or below `root`, counting every instance. */
 export function countGeometry(root: Object3D): GeometryCounts {
-  const { shapes, shapeOf } = new FlattenedScene(root);
-  const geometries = shapes.map((shape) => geometryOf(shape));
+  const flattened = new FlattenedScene(root);
   const counts = { triangles: 0, lines: 0, points: 0, vertices: 0, meshes: 0 };
-  for (const shape of shapeOf) {
-    const geometry = shape >= 0 && geometries[shape];
+  for (let entry = 0; entry < flattened.nodes.length; entry++) {
+    const mesh = flattened.meshAt(entry);
+    const geometry = mesh && geometryOf(mesh);
     if (!geometry) continue;
     counts.meshes++;
     counts.vertices += geometry.vertexCount;

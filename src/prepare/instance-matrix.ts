@@ -1,4 +1,4 @@
-/** An instance's matrix, for kernels. */
+/** Reads an instance's world matrix in a kernel, and derives its normal matrix. */
 import { F32x4, type F64, packedCross, packedDot, type ViewOf } from '../kernel/index.js';
 import type { InstanceRecord } from './records.js';
 
@@ -9,7 +9,7 @@ export function axesOf(instance: InstanceView): F32x4[] {
   return AXES.map((axis) => instance.axes.at(axis).get());
 }
 
-/** Subtracting in doubles keeps distant models steady. */
+/** Camera-relative rendering: subtracting in doubles keeps distant models steady. */
 export function translationFrom(instance: InstanceView, origin: readonly F64[]): F32x4 {
   return AXES.reduce(
     (lanes, axis) => lanes.withLane(axis, instance.translation.at(axis).get().sub(origin[axis]).toF32()),
@@ -21,7 +21,7 @@ export function cofactorsOf(axes: readonly F32x4[]): F32x4[] {
   return AXES.map((axis) => packedCross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]));
 }
 
-/** The columns that carry normals, but not their length. Under a mirror they still point out of the mesh. */
+/** The inverse transpose up to a positive scale, so that normals still point out of a mirrored mesh. */
 export function normalMatrix(axes: readonly F32x4[]): F32x4[] {
   const cofactors = cofactorsOf(axes);
   const mirrored = packedDot(cofactors[0], axes[0]).lt(0);

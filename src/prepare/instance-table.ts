@@ -1,51 +1,55 @@
+/** The world transform of each submesh of each mesh in a flattened scene, and of each light. */
 import { checkLimit } from '../limits.js';
 import { IDENTITY, type Matrix4, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
-import { heapView } from '../runtime/heap.js';
+import { heapArray, heapView } from '../runtime/heap.js';
 import { placeUnder } from '../scene/graph/placement.js';
 import { Light } from '../scene/nodes/lights/light.js';
 import type { FlattenedScene } from './flattened-scene.js';
 import { InstanceRecord } from './records.js';
-import type { SubmeshTable } from './submesh-table.js';
+import type { PreparedMesh } from './submesh-table.js';
 
 const { size, offsets } = InstanceRecord;
+const WORDS = size / 4;
+/** All of a record but `firstPrimitive`, which comes last. */
+const INHERITED_WORDS = offsets.firstPrimitive / 4;
 
-/** Where each part of each mesh is in the world, and each light. Records are written field by field, for speed. */
+/** For each entry of a flattened scene, its prepared mesh if it is a visible mesh. */
+export type MeshesByEntry = readonly (PreparedMesh | undefined)[];
+
+/** Its layout is fixed: how many instances each entry has, and their primitives. Records are written field by field, for speed. */
 export class InstanceTable {
   readonly block: Block;
   readonly count: number;
   readonly primitives: number;
   /** Entry `i` of the flattened scene has the instances from `firsts[i]` up to `firsts[i + 1]`. */
   readonly firsts: Int32Array;
-  /** By flattened scene entry. */
-  readonly lights = new Map<number, { light: Light; world: Matrix4 }>();
-  private readonly restlessWorlds = new Map<number, Matrix4>();
+  /** By entry, in order. */
+  lights = new Map<number, { light: Light; world: Matrix4 }>();
+  private readonly volatileWorlds = new Map<number, Matrix4>();
 
   constructor(
     private readonly flattened: FlattenedScene,
-    { firstSubmeshes, submeshes }: SubmeshTable,
+    meshes: MeshesByEntry,
   ) {
-    const { nodes, shapeOf } = flattened;
-    this.firsts = new Int32Array(nodes.length + 1);
+    const firsts = new Int32Array(meshes.length + 1);
     let count = 0;
-    for (let entry = 0; entry < nodes.length; entry++) {
-      const shape = shapeOf[entry];
-      if (shape >= 0) count += firstSubmeshes[shape + 1] - firstSubmeshes[shape];
-      this.firsts[entry + 1] = count;
+    for (let entry = 0; entry < meshes.length; entry++) {
+      count += meshes[entry]?.slots.length ?? 0;
+      firsts[entry + 1] = count;
     }
     checkLimit('instances', count, 'the number of surfaces, counting every instance,');
+    this.firsts = firsts;
     this.count = count;
-    this.block = Block.zeroed(count * size);
+    this.block = Block.allocate(count * size);
 
     const memory = heapView();
     let primitives = 0;
-    for (let entry = 0, at = this.block.address; entry < nodes.length; entry++) {
-      const shape = shapeOf[entry];
-      if (shape < 0) continue;
-      for (let submesh = firstSubmeshes[shape]; submesh < firstSubmeshes[shape + 1]; submesh++, at += size) {
-        memory.setInt32(at + offsets.submesh, submesh, true);
+    for (let entry = 0, at = this.block.address; entry < meshes.length; entry++) {
+      const mesh = meshes[entry];
+      for (let index = 0; mesh && index < mesh.slots.length; index++, at += size) {
         memory.setInt32(at + offsets.firstPrimitive, primitives, true);
-        primitives += submeshes[submesh].record.primitives;
+        primitives += mesh.submeshes[index].record.primitives;
       }
     }
     this.primitives = primitives;
@@ -57,46 +61,76 @@ export class InstanceTable {
     }
   }
 
-  /** Places again what has moved since `time`, and returns how many entries that was. */
-  place(time: number): number {
-    const { nodes, ends, restless } = this.flattened;
-    const trail = [{ end: nodes.length, world: IDENTITY, moved: false }];
+  /** Takes over the transforms of the table that this one replaces. `origins` maps entries to its own, if they differ. */
+  inherit(old: InstanceTable, origins: Int32Array | undefined): void {
+    const { firsts } = this;
+    const from = heapArray(Int32Array, old.block.address, old.count * WORDS);
+    const to = heapArray(Int32Array, this.block.address, this.count * WORDS);
+    for (let entry = 0; entry < firsts.length - 1; entry++) {
+      const origin = origins ? origins[entry] : entry;
+      if (origin < 0) continue;
+      const count = Math.min(firsts[entry + 1] - firsts[entry], old.firsts[origin + 1] - old.firsts[origin]);
+      const light = count === 0 && old.lights.get(origin);
+      if (light && this.flattened.isVisible(entry)) this.lights.set(entry, light);
+      for (let index = 0; index < count; index++) {
+        const [source, target] = [(old.firsts[origin] + index) * WORDS, (firsts[entry] + index) * WORDS];
+        for (let word = 0; word < INHERITED_WORDS; word++) to[target + word] = from[source + word];
+      }
+    }
+  }
+
+  /**
+   * Writes the entries that have moved since `time`, that are new by `origins`, or whose mesh is not the one in
+   * `before`. Returns how many those were.
+   */
+  place(time: number, origins: Int32Array | undefined, meshes: MeshesByEntry, before: MeshesByEntry): number {
+    const { flattened, volatileWorlds } = this;
+    const { nodes, ends, volatile } = flattened;
+    const ancestors = [{ end: nodes.length, world: IDENTITY, moved: false }];
     let placed = 0;
     for (let entry = 0; entry < nodes.length; ) {
-      while (trail[trail.length - 1].end <= entry) trail.pop();
-      const above = trail[trail.length - 1];
+      while (ancestors[ancestors.length - 1].end <= entry) ancestors.pop();
+      const parent = ancestors[ancestors.length - 1];
       const node = nodes[entry];
-      const isRestless = restless.size > 0 && restless.has(entry);
-      if (!(above.moved || node.stamp > time || isRestless) || !this.flattened.isVisible(entry)) {
+      let moved = parent.moved || (origins !== undefined && origins[entry] < 0);
+      if (!(moved || node.stamp > time || volatile[entry]) || !flattened.isVisible(entry)) {
         entry = ends[entry];
         continue;
       }
-      const world = placeUnder(above.world, node);
-      let moved = above.moved || node.ownStamp > time;
-      if (isRestless) {
-        moved ||= !sameMatrix(world, this.restlessWorlds.get(entry) ?? world);
-        this.restlessWorlds.set(entry, world);
+      const world = placeUnder(parent.world, node);
+      moved ||= node.ownStamp > time;
+      if (volatile[entry]) {
+        const last = volatileWorlds.get(entry);
+        moved ||= !last || !sameMatrix(world, last);
+        volatileWorlds.set(entry, world);
       }
-      if (moved) {
+      const mesh = meshes[entry];
+      if (moved || mesh !== before[entry]) {
         placed++;
-        if (node instanceof Light) this.lights.set(entry, { light: node, world });
-        else this.write(entry, world);
+        if (mesh) this.write(entry, mesh, world);
+        else if (node instanceof Light) this.lights.set(entry, { light: node, world });
       }
-      if (ends[entry] > entry + 1) trail.push({ end: ends[entry], world, moved });
+      if (ends[entry] > entry + 1) ancestors.push({ end: ends[entry], world, moved });
       entry++;
     }
+    // Lights add up in this order, which must not depend on when each came.
+    if (origins) this.lights = new Map([...this.lights].sort(([a], [b]) => a - b));
     return placed;
   }
 
-  private write(entry: number, world: Matrix4): void {
-    const [first, end] = [this.firsts[entry], this.firsts[entry + 1]];
-    if (first === end) return;
+  private write(entry: number, { slots }: PreparedMesh, world: Matrix4): void {
+    if (slots.length === 0) return;
     this.block.beginWrite();
     const memory = heapView();
-    for (let at = this.block.address + first * size, instance = first; instance < end; instance++, at += size) {
-      for (let index = 0; index < 12; index++) memory.setFloat32(at + offsets.axes + index * 4, world[index], true);
+    for (
+      let index = 0, at = this.block.address + this.firsts[entry] * size;
+      index < slots.length;
+      index++, at += size
+    ) {
+      for (let word = 0; word < 12; word++) memory.setFloat32(at + offsets.axes + word * 4, world[word], true);
       for (let axis = 0; axis < 3; axis++)
         memory.setFloat64(at + offsets.translation + axis * 8, world[12 + axis], true);
+      memory.setInt32(at + offsets.submesh, slots[index], true);
     }
   }
 }

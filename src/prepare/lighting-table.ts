@@ -1,3 +1,4 @@
+/** Turns a scene's punctual lights and environment into the records that shading reads. */
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
 import { column, type Matrix4 } from '../math/matrix.js';
@@ -13,6 +14,7 @@ import { prefilteredPanorama, prefilteredStudio } from '../shading/lights/prefil
 
 /** A light at one moment, as plain numbers. */
 export interface PlacedLight {
+  /** Whether it is a directional light. */
   readonly parallel: boolean;
   readonly position: Vector3;
   /** Against the direction that it shines in. */
@@ -44,7 +46,7 @@ export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLi
   return { parallel, position, axis, spread: isSpot ? light.outerAngle : 180, castShadow: light.castShadow, record };
 }
 
-/** The unblurred environment's part of a frame's lighting, pinned for that frame. */
+/** The environment map's fields of a `LightingRecord`, with its pixels pinned for the frame. */
 export function skyLighting(environment: Environment | null, scope: ResourceScope): DataOf<typeof LightingRecord> {
   if (!environment) return { intensity: 1, rotationSin: 0, rotationCos: 1 };
   const { block, width, height } = environment.contents;
@@ -53,7 +55,7 @@ export function skyLighting(environment: Environment | null, scope: ResourceScop
   return { panorama, intensity: environment.intensity, rotationSin, rotationCos };
 }
 
-/** `skyLighting` with the blurred levels. */
+/** `skyLighting` with the prefiltered levels for image-based lighting. */
 export function environmentLighting(
   environment: Environment | null,
   scope: ResourceScope,

@@ -1,3 +1,7 @@
+/**
+ * Turns a material's inputs into a variant: the features that its shading kernel is specialised on, and the record that
+ * the kernel reads. Maps that have one size, sampler and transform share a texture lookup.
+ */
 import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
@@ -18,7 +22,6 @@ import { texelsIn } from '../shading/textures/texel-forms.js';
 import type { MapSpec, MaterialSpec } from './material-spec.js';
 import type { Sources } from './sources.js';
 
-/** A material as it is used on some parts: what to generate a kernel for, and the record that the kernel reads. */
 export interface MaterialVariant {
   readonly features: MaterialFeatures;
   /** Equal for equal features. */
@@ -49,7 +52,7 @@ function transformOf({ offset, rotation, scale }: Texture): DataOf<typeof Lookup
 
 function samplingOf(texture: Texture): Omit<Lookup, 'images'> {
   const { magFilter, minFilter, mipmapFilter, wrapU, wrapV, uvSet, offset, rotation, scale } = texture;
-  const transformed = rotation !== 0 || offset.some((part) => part !== 0) || scale.some((part) => part !== 1);
+  const transformed = rotation !== 0 || offset.some((value) => value !== 0) || scale.some((value) => value !== 1);
   return {
     magFilter,
     minFilter,

@@ -1,3 +1,4 @@
+/** A scene's prepared tables, which are all that a renderer reads of it, and the upkeep that makes them follow edits. */
 import type { Releasable } from '../runtime/cache.js';
 import type { NodePath } from '../scene/graph/node-path.js';
 import { noteTime } from '../scene/graph/owned.js';
@@ -6,8 +7,8 @@ import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import type { Surface } from '../scene/nodes/surface.js';
 import { FlattenedScene } from './flattened-scene.js';
-import { InstanceTable } from './instance-table.js';
-import { type Look, SubmeshTable } from './submesh-table.js';
+import { InstanceTable, type MeshesByEntry } from './instance-table.js';
+import { type Look, type PreparedMesh, SubmeshStore, type SubmeshTable } from './submesh-table.js';
 
 /** What one instance shows. */
 export interface Appearance {
@@ -16,10 +17,11 @@ export interface Appearance {
   readonly path: NodePath;
 }
 
-/** A scene's tables at one moment. Later updates replace its members or move their blocks, so pin them at once. */
+/** A scene's tables at one moment. A later update may move or free their blocks, so pin those at once. */
 export class Tables {
   constructor(
     readonly flattened: FlattenedScene,
+    readonly meshes: MeshesByEntry,
     readonly submeshes: SubmeshTable,
     readonly instances: InstanceTable,
   ) {}
@@ -32,10 +34,9 @@ export class Tables {
       if (firsts[middle] <= instance) entry = middle;
       else end = middle;
     }
-    const submesh = this.submeshes.firstSubmeshes[this.flattened.shapeOf[entry]] + instance - firsts[entry];
     return {
       mesh: this.flattened.nodes[entry] as Mesh,
-      surface: this.submeshes.submeshes[submesh].surface,
+      surface: (this.meshes[entry] as PreparedMesh).submeshes[instance - firsts[entry]].surface,
       path: this.flattened.pathTo(entry),
     };
   }
@@ -53,20 +54,33 @@ export class Tables {
   }
 }
 
-function sameLayout(a: SubmeshTable, b: SubmeshTable): boolean {
+/** Whether instances of the two take up the same records and primitive numbers. */
+function sameLayout(a: PreparedMesh, b: PreparedMesh): boolean {
   return (
-    a.firstSubmeshes.every((first, shape) => first === b.firstSubmeshes[shape]) &&
+    a.submeshes.length === b.submeshes.length &&
     a.submeshes.every(({ record }, index) => record.primitives === b.submeshes[index].record.primitives)
   );
 }
 
-/** Keeps a scene's tables up to date, redoing only what the stamps say has changed. */
+/** Moves prepared meshes to their entries in a new flattened scene. Those that have none are added to `dropped`. */
+function carryOver(meshes: MeshesByEntry, flattened: FlattenedScene, dropped: PreparedMesh[]): MeshesByEntry {
+  const left = meshes.slice();
+  const carried = flattened.nodes.map((_, entry) => {
+    const origin = flattened.origins[entry];
+    if (origin < 0 || !flattened.isVisible(entry)) return undefined;
+    left[origin] = undefined;
+    return meshes[origin];
+  });
+  for (const mesh of left) if (mesh) dropped.push(mesh);
+  return carried;
+}
+
+/** Keeps a scene's tables up to date, redoing only what the nodes' change stamps say has changed. */
 export class PreparedScene implements Releasable {
-  /** What the last update did, for tests and benchmarks. */
-  work = { flattened: false, submeshes: false, placed: 0 };
-  private flattened: FlattenedScene | undefined;
-  private submeshes: SubmeshTable | undefined;
-  private instances: InstanceTable | undefined;
+  /** What the last update did, for tests and benchmarks: how many meshes it prepared and how many nodes it placed. */
+  work = { flattened: false, meshes: 0, placed: 0 };
+  private tables: Tables | undefined;
+  private store: SubmeshStore | undefined;
   private look = '';
   private time = 0;
 
@@ -75,52 +89,63 @@ export class PreparedScene implements Releasable {
   }
 
   update(scene: Scene, look: Look, threads: number): Tables {
+    const lookKey = JSON.stringify([look.style, look.lineColor]);
+    if (lookKey !== this.look || this.store?.sources.failed) this.release();
+    this.look = lookKey;
+    this.store ??= new SubmeshStore(look);
     try {
-      return this.refresh(scene, look, threads);
+      this.store.beginUpdate(threads);
+      const tables = this.refresh(scene, this.store);
+      if (!this.store.isSparse) return tables;
+      this.release();
+      return this.update(scene, look, threads);
     } catch (error) {
       this.release();
       throw error;
     }
   }
 
-  private refresh(scene: Scene, look: Look, threads: number): Tables {
-    const { time } = this;
-    const lookKey = JSON.stringify([look.style, look.lineColor]);
-    if (!this.flattened?.holdsSince(time)) this.release();
-    const newlyFlattened = !this.flattened;
-    this.flattened ??= new FlattenedScene(scene);
+  private refresh(scene: Scene, store: SubmeshStore): Tables {
+    const { time, tables: last } = this;
+    const stamped = last?.flattened.changedSince(time) ?? [];
+    const sameGraph = last && stamped.every((entry) => last.flattened.holdsSince(time, entry));
+    const flattened = sameGraph ? last.flattened : new FlattenedScene(scene, last?.flattened, time);
+    const origins = sameGraph ? undefined : flattened.origins;
 
-    const shapeChanged = scene.stamp > time && this.flattened.shapes.some((mesh) => mesh.deep.stamp > time);
-    const newSubmeshes =
-      !this.submeshes ||
-      shapeChanged ||
-      lookKey !== this.look ||
-      this.submeshes.sources.failed ||
-      this.submeshes.posesChanged;
-    if (!this.submeshes || newSubmeshes) {
-      const old = this.submeshes;
-      this.submeshes = new SubmeshTable(this.flattened.shapes, look, threads);
-      old?.block.release();
-      if (old && !sameLayout(old, this.submeshes)) this.releaseInstances();
+    const dropped: PreparedMesh[] = [];
+    const before = sameGraph ? last.meshes : carryOver(last?.meshes ?? [], flattened, dropped);
+    let replaced: (PreparedMesh | undefined)[] | undefined;
+    let layoutHolds = sameGraph;
+    for (const entry of sameGraph ? stamped : flattened.changedSince(time, origins)) {
+      const [mesh, settings, old] = [flattened.meshAt(entry), flattened.drawSettingsAt(entry), before[entry]];
+      if (!mesh || (old && store.isCurrent(old, mesh, settings))) continue;
+      const prepared = store.acquire(mesh, settings);
+      replaced ??= before.slice();
+      replaced[entry] = prepared;
+      if (old) dropped.push(old);
+      layoutHolds &&= old && sameLayout(old, prepared);
     }
+    // Last, so that a material variant which passes from an old mesh to a new one is kept.
+    for (const mesh of dropped) store.drop(mesh);
+    const meshes = replaced ?? before;
 
-    const placedAt = this.instances ? time : 0;
-    this.instances ??= new InstanceTable(this.flattened, this.submeshes);
-    this.work = { flattened: newlyFlattened, submeshes: newSubmeshes, placed: this.instances.place(placedAt) };
-    this.look = lookKey;
+    const instances = last && layoutHolds ? last.instances : new InstanceTable(flattened, meshes);
+    if (last && !layoutHolds) {
+      instances.inherit(last.instances, origins);
+      last.instances.block.release();
+    }
+    const submeshes = last && !replaced && dropped.length === 0 ? last.submeshes : store.snapshot();
+    this.tables = new Tables(flattened, meshes, submeshes, instances);
+    const placed = instances.place(time, origins, meshes, before);
+    this.work = { flattened: !sameGraph, meshes: store.prepared, placed };
     this.time = noteTime();
-    return new Tables(this.flattened, this.submeshes, this.instances);
-  }
-
-  private releaseInstances(): void {
-    this.instances?.block.release();
-    this.instances = undefined;
+    return this.tables;
   }
 
   release(): void {
-    this.releaseInstances();
-    this.submeshes?.block.release();
-    this.submeshes = undefined;
-    this.flattened = undefined;
+    this.tables?.instances.block.release();
+    this.store?.release();
+    this.tables = undefined;
+    this.store = undefined;
   }
 }

@@ -1,4 +1,4 @@
-/** What a primitive's vertices hold, in world space around the camera, as both renderers interpolate it. */
+/** Vertex fetch for both renderers: reads a primitive's attributes and takes them to camera-relative world space. */
 import {
   F32x4,
   type I32,

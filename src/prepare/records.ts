@@ -2,7 +2,7 @@
 import { array, f32x4, f64, i32, struct } from '../kernel/index.js';
 import type { PrimitiveMode } from '../scene/nodes/mesh.js';
 
-/** One part at one place in the world. */
+/** One submesh at one place in the world. */
 export const InstanceRecord = struct({
   /** The world matrix's first three columns. Its translation needs more precision. */
   axes: array(f32x4, 3),
@@ -45,7 +45,7 @@ export const SubmeshFlag = {
   blended: 32,
   /** Generated tangents belong to corners, not vertices. */
   cornerTangents: 64,
-  /** In the picture, and not transmitting. */
+  /** In the picture and not transmissive, so glass shows it. */
   inTransmissionBuffer: 128,
   /** A vertex shader places it, so its box says nothing. */
   vertexShaded: 256,

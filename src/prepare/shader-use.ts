@@ -1,4 +1,4 @@
-/** What a frame needs of a `Shaders` node, taken before anything is compiled. */
+/** A snapshot of a `Shaders` node's source and variables, taken before anything is compiled. */
 import type { Creases } from '../scene/geometry/creased-geometry.js';
 import type { Geometry } from '../scene/geometry/geometry.js';
 import { DataArray, type DataType } from '../scene/nodes/data-array.js';
@@ -9,7 +9,7 @@ import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
 import type { Shaders, ShaderVariable } from '../scene/nodes/shaders.js';
 import type { Sampling } from '../shading/textures/sampler.js';
 import { wholeTexture } from './material-variant.js';
-import type { Sources } from './sources.js';
+import { Sources } from './sources.js';
 
 export type ShaderValue =
   | { readonly kind: 'numbers'; readonly numbers: readonly number[] }
@@ -34,7 +34,9 @@ export interface ShaderUse {
   readonly vertexCount: number;
 }
 
-type Taken = Omit<ShaderUse, 'mode' | 'vertexCount'>;
+type Snapshot = Omit<ShaderUse, 'mode' | 'vertexCount'>;
+
+let lastKey = 0;
 
 function valueNow(variable: ShaderVariable, sources: Sources): ShaderValue {
   if (variable instanceof Texture) return { kind: 'Texture', texture: wholeTexture(variable, sources) };
@@ -45,52 +47,56 @@ function valueNow(variable: ShaderVariable, sources: Sources): ShaderValue {
   return { kind: 'DataArray', address: sources.use(contents.block), length, components, type };
 }
 
-/** Reads each `Shaders` of a scene once. */
+/** Vertices that were split for crease normals need their attributes too. `place` tells a mesh's shaders apart. */
+function withCopies(
+  use: ShaderUse,
+  { variables }: Shaders,
+  place: string,
+  creases: Creases,
+  sources: Sources,
+): ShaderUse {
+  let { key } = use;
+  const values = new Map(use.values);
+  for (const [name, value] of use.values) {
+    if (value.kind !== 'DataArray') continue;
+    const block = creases.withCopies(`shaders ${place} ${name}`, (variables[name] as DataArray).contents.block);
+    values.set(name, { ...value, address: sources.use(block) });
+    key += ` ${block.version}`;
+  }
+  return { ...use, key, values };
+}
+
+/** Reads each `Shaders` once in an update of the tables. */
 export class ShaderUses {
-  private readonly taken = new Map<Shaders, Taken>();
+  private readonly known = new Map<Shaders, { snapshot: Snapshot; sources: Sources }>();
 
-  constructor(private readonly sources: Sources) {}
-
-  private take(shaders: Shaders): Taken {
-    const { label, vertex, fragment } = shaders;
-    const taken = this.taken.get(shaders) ?? {
-      key: String(this.taken.size),
-      label,
-      vertex,
-      fragment,
-      values: new Map(Object.entries(shaders.variables).map(([name, value]) => [name, valueNow(value, this.sources)])),
-    };
-    this.taken.set(shaders, taken);
-    return taken;
+  private snapshotOf(shaders: Shaders, meshSources: Sources): Snapshot {
+    let known = this.known.get(shaders);
+    if (!known) {
+      const { label, vertex, fragment, variables } = shaders;
+      const sources = new Sources(meshSources.threads);
+      const values = new Map(Object.entries(variables).map(([name, value]) => [name, valueNow(value, sources)]));
+      known = { snapshot: { key: String(++lastKey), label, vertex, fragment, values }, sources };
+      this.known.set(shaders, known);
+    }
+    meshSources.include(known.sources);
+    return known.snapshot;
   }
 
   /** Gives the shaders for the surface with an identifier, if it has any. */
-  picker({ shaders }: Mesh, geometry: Geometry): (identifier: Identifier) => ShaderUse | undefined {
+  picker({ shaders }: Mesh, geometry: Geometry, sources: Sources): (identifier: Identifier) => ShaderUse | undefined {
     const { mode, vertexCount } = geometry.creased?.original ?? geometry;
     const items = shaders instanceof ShadersMulti ? shaders.items.toReversed() : undefined;
     const byIdentifier = items && new Map(items.map((item) => [item.identifier, item]));
     return (identifier) => {
       const picked = byIdentifier ? byIdentifier.get(identifier) : (shaders as Shaders | null);
       if (!picked || (picked.vertex ?? picked.fragment) === null) return undefined;
-      const taken = this.take(picked);
-      const perVertex = [...taken.values.values()].some(({ kind }) => kind === 'DataArray');
-      const use = { ...taken, key: [taken.key, mode, perVertex && vertexCount].join(), mode, vertexCount };
+      const snapshot = this.snapshotOf(picked, sources);
+      const perVertex = [...snapshot.values.values()].some(({ kind }) => kind === 'DataArray');
+      const use = { ...snapshot, key: [snapshot.key, mode, perVertex && vertexCount].join(), mode, vertexCount };
       const creases = perVertex && geometry.creased?.creases;
-      return creases ? this.withCopies(use, picked, items ? JSON.stringify(identifier) : '', creases) : use;
+      return creases ? withCopies(use, picked, items ? JSON.stringify(identifier) : '', creases, sources) : use;
     };
-  }
-
-  /** Vertices that were copied for their normals need their attributes too. `place` tells a mesh's shaders apart. */
-  private withCopies(use: ShaderUse, { variables }: Shaders, place: string, creases: Creases): ShaderUse {
-    let { key } = use;
-    const values = new Map(use.values);
-    for (const [name, value] of use.values) {
-      if (value.kind !== 'DataArray') continue;
-      const block = creases.withCopies(`shaders ${place} ${name}`, (variables[name] as DataArray).contents.block);
-      values.set(name, { ...value, address: this.sources.use(block) });
-      key += ` ${block.address}`;
-    }
-    return { ...use, key, values };
   }
 }
 

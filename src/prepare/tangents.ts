@@ -1,3 +1,4 @@
+/** Generated tangents, cached with the geometry and skinned along with it. */
 import { Block } from '../runtime/block.js';
 import { Derived } from '../runtime/derived.js';
 import { kernelAt } from '../runtime/kernel-table.js';

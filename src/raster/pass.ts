@@ -2,7 +2,7 @@
 
 import type { Viewpoint } from '../frame/projection.js';
 import type { DataOf } from '../kernel/index.js';
-import type { PlacedMaterialVariant } from '../prepare/submesh-table.js';
+import type { PlacedMaterialVariant } from '../prepare/material-table.js';
 import type { LightingRecord } from '../shading/lights/lighting.js';
 import type { PassRecord, SamplePattern } from './records.js';
 import type { ProgramData } from './tile/material-programs.js';

@@ -15,6 +15,7 @@ import { heapArray, heapView } from '../runtime/heap.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import { binnerFor, geometryKernel } from './geometry/geometry-stage.js';
 import type { Pass } from './pass.js';
+import { ProgramTable } from './program-table.js';
 import {
   Bin,
   BinnedTriangle,
@@ -23,12 +24,11 @@ import {
   MAX_BLENDED,
   PAGE_BYTES,
   PassRecord,
-  Program,
   Scratch,
   Tag,
 } from './records.js';
 import type { FrameShaders } from './shaders/frame-shaders.js';
-import { alphaProgram, type ProgramData } from './tile/material-programs.js';
+import { alphaProgram } from './tile/material-programs.js';
 import { type LayersUsed, tileKernel } from './tile/tile-stage.js';
 import { projectionFields, tileLayout } from './viewport.js';
 
@@ -43,7 +43,6 @@ export class Rasterizer {
   /** Resolves when mipmaps and other derived data are filled in. */
   readonly ready: Promise<unknown>;
   readonly tableFields: DataOf<typeof PassRecord>;
-  private readonly materialsAddress: number;
   private shaders: FrameShaders | undefined;
 
   /** `listed` limits the frame to those nodes, unless it is empty. Custom shaders see `camera` in every pass. */
@@ -56,12 +55,11 @@ export class Rasterizer {
     private readonly signal?: AbortSignal,
   ) {
     const { submeshes, instances } = tables;
-    this.materialsAddress = scope.pin(submeshes.block);
     this.tableFields = {
       instances: scope.pin(instances.block),
       instanceCount: instances.count,
       primitives: instances.primitives,
-      submeshes: submeshes.submeshesAddress,
+      submeshes: scope.pin(submeshes.block),
       hidden: listed.length > 0 ? scope.own(Block.from(tables.hiddenUnless(listed))).address : 0,
       scratch: scope.allocate(Scratch.size * threads),
     };
@@ -135,7 +133,14 @@ export class Rasterizer {
     const { submeshes, materialVariants } = this.tables.submeshes;
     const binners = PRIMITIVE_KINDS.map(() => 0);
     const layers = { masked: false, lines: false, blended: false };
-    const programs = new Map<number, ProgramData>();
+    const programs = new ProgramTable(materialVariants.length + 1, scope, (materialVariant) => {
+      const program = this.shaders?.programFor(materialVariant, pass) ?? {
+        ...alphaProgram(this.scope, materialVariant, pass.pattern, pass.blendedCutoff),
+        ...pass.programOf?.(materialVariant, pass.pattern),
+      };
+      if (program.flags) layers.masked = true;
+      return program;
+    });
     const blendedAs = pass.blendedCutoff === undefined ? 'blended' : 'masked';
     for (const { record } of submeshes) {
       if (!(record.flags & pass.required)) continue;
@@ -143,23 +148,14 @@ export class Rasterizer {
       if (record.flags & SubmeshFlag.blended) layers[blendedAs] = true;
       else if (record.flags & SubmeshFlag.masked) layers.masked = true;
       else if (PRIMITIVE_KINDS[record.kind].mode !== 'triangles') layers.lines = true;
-      if (programs.has(record.materialVariant)) continue;
-      const materialVariant = materialVariants[record.materialVariant];
-      const program = this.shaders?.programFor(materialVariant, pass) ?? {
-        ...alphaProgram(this.scope, materialVariant, pass.pattern, pass.blendedCutoff),
-        ...pass.programOf?.(materialVariant, pass.pattern),
-      };
-      if (program.flags) layers.masked = true;
-      programs.set(record.materialVariant, { ...program, material: this.materialsAddress + materialVariant.offset });
+      programs.include(record.materialVariant, materialVariants[record.materialVariant]);
     }
-    if (pass.sky) programs.set(materialVariants.length, pass.sky);
+    if (pass.sky) programs.write(materialVariants.length, pass.sky);
 
-    const table = scope.own(Block.zeroed((materialVariants.length + 1) * Program.size)).address;
-    for (const [number, program] of programs) Program.write(heapView(), table + number * Program.size, program);
     const fields: DataOf<typeof PassRecord> = {
       binners,
       ...this.shaders?.lightFor(pass),
-      programs: table,
+      programs: programs.address,
       blendedLayer: Layer[blendedAs],
       emptyId: pass.sky ? address + PassRecord.offsets.sky : 0,
       sky: { tag: materialVariants.length << Tag.programShift },

@@ -1,9 +1,9 @@
+/** A scene as rays see it: its prepared tables and acceleration structures, brought up to date when a ray needs them. */
 import type { DataOf } from '../kernel/index.js';
 import { PreparedScene, type Tables } from '../prepare/prepared-scene.js';
-import type { Look } from '../prepare/submesh-table.js';
+import type { Look, PreparedMesh } from '../prepare/submesh-table.js';
 import { Block, type ResourceScope } from '../runtime/block.js';
 import type { Releasable } from '../runtime/cache.js';
-import { posedGeometryOf } from '../scene/geometry/posed-geometry.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { InstanceBvh } from './bvh/instance-bvh.js';
@@ -13,14 +13,13 @@ import type { Traversal } from './bvh/traversal-records.js';
 /** Rays meet no lines. */
 const SOLID: Look = { style: 'shaded', lineColor: [0, 0, 0] };
 
-/** A scene's tables and trees, brought up to date when a ray needs them. */
 export class RayScene implements Releasable {
   tables!: Tables;
   /** What the last update did. */
   work: TreeWork = { built: 0, refitted: 0, top: false };
   /** Apart from the rasterizer's, so that picking between frames of another style rebuilds neither. */
   private readonly prepared = new PreparedScene();
-  private trees: (MeshBvh | undefined)[] = [];
+  private bvhs = new Map<PreparedMesh, MeshBvh>();
   private top: InstanceBvh | undefined;
   private placedVersion = 0;
 
@@ -39,25 +38,25 @@ export class RayScene implements Releasable {
     this.top?.release();
     this.top = undefined;
     if (!sameSubmeshes) {
-      this.trees = tables.flattened.shapes.map((mesh) => {
-        const geometry = posedGeometryOf(mesh);
-        return geometry?.mode === 'triangles' && geometry.ranges.length > 0
-          ? MeshBvh.of(geometry, this.work)
-          : undefined;
-      });
+      const known = this.bvhs;
+      this.bvhs = new Map();
+      for (const mesh of tables.meshes) {
+        if (mesh?.geometry?.mode !== 'triangles' || mesh.geometry.ranges.length === 0 || this.bvhs.has(mesh)) continue;
+        this.bvhs.set(mesh, known.get(mesh) ?? MeshBvh.of(mesh.geometry, this.work));
+      }
     }
-    this.top = new InstanceBvh(tables, this.trees);
+    this.top = new InstanceBvh(tables, this.bvhs);
     this.placedVersion = tables.instances.block.version;
   }
 
-  /** What a walk needs to know of the scene. `listed` limits it to those nodes. */
+  /** What a traversal needs to know of the scene. `listed` limits it to those nodes. */
   traversalFields(listed: readonly Object3D[] | undefined, scope: ResourceScope): DataOf<typeof Traversal> {
     const { root, origin } = this.top as InstanceBvh;
     return {
       root,
-      treeOrigin: origin,
+      bvhOrigin: origin,
       instances: this.tables.instances.block.address,
-      submeshes: this.tables.submeshes.submeshesAddress,
+      submeshes: this.tables.submeshes.block.address,
       hidden: listed ? scope.own(Block.from(this.tables.hiddenUnless(listed))).address : 0,
     };
   }
@@ -66,7 +65,7 @@ export class RayScene implements Releasable {
   pin(scope: ResourceScope): Promise<unknown> {
     const { submeshes, instances } = this.tables;
     scope.own((this.top as InstanceBvh).share());
-    for (const tree of this.trees) if (tree) scope.pin(tree.block);
+    for (const bvh of this.bvhs.values()) scope.pin(bvh.block);
     scope.pin(instances.block);
     scope.pin(submeshes.block);
     return submeshes.sources.pin(scope);

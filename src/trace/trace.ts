@@ -1,3 +1,4 @@
+/** `trace`: the path tracer's entry point, which adds samples in rounds until it has enough or its time is up. */
 import { reject } from '../checks.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { clamp } from '../math/elementary.js';
@@ -10,7 +11,7 @@ import { nodeOf } from '../scene/graph/attributes.js';
 import type { NodePath } from '../scene/graph/node-path.js';
 import { type Camera, checkCamera } from '../scene/nodes/camera.js';
 import { Scene } from '../scene/nodes/scene.js';
-import { PathJob } from './integrator/path-job.js';
+import { PathIntegrator } from './integrator/path-integrator.js';
 import { MOST_SAMPLES_IN_WAVE } from './integrator/path-records.js';
 import { RayScene } from './ray-scene.js';
 import { type TraceOptions, type TraceSettings, traceSettings } from './trace-options.js';
@@ -18,7 +19,7 @@ import { type TraceOptions, type TraceSettings, traceSettings } from './trace-op
 export interface TraceResult {
   /** How many each pixel got, which is fewer than asked for if the time ran out. */
   samples: number;
-  /** False if no part of any mesh shows in the picture. */
+  /** False if no submesh of any mesh shows in the picture. */
   visible: boolean;
   /** What could not be traced as `render` draws it. */
   warnings: string[];
@@ -29,11 +30,14 @@ export interface TraceResult {
 /** A preview waits until this many times as long as the last one took has passed. */
 const PREVIEW_PAUSE = 4;
 
-function warningsFor({ flattened, submeshes }: Tables): string[] {
-  const warnings = flattened.shapes.flatMap((mesh, shape) => {
-    const own = submeshes.submeshes.slice(submeshes.firstSubmeshes[shape], submeshes.firstSubmeshes[shape + 1]);
-    const hasLines = own.some(({ record }) => PRIMITIVE_KINDS[record.kind].mode !== 'triangles');
-    const hasShaders = own.some(({ record }) => submeshes.materialVariants[record.materialVariant].shaders);
+function warningsFor({ flattened, meshes }: Tables): string[] {
+  const seen = new Set<unknown>();
+  const warnings = meshes.flatMap((prepared, entry) => {
+    if (!prepared || seen.has(prepared)) return [];
+    seen.add(prepared);
+    const mesh = flattened.nodes[entry];
+    const hasLines = prepared.submeshes.some(({ record }) => PRIMITIVE_KINDS[record.kind].mode !== 'triangles');
+    const hasShaders = prepared.submeshes.some(({ material }) => material.variant.shaders);
     return [
       ...(hasShaders ? [`${mesh.label} has custom shaders, which are not traced; its material is used`] : []),
       ...(hasLines ? [`${mesh.label} has lines or points, which are not traced`] : []),
@@ -44,32 +48,32 @@ function warningsFor({ flattened, submeshes }: Tables): string[] {
 
 /** Adds samples in rounds, and returns how many there are in the end. */
 async function refine(
-  job: PathJob,
+  integrator: PathIntegrator,
   settings: TraceSettings,
   pixels: Uint8ClampedArray,
   deadline: number,
 ): Promise<number> {
   const { samples: total, signal } = settings;
-  let [done, developed, nextPreview, fitting] = [0, 0, 0, 1];
+  let [done, resolved, nextPreview, fitting] = [0, 0, 0, 1];
   while (done < total && fitting > 0) {
     // The first rounds are short, so that there is soon something to show.
     const [count, start] = [Math.min(clamp(done, 1, MOST_SAMPLES_IN_WAVE), fitting, total - done), performance.now()];
-    await job.addSamples(done, count);
+    await integrator.addSamples(done, count);
     signal?.throwIfAborted();
     done += count;
     const end = performance.now();
     fitting = Math.floor(((deadline - end) * count) / Math.max(end - start, 1e-3));
     if (settings.preview && end >= nextPreview) {
-      await job.film.develop(done, pixels);
+      await integrator.film.resolve(done, pixels);
       signal?.throwIfAborted();
-      developed = done;
+      resolved = done;
       nextPreview = performance.now() + PREVIEW_PAUSE * (performance.now() - end);
     }
     settings.onProgress?.({ done, total });
     await nextTurn();
     signal?.throwIfAborted();
   }
-  if (developed < done) await job.film.develop(done, pixels);
+  if (resolved < done) await integrator.film.resolve(done, pixels);
   signal?.throwIfAborted();
   return done;
 }
@@ -99,14 +103,19 @@ export function trace(
     const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path), threadCount(settings.threads)];
     const world = RayScene.of(scene, threads);
     const warnings = warningsFor(world.tables);
-    const job = new PathJob(scene, world, lens, view, settings, scope, threads);
+    const integrator = new PathIntegrator(scene, world, lens, view, settings, scope, threads);
 
     // From here on the scene is not read again.
-    const cancel = (): void => job.cancel();
+    const cancel = (): void => integrator.cancel();
     signal?.addEventListener('abort', cancel);
     scope.own({ release: () => signal?.removeEventListener('abort', cancel) });
-    await job.prepare();
-    const samples = await refine(job, settings, pixels, start + settings.seconds * 1000);
-    return { samples, visible: job.sawSubject, warnings, ...(settings.radiance && { radiance: job.film.radiance() }) };
+    await integrator.prepare();
+    const samples = await refine(integrator, settings, pixels, start + settings.seconds * 1000);
+    return {
+      samples,
+      visible: integrator.sawSubject,
+      warnings,
+      ...(settings.radiance && { radiance: integrator.film.radiance() }),
+    };
   });
 }

@@ -7,10 +7,11 @@ import { kernelAt } from '../../src/runtime/kernel-table.js';
 import { kernel } from '../../src/runtime/kernels.js';
 import { Brdf } from '../../src/shading/bsdf/brdf.js';
 import { Scattering } from '../../src/shading/bsdf/scattering.js';
-import { accumulate, sampleDiscrete } from '../../src/trace/integrator/distribution.js';
-import { sampleSky, skyDensity, tabulateSky } from '../../src/trace/integrator/environment-light.js';
-import { JobRecord } from '../../src/trace/integrator/path-records.js';
-import { hash, reverseBits, Sequence, toFraction } from '../../src/trace/integrator/sobol.js';
+import { hash, toFraction } from '../../src/trace/hash.js';
+import { accumulate, sampleDiscrete } from '../../src/trace/integrator/lights/distribution.js';
+import { sampleSky, skyDensity, tabulateSky } from '../../src/trace/integrator/lights/environment-light.js';
+import { IntegratorRecord } from '../../src/trace/integrator/path-records.js';
+import { reverseBits, Sequence } from '../../src/trace/integrator/sobol.js';
 import { randomNumbers } from '../support/rays.js';
 
 let kernels = 0;
@@ -121,15 +122,15 @@ it('the sky draws directions with the density that it reports', async () => {
   const pixels = scope.own(Block.from(new Float32Array(32 * 16 * 3).map(() => random() ** 6))).address;
   const lighting = { panorama: { pixels, width: 32, height: 16 }, intensity: 1 };
   const skyCells = await tabulateSky(lighting, { studio: false, rotated: false }, scope, 1);
-  const job = scope.allocate(JobRecord.size);
-  JobRecord.write(heapView(), job, { skyCells });
+  const job = scope.allocate(IntegratorRecord.size);
+  IntegratorRecord.write(heapView(), job, { skyCells });
   expectToMatch(
-    (pair) => sampleSky(JobRecord.at(job), pair).direction,
-    (direction) => skyDensity(JobRecord.at(job), direction),
+    (pair) => sampleSky(IntegratorRecord.at(job), pair).direction,
+    (direction) => skyDensity(IntegratorRecord.at(job), direction),
   );
   const ratios = evaluate(1024, (index) => {
-    const { direction, density } = sampleSky(JobRecord.at(job), new Vec2(uniform(index, 1), uniform(index, 2)));
-    return LANES.map(() => density.div(skyDensity(JobRecord.at(job), direction)));
+    const { direction, density } = sampleSky(IntegratorRecord.at(job), new Vec2(uniform(index, 1), uniform(index, 2)));
+    return LANES.map(() => density.div(skyDensity(IntegratorRecord.at(job), direction)));
   });
   expect(ratios.filter((ratio) => Math.abs(ratio - 1) < 1e-3).length).toBeGreaterThan(ratios.length * 0.995);
   scope.release();
@@ -141,8 +142,8 @@ it('a distribution draws each entry by its weight, and never one without any', (
   expect(accumulate(totals)).toBe(8);
   const table = Block.from(totals);
   const drawn = evaluate(8, (number) => {
-    const { index, chance } = sampleDiscrete(table.address, weights.length, number.toFloat().div(8));
-    return [index.toFloat(), chance.mul(8)];
+    const { index, probability } = sampleDiscrete(table.address, weights.length, number.toFloat().div(8));
+    return [index.toFloat(), probability.mul(8)];
   });
   table.release();
   expect(Array.from(drawn.filter((_, at) => at % 4 === 0))).toEqual([1, 1, 1, 4, 5, 5, 5, 5]);

@@ -1,9 +1,9 @@
 /** Chooses the kernels that draw a material variant with custom shaders in one pass. */
 
 import { type Program, usedBuiltIn } from '../../glsl/program.js';
+import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { type Varyings, varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
-import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
 import type { Pass } from '../pass.js';

@@ -4,8 +4,8 @@
  */
 
 import { type DataOf, F32x4, forRange, type I32, Vec3, type ViewOf } from '../../kernel/index.js';
+import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
-import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import type { ResourceScope } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';

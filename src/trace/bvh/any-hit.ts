@@ -1,21 +1,22 @@
-/** Decides, during a walk, whether a cut-out, translucent or clear surface stops a ray. */
+/** Any-hit kernels: during traversal, they decide whether a masked, blended or transmissive surface stops a ray. */
 
 import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
 import { F32x4, four, type I32, I32x4, Mask, Vec3, when } from '../../kernel/index.js';
+import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
-import type { PlacedMaterialVariant, SubmeshTable } from '../../prepare/submesh-table.js';
+import type { SubmeshTable } from '../../prepare/submesh-table.js';
 import { Block, type ResourceScope } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { heldCallee } from '../../runtime/kernels.js';
 import { MaterialInputs } from '../../shading/material-inputs.js';
 import { type MaterialFeatures, MaterialRecord, transmits } from '../../shading/material-record.js';
-import { hash, toFraction } from '../integrator/sobol.js';
-import { locate, surfacePoint } from './hit-attributes.js';
+import { hash, toFraction } from '../hash.js';
+import { interpolate, surfacePoint } from './hit-attributes.js';
 import { MaterialProgram, RayRecord, ShadowRay, Traversal } from './traversal-records.js';
 
-export function mayLetPass(features: MaterialFeatures): boolean {
+export function needsAnyHit(features: MaterialFeatures): boolean {
   return features.alphaMode !== 'opaque' || transmits(features);
 }
 
@@ -28,7 +29,7 @@ export function coverageOf(inputs: MaterialInputs): F32x4 {
 }
 
 /**
- * A kernel that takes a `Traversal`, the ray and the material's record, and sets the walk's `stops`. With a `cutoff`,
+ * A kernel that takes a `Traversal`, the ray and the material's record, and sets the traversal's `stops`. With a `cutoff`,
  * chance plays no part: all that covers at least so much stops the ray.
  */
 export function anyHitKernel(
@@ -36,9 +37,9 @@ export function anyHitKernel(
   { features, variant }: PlacedMaterialVariant,
   cutoff?: number,
 ): Slot {
-  return heldCallee(scope, 'testAlpha', [variant, cutoff], (walkAddress, rayAddress, material) => {
-    const [walk, ray] = [Traversal.at(walkAddress), RayRecord.at(rayAddress)];
-    const packed = locate(walk, walk.candidate, varyingsOf(features, false, false));
+  return heldCallee(scope, 'testAlpha', [variant, cutoff], (traversalAddress, rayAddress, material) => {
+    const [traversal, ray] = [Traversal.at(traversalAddress), RayRecord.at(rayAddress)];
+    const packed = interpolate(traversal, traversal.candidate, varyingsOf(features, false, false));
     const point = surfacePoint(
       (name) => four((lane) => packed[name]?.broadcast(lane) ?? F32x4.of(0)),
       new Vec3(0),
@@ -47,13 +48,13 @@ export function anyHitKernel(
     );
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
     const coverage = coverageOf(inputs);
-    if (cutoff !== undefined) return walk.stops.set(coverage.ge(cutoff).any());
+    if (cutoff !== undefined) return traversal.stops.set(coverage.ge(cutoff).any());
     // Each triangle shifts the ray's number in its own way, so that layers are independent but each stays stratified.
-    const shift = hash(hash(walk.candidate.instance.splat()).add(walk.candidate.triangle.splat()));
-    const byChance = toFraction(shift.add(ray.chance.splat())).lt(coverage).any();
+    const shift = hash(hash(traversal.candidate.instance.splat()).add(traversal.candidate.triangle.splat()));
+    const byChance = toFraction(shift.add(ray.random.splat())).lt(coverage).any();
     // The camera's rays are blended with unlit surfaces exactly, when those are shaded.
     const stops: I32 = features.unlit ? ray.culls.get().select(coverage.gt(0).any(), byChance) : byChance;
-    walk.stops.set(stops);
+    traversal.stops.set(stops);
 
     if (!transmits(features)) return;
     // No path can find a punctual light through glass, so its shadow rays go straight through, and are tinted.
@@ -63,21 +64,21 @@ export function anyHitKernel(
       const { light } = ShadowRay.at(rayAddress);
       const left = light.get().mul(tint.x.shuffle([0, 4, 0, 4], tint.y).shuffle([0, 1, 4, 4], tint.z));
       light.set(left);
-      walk.stops.set(left.as(I32x4).gt(0).any().not());
+      traversal.stops.set(left.as(I32x4).gt(0).any().not());
     });
   });
 }
 
 /** The address of a table of `MaterialProgram`s that lets a ray pass where the id pass would see through. */
-export function pickingPrograms({ materialVariants, block }: SubmeshTable, scope: ResourceScope): number {
+export function pickingPrograms({ materialVariants }: SubmeshTable, scope: ResourceScope): number {
   const programs = scope.own(Block.zeroed(materialVariants.length * MaterialProgram.size)).address;
   materialVariants.forEach((materialVariant, number) => {
     if (materialVariant.features.alphaMode === 'opaque') return;
     // Packed textures are filled in later, and a pick cannot wait for them.
     const isPacked = materialVariant.features.lookups.some(({ bytesPerTexel }) => bytesPerTexel === 2);
     const program = {
-      material: block.address + materialVariant.offset,
-      stops: anyHitKernel(scope, materialVariant, isPacked ? 0 : FAINTEST_ALPHA),
+      material: materialVariant.address,
+      anyHit: anyHitKernel(scope, materialVariant, isPacked ? 0 : FAINTEST_ALPHA),
     };
     MaterialProgram.write(heapView(), programs + number * MaterialProgram.size, program);
   });

@@ -1,4 +1,4 @@
-/** Divides boxes in two by the surface area heuristic, with bins. After Wald, "On fast Construction of SAH-based BVHs" (2007). */
+/** Splits a set of boxes in two by the binned surface area heuristic. After Wald, "On fast Construction of SAH-based BVHs" (2007). */
 import {
   array,
   doWhile,
@@ -32,7 +32,7 @@ export const Span = struct({
   end: i32,
   area: f32,
   depth: i32,
-  /** Where to write the reference to its branch. */
+  /** Where to write the reference to its node. */
   slot: i32,
 });
 export type SpanView = ViewOf<typeof Span>;

@@ -1,4 +1,4 @@
-/** Builds a tree with four children to a branch over any boxes. */
+/** Builds a four-wide BVH over any boxes, top down: a node's largest child is split until it has four. */
 import {
   array,
   F32,
@@ -20,7 +20,7 @@ import { kernel } from '../../runtime/kernels.js';
 import { Bins, boxOf, measure, Span, type SpanView, setBox, split } from './binned-sah.js';
 import { BvhNode, emptyBox, Item, Kind, setChildBoxes } from './bvh-records.js';
 
-/** Below this depth spans are simply halved, so no input makes a tree deeper than `MAX_DEPTH`. */
+/** Below this depth spans are simply halved, so no input makes a BVH deeper than `MAX_DEPTH`. */
 const HEURISTIC_DEPTH = 40;
 export const MAX_DEPTH = HEURISTIC_DEPTH + 32;
 /** The kernel returns after about this many bytes of items, since engines optimise it only between calls. */
@@ -33,7 +33,7 @@ const Builder = struct({
   children: array(Span, 4),
   pending: array(Span, 3 * MAX_DEPTH + 4),
   pendingCount: i32,
-  nextBranch: i32,
+  nextNode: i32,
   root: i32,
 });
 let builderAddress: number | undefined;
@@ -45,7 +45,7 @@ function copySpan(from: SpanView, to: SpanView): void {
 }
 
 function startKernel(): Slot {
-  return kernel('startTree', 0, { address: I32, start: I32, end: I32 }, ({ address, start, end }) => {
+  return kernel('startBvh', 0, { address: I32, start: I32, end: I32 }, ({ address, start, end }) => {
     const builder = Builder.at(address);
     const span = builder.pending.at(0);
     measure(span, start, end);
@@ -56,8 +56,8 @@ function startKernel(): Slot {
 }
 
 function growKernel(leafShift: number): Slot {
-  return kernel('growTree', leafShift, { address: I32 }, ({ address }) => {
-    const { bins, children, pending, pendingCount, nextBranch } = Builder.at(address);
+  return kernel('growBvh', leafShift, { address: I32 }, ({ address }) => {
+    const { bins, children, pending, pendingCount, nextNode } = Builder.at(address);
     const bytesOf = (span: SpanView): I32 => span.end.get().sub(span.start.get());
     const isLeaf = (span: SpanView): I32 => bytesOf(span).below((Item.size << leafShift) + 1);
     const work = variable(0);
@@ -65,9 +65,9 @@ function growKernel(leafShift: number): Slot {
       pause(pendingCount.get().not().or(work.get().below(BYTES_PER_CALL).not()));
       pendingCount.set(pendingCount.get().sub(1));
       const span = pending.at(pendingCount.get());
-      const [branch, depth] = [BvhNode.at(nextBranch.get()), span.depth.get()];
-      pointer(span.slot.get()).store(nextBranch.get());
-      nextBranch.set(nextBranch.get().add(BvhNode.size));
+      const [node, depth] = [BvhNode.at(nextNode.get()), span.depth.get()];
+      pointer(span.slot.get()).store(nextNode.get());
+      nextNode.set(nextNode.get().add(BvhNode.size));
       work.update((old) => old.add(bytesOf(span)));
 
       // Split the largest child until there are four.
@@ -93,12 +93,12 @@ function growKernel(leafShift: number): Slot {
 
       forRange(count.get(), 4, 1, (index) => setBox(children.at(index).box, emptyBox()));
       setChildBoxes(
-        branch,
+        node,
         LANES.map((lane) => boxOf(children.at(lane).box)),
       );
-      branch.children.set(I32x4.of(Kind.empty));
+      node.children.set(I32x4.of(Kind.empty));
       forRange(0, count.get(), 1, (index) => {
-        const [child, slot] = [children.at(index), branch.children.at(index)];
+        const [child, slot] = [children.at(index), node.children.at(index)];
         const others = bytesOf(child).divUnsigned(Item.size).sub(1);
         slot.set(child.start.get().or(others.shl(LEAF_COUNT_SHIFT)).or(Kind.link));
         when(isLeaf(child).not(), () => {
@@ -114,20 +114,20 @@ function growKernel(leafShift: number): Slot {
   });
 }
 
-/** The most branches that a tree over `count` items can need. */
+/** The most nodes that a BVH over `count` items can need. */
 export function mostNodes(count: number, leafSize: 1 | 4): number {
   return leafSize === 1 ? count : Math.ceil(count / 3);
 }
 
 /**
- * Reorders `count` items, at least one, and writes branches from the address `branches` on: the root first, and
+ * Reorders `count` items, at least one, and writes nodes from the address `nodes` on: the root first, and
  * every parent before its children. Returns how many there are.
  */
-export function buildBvh(items: number, count: number, leafSize: 1 | 4, branches: number): number {
+export function buildBvh(items: number, count: number, leafSize: 1 | 4, nodes: number): number {
   builderAddress ??= Block.permanent(Builder.size);
-  Builder.write(heapView(), builderAddress, { nextBranch: branches });
+  Builder.write(heapView(), builderAddress, { nextNode: nodes });
   kernelAt(startKernel())(builderAddress, items, items + count * Item.size);
   const grow = kernelAt(growKernel(leafSize === 1 ? 0 : 2));
   while (grow(builderAddress) > 0);
-  return (heapView().getUint32(builderAddress + Builder.offsets.nextBranch, true) - branches) / BvhNode.size;
+  return (heapView().getUint32(builderAddress + Builder.offsets.nextNode, true) - nodes) / BvhNode.size;
 }

@@ -1,4 +1,4 @@
-/** From a hit to the values that a material reads there. */
+/** Interpolates a triangle's vertex attributes at a hit, and presents them as the surface point that materials read. */
 import {
   F32x4,
   type FloatLike,
@@ -17,25 +17,31 @@ import { axesOf, translationFrom } from '../../prepare/instance-matrix.js';
 import { type Gradient, PrimitiveValues, type Varyings } from '../../prepare/primitive-values.js';
 import { InstanceRecord, SubmeshFlag, SubmeshRecord } from '../../prepare/records.js';
 import type { SurfacePoint } from '../../shading/material-inputs.js';
-import type { PointView } from '../integrator/path-records.js';
-import type { HitView, TraversalView } from './traversal-records.js';
+import type { HitView, PointView, TraversalView } from './traversal-records.js';
 
 /** Several times the rounding error of placing a point and taking it back into a mesh's space. */
 const CLEARANCE = 2 ** -20;
 /** A shading normal is bent until it faces the viewer by this cosine. */
 const LEAST_FACING = 0.02;
 
-export function submeshOf(walk: TraversalView, hit: HitView): ViewOf<typeof SubmeshRecord> {
+export function submeshOf(traversal: TraversalView, hit: HitView): ViewOf<typeof SubmeshRecord> {
   return SubmeshRecord.at(
-    walk.submeshes.get(),
-    InstanceRecord.at(walk.instances.get(), hit.instance.get()).submesh.get(),
+    traversal.submeshes.get(),
+    InstanceRecord.at(traversal.instances.get(), hit.instance.get()).submesh.get(),
   );
 }
 
 /** The fields of a `Point`. Those that are not used cost nothing. */
-export function locate(walk: TraversalView, hit: HitView, varyings: Varyings): Partial<Record<keyof PointView, F32x4>> {
-  const [instance, submesh] = [InstanceRecord.at(walk.instances.get(), hit.instance.get()), submeshOf(walk, hit)];
-  const eye = [0, 1, 2].map((axis) => walk.eye.at(axis).get());
+export function interpolate(
+  traversal: TraversalView,
+  hit: HitView,
+  varyings: Varyings,
+): Partial<Record<keyof PointView, F32x4>> {
+  const [instance, submesh] = [
+    InstanceRecord.at(traversal.instances.get(), hit.instance.get()),
+    submeshOf(traversal, hit),
+  ];
+  const eye = [0, 1, 2].map((axis) => traversal.eye.at(axis).get());
   const world = [...axesOf(instance), translationFrom(instance, eye)];
   const corners = [0, 1, 2].map((corner) => hit.triangle.get().mul(3).add(corner));
   const values = new PrimitiveValues(submesh, corners, world, I32x4.of(0).ne(0));

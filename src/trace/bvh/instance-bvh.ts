@@ -1,9 +1,10 @@
-/** The tree over a scene's instances. It is all that has to be built again when something moves. */
+/** The top-level BVH, over a scene's instances. It is all that has to be built again when something moves. */
 import { F32x4, F64, forRange, I32, packedApply, packedDot, transpose, variable } from '../../kernel/index.js';
 import { type Vector3, vector3 } from '../../math/vector.js';
 import { axesOf, cofactorsOf, translationFrom } from '../../prepare/instance-matrix.js';
 import type { Tables } from '../../prepare/prepared-scene.js';
 import { InstanceRecord } from '../../prepare/records.js';
+import type { PreparedMesh } from '../../prepare/submesh-table.js';
 import { Block, ResourceScope } from '../../runtime/block.js';
 import type { Releasable } from '../../runtime/cache.js';
 import { heapArray, heapView } from '../../runtime/heap.js';
@@ -11,7 +12,7 @@ import { kernelAt, type Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
 import { GrowingBox, setBox } from './binned-sah.js';
 import { buildBvh, mostNodes } from './build.js';
-import { BvhNode, childBoxes, firstThreeLanes, Item, Kind, Link, PADDING, Placement } from './bvh-records.js';
+import { BvhInstance, BvhNode, childBoxes, firstThreeLanes, Item, Kind, Link, PADDING } from './bvh-records.js';
 import type { MeshBvh } from './mesh-bvh.js';
 import { braid, type Strand } from './rebraiding.js';
 
@@ -39,23 +40,23 @@ function inverseOf(given: readonly F32x4[]): F32x4[] {
   return transpose([x, y, z, F32x4.of(0)]).slice(0, 3);
 }
 
-/** Completes placements, writes a link to each that can be hit, and returns how many those are. */
+/** Completes BVH instances, writes a link to each that can be hit, and returns how many those are. */
 function placeKernel(): Slot {
-  const parameters = { placements: I32, count: I32, instances: I32, links: I32, x: F64, y: F64, z: F64 };
-  return kernel('placeTrees', 0, parameters, ({ placements, count, instances, links, x, y, z }) => {
+  const parameters = { bvhInstances: I32, count: I32, instances: I32, links: I32, x: F64, y: F64, z: F64 };
+  return kernel('placeBvhs', 0, parameters, ({ bvhInstances, count, instances, links, x, y, z }) => {
     const linked = variable(0);
     forRange(0, count, 1, (index, next) => {
-      const placement = Placement.at(placements, index);
-      const instance = InstanceRecord.at(instances, placement.instance.get());
+      const bvhInstance = BvhInstance.at(bvhInstances, index);
+      const instance = InstanceRecord.at(instances, bvhInstance.instance.get());
       const axes = axesOf(instance);
       const inverse = inverseOf(axes);
       inverse.forEach((column, axis) => {
-        placement.inverse.at(axis).set(column);
+        bvhInstance.inverse.at(axis).set(column);
       });
       const translation = translationFrom(instance, [x, y, z]);
       const absolute = axes.map((axis) => axis.abs());
       const box = new GrowingBox();
-      for (const { min, max } of childBoxes(BvhNode.at(placement.root.get()))) {
+      for (const { min, max } of childBoxes(BvhNode.at(bvhInstance.root.get()))) {
         const centre = packedApply([...axes, translation], min.add(max).mul(0.5));
         const reach = packedApply([...absolute, translation.abs()], min.abs().max(max.abs()));
         const radius = packedApply(absolute, max.sub(min).mul(0.5)).add(sizeOf([reach]).mul(2 * PADDING));
@@ -69,8 +70,8 @@ function placeKernel(): Slot {
           .not(),
       );
       setBox(Item.at(links, linked.get()), { min, max });
-      Link.at(links, linked.get()).target.set(placement.place.address.or(Kind.placement));
-      Link.at(links, linked.get()).instance.set(placement.instance.get());
+      Link.at(links, linked.get()).target.set(bvhInstance.place.address.or(Kind.bvhInstance));
+      Link.at(links, linked.get()).instance.set(bvhInstance.instance.get());
       linked.update((old) => old.add(1));
     });
     return linked.get();
@@ -83,7 +84,7 @@ interface Run {
   triangles: number;
 }
 
-function runsOf({ flattened, instances }: Tables, trees: readonly (MeshBvh | undefined)[]): Run[] {
+function runsOf({ meshes, instances }: Tables, bvhs: ReadonlyMap<PreparedMesh | undefined, MeshBvh>): Run[] {
   const stride = InstanceRecord.size / 4;
   const words = heapArray(Int32Array, instances.block.address, instances.count * stride);
   const samePlace = (a: number, b: number): boolean => {
@@ -92,14 +93,14 @@ function runsOf({ flattened, instances }: Tables, trees: readonly (MeshBvh | und
     return true;
   };
   const runs: Run[] = [];
-  for (let entry = 0; entry < flattened.nodes.length; entry++) {
-    const tree = flattened.shapeOf[entry] < 0 ? undefined : trees[flattened.shapeOf[entry]];
-    if (!tree) continue;
-    const [strand, last] = [{ root: tree.block.address, instance: instances.firsts[entry] }, runs.at(-1)];
+  for (let entry = 0; entry < meshes.length; entry++) {
+    const bvh = bvhs.get(meshes[entry]);
+    if (!bvh) continue;
+    const [strand, last] = [{ root: bvh.block.address, instance: instances.firsts[entry] }, runs.at(-1)];
     if (last && samePlace(last.strands[0].instance, strand.instance)) {
       last.strands.push(strand);
-      last.triangles += tree.triangles;
-    } else runs.push({ strands: [strand], triangles: tree.triangles });
+      last.triangles += bvh.triangles;
+    } else runs.push({ strands: [strand], triangles: bvh.triangles });
   }
   return runs;
 }
@@ -111,10 +112,10 @@ export class InstanceBvh implements Releasable {
   private readonly memory = new ResourceScope();
   private users = 1;
 
-  /** `trees` has one for each of the flattened scene's shapes that has triangles. */
-  constructor(tables: Tables, trees: readonly (MeshBvh | undefined)[]) {
+  /** `bvhs` has one for each mesh that has triangles. */
+  constructor(tables: Tables, bvhs: ReadonlyMap<PreparedMesh | undefined, MeshBvh>) {
     try {
-      const strands = this.braided(runsOf(tables, trees));
+      const strands = this.braided(runsOf(tables, bvhs));
       if (strands.length > 0) this.build(strands, tables.instances.block.address);
     } catch (error) {
       this.release();
@@ -133,16 +134,16 @@ export class InstanceBvh implements Releasable {
   }
 
   private build(strands: readonly Strand[], instances: number): void {
-    const placements = this.memory.allocate(strands.length * Placement.size);
+    const bvhInstances = this.memory.allocate(strands.length * BvhInstance.size);
     const links = this.memory.allocate(strands.length * Link.size);
     const memory = heapView();
     strands.forEach(({ root, instance }, index) => {
-      memory.setUint32(placements + index * Placement.size + Placement.offsets.root, root, true);
-      memory.setInt32(placements + index * Placement.size + Placement.offsets.instance, instance, true);
+      memory.setUint32(bvhInstances + index * BvhInstance.size + BvhInstance.offsets.root, root, true);
+      memory.setInt32(bvhInstances + index * BvhInstance.size + BvhInstance.offsets.instance, instance, true);
     });
     const middle = instances + strands[strands.length >> 1].instance * InstanceRecord.size;
     this.origin = vector3((axis) => memory.getFloat64(middle + InstanceRecord.offsets.translation + axis * 8, true));
-    const count = kernelAt(placeKernel())(placements, strands.length, instances, links, ...this.origin);
+    const count = kernelAt(placeKernel())(bvhInstances, strands.length, instances, links, ...this.origin);
     if (count === 1) this.root = links + Kind.link;
     if (count <= 1) return;
     this.root = this.memory.own(Block.allocate(mostNodes(count, 1) * BvhNode.size)).address;

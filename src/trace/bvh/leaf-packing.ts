@@ -1,4 +1,4 @@
-/** The kernels that put a mesh's triangles into a tree. */
+/** The kernels that list a mesh's triangles for the BVH builder, pack its leaves four to a packet, and refit its boxes. */
 import {
   F32,
   F32x4,
@@ -62,17 +62,17 @@ export function listKernel(): Slot {
 }
 
 export function countLeavesKernel(): Slot {
-  return kernel('countLeaves', 0, { branches: I32, count: I32 }, ({ branches, count }) => {
+  return kernel('countLeaves', 0, { nodes: I32, count: I32 }, ({ nodes, count }) => {
     const sums = variable(I32x4.of(0));
     forRange(0, count, 1, (index) => {
-      const isLeaf = BvhNode.at(branches, index).children.get().and(KIND_BITS).eq(Kind.link);
+      const isLeaf = BvhNode.at(nodes, index).children.get().and(KIND_BITS).eq(Kind.link);
       sums.update((old) => old.sub(isLeaf.as(I32x4)));
     });
     return four((lane) => sums.get().lane(lane)).reduce((a, b) => a.add(b));
   });
 }
 
-/** Copies the builder's references to a tree, with packets after the branches in place of its leaves. */
+/** Copies the builder's references to a BVH, with packets after the nodes in place of its leaves. */
 export function packKernel(): Slot {
   return kernel('packLeaves', 0, { from: I32, to: I32, count: I32 }, ({ from, to, count }) => {
     const nextPacket = variable(to.add(count.mul(BvhNode.size)));
@@ -113,27 +113,27 @@ function fillPacket(address: I32, positions: I32, indices: I32): Box {
 }
 
 /**
- * Fills packets from the vertices and fits boxes around them, for the branches from `end` back to `first`, and returns
- * the sum of their areas. `moved` is how far the tree has been copied since its references were written.
+ * Fills packets from the vertices and fits boxes around them, for the nodes from `end` back to `first`, and returns
+ * the sum of their areas. `moved` is how far the BVH has been copied since its references were written.
  */
 export function refitKernel(): Slot {
-  const parameters = { ...ARRAYS, tree: I32, first: I32, end: I32, moved: I32, scratch: I32 };
-  return kernel('refitTree', 0, parameters, ({ positions, indices, tree, first, end, moved, scratch }) => {
+  const parameters = { ...ARRAYS, bvh: I32, first: I32, end: I32, moved: I32, scratch: I32 };
+  return kernel('refitBvh', 0, parameters, ({ positions, indices, bvh, first, end, moved, scratch }) => {
     const area = variable(F32.of(0));
     forRange(first, end, 1, (step) => {
-      const branch = BvhNode.at(tree, end.sub(1).sub(step.sub(first)));
-      branch.children.set(branch.children.get().add(moved));
+      const node = BvhNode.at(bvh, end.sub(1).sub(step.sub(first)));
+      node.children.set(node.children.get().add(moved));
       forRange(0, 4, 1, (child) => {
-        const reference = branch.children.at(child).get();
+        const reference = node.children.at(child).get();
         const kind = reference.and(KIND_BITS);
         const box = new GrowingBox();
-        when(kind.eq(Kind.branch), () => box.include(childBoxes(BvhNode.at(reference)).reduce(union)));
+        when(kind.eq(Kind.node), () => box.include(childBoxes(BvhNode.at(reference)).reduce(union)));
         when(kind.eq(Kind.packet), () => box.include(fillPacket(reference.sub(Kind.packet), positions, indices)));
         setBox(Item.at(scratch, child), box.get());
         area.update((old) => old.add(halfArea(box.get()).lane(0)));
       });
       setChildBoxes(
-        branch,
+        node,
         LANES.map((child) => boxOf(Item.at(scratch, child))),
       );
     });

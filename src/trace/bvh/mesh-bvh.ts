@@ -1,3 +1,4 @@
+/** The bottom-level BVH of a mesh. It is built once, and refitted when only the vertices move. */
 import { Block, withScopeSync } from '../../runtime/block.js';
 import type { Releasable } from '../../runtime/cache.js';
 import { kernelAt } from '../../runtime/kernel-table.js';
@@ -8,38 +9,38 @@ import { countLeavesKernel, listKernel, packKernel, refitKernel, rootAreaKernel 
 
 /** Engines optimise a kernel only between calls, so long loops are cut into runs of this many rounds. */
 const RUN = 2048;
-/** A refitted tree that has become this many times as costly to walk as it was when built is built again. */
+/** A refitted BVH that has become this many times as costly to traverse as it was when built is built again. */
 const WORST_DECAY = 3;
 
-/** How many trees were made or changed. */
+/** How many BVHs were made or changed. */
 export interface TreeWork {
-  /** Mesh trees that were built. */
+  /** Mesh BVHs that were built. */
   built: number;
-  /** Mesh trees that were fitted to moved vertices. */
+  /** Mesh BVHs that were fitted to moved vertices. */
   refitted: number;
-  /** Whether the tree over the instances was built. */
+  /** Whether the BVH over the instances was built. */
   top: boolean;
 }
 
 let scratch: number | undefined;
 
-/** The tree over one mesh's triangles, in its own space. All instances use it, and it is freed with their deep part. */
+/** The BVH over one mesh's triangles, in its own space. All instances use it, and it is freed with their deep submesh. */
 export class MeshBvh implements Releasable {
   /** The root is at its start. */
   block!: Block;
   readonly triangles: number;
-  private branches = 0;
+  private nodes = 0;
   private builtCost = 0;
   private positionsVersion = 0;
 
-  /** The up-to-date tree of a geometry that has triangles. */
+  /** The up-to-date BVH of a geometry that has triangles. */
   static of(geometry: Geometry, work: TreeWork): MeshBvh {
     const { indices, ranges } = geometry;
     const cache = geometry.pose?.lasting ?? geometry.cache;
     const topology = [versionOf(indices), ...ranges.map(({ start, length }) => `${start}+${length}`)].join();
-    const tree = cache.get('tree', topology, () => new MeshBvh(geometry, work));
-    if (tree.positionsVersion !== geometry.positions.version) tree.follow(geometry, work);
-    return tree;
+    const bvh = cache.get('bvh', topology, () => new MeshBvh(geometry, work));
+    if (bvh.positionsVersion !== geometry.positions.version) bvh.follow(geometry, work);
+    return bvh;
   }
 
   private constructor(geometry: Geometry, work: TreeWork) {
@@ -61,13 +62,11 @@ export class MeshBvh implements Releasable {
           at += count * Item.size;
         }
       });
-      const branches = buildBvh(items, this.triangles, 4, draft);
-      const block = Block.allocate(
-        branches * BvhNode.size + kernelAt(countLeavesKernel())(draft, branches) * Packet.size,
-      );
-      kernelAt(packKernel())(draft, block.address, branches);
+      const nodes = buildBvh(items, this.triangles, 4, draft);
+      const block = Block.allocate(nodes * BvhNode.size + kernelAt(countLeavesKernel())(draft, nodes) * Packet.size);
+      kernelAt(packKernel())(draft, block.address, nodes);
       this.block?.release();
-      [this.block, this.branches] = [block, branches];
+      [this.block, this.nodes] = [block, nodes];
     });
     this.builtCost = this.refit(geometry, 0);
     work.built++;
@@ -83,13 +82,13 @@ export class MeshBvh implements Releasable {
   /** Returns how many boxes a ray through the root's box can expect to meet. */
   private refit({ positions, indices }: Geometry, moved: number): number {
     scratch ??= Block.permanent(4 * Item.size);
-    const [refit, tree] = [kernelAt(refitKernel()), this.block.address];
+    const [refit, bvh] = [kernelAt(refitKernel()), this.block.address];
     let area = 0;
-    for (let end = this.branches; end > 0; end -= RUN) {
-      area += refit(positions.address, indices?.address ?? 0, tree, Math.max(0, end - RUN), end, moved, scratch);
+    for (let end = this.nodes; end > 0; end -= RUN) {
+      area += refit(positions.address, indices?.address ?? 0, bvh, Math.max(0, end - RUN), end, moved, scratch);
     }
     this.positionsVersion = positions.version;
-    return area / kernelAt(rootAreaKernel())(tree) || 0;
+    return area / kernelAt(rootAreaKernel())(bvh) || 0;
   }
 
   release(): void {

@@ -1,6 +1,6 @@
 /**
  * Files often divide one building into a mesh for each material, so that every mesh's box holds the whole building.
- * A braid is one tree over the branches of such meshes. After Benthin et al., "Improved Two-Level BVHs using Partial
+ * A braid is one BVH over the inner nodes of such meshes. After Benthin et al., "Improved Two-Level BVHs using Partial
  * Re-Braiding" (2017), but only among meshes with equal matrices, where a ray passes between them untransformed.
  */
 import { F32, forRange, I32, LANES, loop, variable, when } from '../../kernel/index.js';
@@ -12,10 +12,10 @@ import { boxOf, GrowingBox, setBox } from './binned-sah.js';
 import { buildBvh, mostNodes } from './build.js';
 import { BvhNode, childBoxes, halfArea, Item, KIND_BITS, Kind, Link, union } from './bvh-records.js';
 
-/** A branch is opened while its box has more than this share of the braid's area. */
+/** A node is opened while its box has more than this share of the braid's area. */
 const SMALLEST_OPENED = 1 / 2048;
 
-/** A tree, and the first instance of the mesh that it belongs to. */
+/** A BVH, and the first instance of the mesh that it belongs to. */
 export interface Strand {
   readonly root: number;
   readonly instance: number;
@@ -23,7 +23,7 @@ export interface Strand {
 
 /** Replaces links by links to their children, level by level, and returns how many there then are. */
 function openKernel(): Slot {
-  return kernel('openBranches', 0, { links: I32, given: I32, most: I32 }, ({ links, given, most }) => {
+  return kernel('openNodes', 0, { links: I32, given: I32, most: I32 }, ({ links, given, most }) => {
     const whole = new GrowingBox();
     forRange(0, given, 1, (index) => {
       const link = Link.at(links, index);
@@ -47,10 +47,10 @@ function openKernel(): Slot {
             .lane(0)
             .le(threshold),
         );
-        const branch = BvhNode.at(target);
-        const boxes = childBoxes(branch);
+        const node = BvhNode.at(target);
+        const boxes = childBoxes(node);
         for (const child of LANES) {
-          const reference = branch.children.at(child).get();
+          const reference = node.children.at(child).get();
           when(reference.and(KIND_BITS).ne(Kind.empty), () => {
             const place = child === 0 ? index : count.get();
             setBox(Item.at(links, place), boxes[child]);

@@ -1,4 +1,7 @@
-/** Takes one ray through the trees, testing four boxes or four triangles at a time. */
+/**
+ * Stack-based traversal of the two-level, four-wide BVH by a single ray, nearest child first, testing four boxes or
+ * triangles at a time (Wald, Benthin and Boulos, "Getting Rid of Packets", 2008).
+ */
 import {
   block,
   callKernel,
@@ -19,10 +22,10 @@ import { translationFrom } from '../../prepare/instance-matrix.js';
 import { InstanceRecord, SubmeshFlag, SubmeshRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { callee } from '../../runtime/kernels.js';
-import { BvhNode, firstThreeLanes, KIND_BITS, Kind, Link, Packet, Placement } from './bvh-records.js';
+import { BvhInstance, BvhNode, firstThreeLanes, KIND_BITS, Kind, Link, Packet } from './bvh-records.js';
 import {
-  type HeadingView,
   MaterialProgram,
+  type PreparedRayView,
   RayRecord,
   type RayView,
   Traversal,
@@ -30,10 +33,10 @@ import {
 } from './traversal-records.js';
 import { crossings, shearFor } from './triangle-intersection.js';
 
-interface WalkKind {
+interface TraversalKind {
   /** Any hit will do, as for a shadow. */
   readonly any: boolean;
-  /** Whether cut-out and translucent surfaces are asked if they stop the ray. */
+  /** Whether any-hit kernels are called. */
   readonly alpha: boolean;
 }
 
@@ -42,17 +45,17 @@ const AXES = [0, 1, 2];
 const SLACK = 1 + 2 ** -19;
 const ENTRY_BYTES = 8;
 
-/** Returns whether the ray is finite, without which it must not be walked. */
-function aim(heading: HeadingView, origin: F32x4, direction: F32x4): I32 {
+/** Returns whether the ray is finite, without which it must not be traced. */
+function prepareRay(prepared: PreparedRayView, origin: F32x4, direction: F32x4): I32 {
   const negative = direction.lt(0);
-  heading.origin.set(origin);
-  heading.direction.set(direction);
-  heading.reciprocal.set(direction.abs().max(1e-24).reciprocal().negateIf(negative));
-  heading.nearPlanes.set(negative.keep(I32x4.of(16)).add(I32x4.of([0, 32, 64, 0])));
+  prepared.origin.set(origin);
+  prepared.direction.set(direction);
+  prepared.reciprocal.set(direction.abs().max(1e-24).reciprocal().negateIf(negative));
+  prepared.nearPlanes.set(negative.keep(I32x4.of(16)).add(I32x4.of([0, 32, 64, 0])));
   return firstThreeLanes().keep(origin.abs().add(direction.abs())).lt(Infinity).all();
 }
 
-class Walker {
+class Traverser {
   readonly reference: Variable<I32>;
   private readonly top: Variable<I32>;
   private readonly instance = variable(0);
@@ -61,33 +64,34 @@ class Walker {
   private readonly nearPlanes = AXES.map(() => variable(0));
   private readonly near: F32x4;
   private readonly far: Variable<F32x4>;
-  private readonly left: { instance: I32; triangle: I32 };
+  private readonly ignored: { instance: I32; triangle: I32 };
 
   constructor(
-    private readonly walk: TraversalView,
+    private readonly traversal: TraversalView,
     private readonly ray: RayView,
-    private readonly kind: WalkKind,
+    private readonly kind: TraversalKind,
   ) {
     this.near = ray.origin.at(3).splat();
     this.far = variable(ray.direction.at(3).splat());
-    this.left = { instance: ray.hit.instance.get(), triangle: ray.hit.triangle.get() };
+    this.ignored = { instance: ray.hit.instance.get(), triangle: ray.hit.triangle.get() };
     ray.hit.instance.set(-1);
     const shift = AXES.reduce(
-      (lanes, axis) => lanes.withLane(axis, walk.eye.at(axis).get().sub(walk.treeOrigin.at(axis).get()).toF32()),
+      (lanes, axis) =>
+        lanes.withLane(axis, traversal.eye.at(axis).get().sub(traversal.bvhOrigin.at(axis).get()).toF32()),
       F32x4.of(0),
     );
-    const canWalk = aim(walk.world, ray.origin.get().add(shift), ray.direction.get());
-    this.reference = variable(canWalk.select(walk.root.get(), I32.of(Kind.end)));
-    this.follow(walk.world);
-    this.top = variable(walk.stack.place.address);
+    const isUsable = prepareRay(traversal.world, ray.origin.get().add(shift), ray.direction.get());
+    this.reference = variable(isUsable.select(traversal.root.get(), I32.of(Kind.end)));
+    this.follow(traversal.world);
+    this.top = variable(traversal.stack.place.address);
     this.push(I32.of(Kind.end), I32.of(0));
   }
 
-  follow(heading: HeadingView): void {
+  follow(prepared: PreparedRayView): void {
     for (const axis of AXES) {
-      this.origin[axis].set(heading.origin.at(axis).splat());
-      this.reciprocal[axis].set(heading.reciprocal.at(axis).splat());
-      this.nearPlanes[axis].set(heading.nearPlanes.at(axis).get());
+      this.origin[axis].set(prepared.origin.at(axis).splat());
+      this.reciprocal[axis].set(prepared.reciprocal.at(axis).splat());
+      this.nearPlanes[axis].set(prepared.nearPlanes.at(axis).get());
     }
   }
 
@@ -99,7 +103,7 @@ class Walker {
     this.top.update((old) => old.add(ENTRY_BYTES));
   }
 
-  /** Takes the next waiting reference that is not behind the hit. */
+  /** Takes the next reference on the stack that is not behind the hit. */
   pop(): void {
     const limit = this.far.get().mul(SLACK).as(I32x4).lane(0);
     doWhile(() => {
@@ -110,13 +114,13 @@ class Walker {
     });
   }
 
-  /** Goes on to the nearest child that the ray meets, and leaves the others waiting. */
+  /** Goes on to the nearest child that the ray meets, and pushes the others. */
   descend(miss: Jump): void {
-    const branch = BvhNode.at(this.reference.get());
+    const node = BvhNode.at(this.reference.get());
     const distances = (side: number): I32x4[] =>
       AXES.map((axis) => {
         const offset = this.nearPlanes[axis].get();
-        const planes = branch.place.plus(side ? offset.xor(16) : offset).load(F32x4);
+        const planes = node.place.plus(side ? offset.xor(16) : offset).load(F32x4);
         return planes.sub(this.origin[axis].get()).mul(this.reciprocal[axis].get()).as(I32x4);
       });
     const [[inX, inY, inZ], [outX, outY, outZ]] = [distances(0), distances(1)];
@@ -126,13 +130,14 @@ class Walker {
     const met = leaves.add(32).ge(enters).bits();
     miss(met.not());
 
-    const childAt = (lane: I32): I32 => branch.children.at(lane).get();
+    const childAt = (lane: I32): I32 => node.children.at(lane).get();
     const withoutLowest = (bits: I32): I32 => bits.and(bits.sub(1));
     this.reference.set(childAt(met.trailingZeros()));
     when(withoutLowest(met), () => {
       // A key is a distance with the child's number in its last two bits.
-      this.walk.keys.set(enters);
-      const keyOf = (bits: I32): I32 => this.walk.keys.at(bits.trailingZeros()).get().and(~3).or(bits.trailingZeros());
+      this.traversal.keys.set(enters);
+      const keyOf = (bits: I32): I32 =>
+        this.traversal.keys.at(bits.trailingZeros()).get().and(~3).or(bits.trailingZeros());
       const insert = (sorted: I32[], bits: I32): void => {
         let carried = keyOf(bits);
         const merged = sorted.map((key) => {
@@ -140,12 +145,12 @@ class Walker {
           carried = smaller;
           return larger;
         });
-        const materialVariant = (): void => {
+        const visitSorted = (): void => {
           for (const key of merged) this.push(childAt(key.and(3)), key);
           this.reference.set(childAt(carried.and(3)));
         };
-        if (merged.length === 3) materialVariant();
-        else when(withoutLowest(bits), () => insert([...merged, carried], withoutLowest(bits)), materialVariant);
+        if (merged.length === 3) visitSorted();
+        else when(withoutLowest(bits), () => insert([...merged, carried], withoutLowest(bits)), visitSorted);
       };
       insert([keyOf(met)], withoutLowest(met));
     });
@@ -157,54 +162,54 @@ class Walker {
     this.reference.set(link.target.get());
   }
 
-  enterPlacement(miss: Jump): void {
-    const { walk, ray } = this;
-    const placement = Placement.at(this.reference.get().sub(Kind.placement));
-    const inverse = AXES.map((axis) => placement.inverse.at(axis).get());
-    const eye = AXES.map((axis) => walk.eye.at(axis).get());
-    const translation = translationFrom(InstanceRecord.at(walk.instances.get(), this.instance.get()), eye);
+  enterInstance(miss: Jump): void {
+    const { traversal, ray } = this;
+    const bvhInstance = BvhInstance.at(this.reference.get().sub(Kind.bvhInstance));
+    const inverse = AXES.map((axis) => bvhInstance.inverse.at(axis).get());
+    const eye = AXES.map((axis) => traversal.eye.at(axis).get());
+    const translation = translationFrom(InstanceRecord.at(traversal.instances.get(), this.instance.get()), eye);
     const direction = packedApply(inverse, ray.direction.get());
-    miss(aim(walk.local, packedApply(inverse, ray.origin.get().sub(translation)), direction).not());
-    shearFor(walk, direction);
-    this.follow(walk.local);
-    this.push(I32.of(Kind.leavePlacement), I32.of(0));
-    this.reference.set(placement.root.get());
+    miss(prepareRay(traversal.local, packedApply(inverse, ray.origin.get().sub(translation)), direction).not());
+    shearFor(traversal, direction);
+    this.follow(traversal.local);
+    this.push(I32.of(Kind.leaveInstance), I32.of(0));
+    this.reference.set(bvhInstance.root.get());
   }
 
   /** Offers the packet's crossings nearest first, until one stops the ray. */
   testPacket(miss: Jump, end: Jump): void {
-    const { walk, ray, kind } = this;
+    const { traversal, ray, kind } = this;
     const packet = Packet.at(this.reference.get().sub(Kind.packet));
-    const { valid, distance, u, v, back, normal } = crossings(walk, packet, miss);
+    const { valid, distance, u, v, back, normal } = crossings(traversal, packet, miss);
     const inRange = valid.and(distance.ge(this.near)).and(distance.le(this.far.get()));
     miss(inRange.any().not());
     [u, v, ...normal.parts, inRange.select(distance.abs(), F32x4.of(Infinity))].forEach((value, row) => {
-      walk.lanes.at(row).set(value);
+      traversal.lanes.at(row).set(value);
     });
     const backs = back.bits();
     loop(() =>
       block((reject) => {
-        const waiting = walk.lanes.at(5).get();
+        const waiting = traversal.lanes.at(5).get();
         const pairs = waiting.min(waiting.shuffle([1, 0, 3, 2]));
         const nearest = pairs.min(pairs.shuffle([2, 3, 0, 1]));
         miss(nearest.lane(0).eq(Infinity));
         const lane = waiting.eq(nearest).bits().trailingZeros();
-        const valueIn = (row: number): F32 => walk.lanes.at(row).place.plus(lane.shl(2)).load(F32);
-        walk.lanes.at(5).place.plus(lane.shl(2)).store(F32.of(Infinity));
+        const valueIn = (row: number): F32 => traversal.lanes.at(row).place.plus(lane.shl(2)).load(F32);
+        traversal.lanes.at(5).place.plus(lane.shl(2)).store(F32.of(Infinity));
 
         const [instance, triangle] = [
           this.instance.get().add(packet.submeshes.at(lane).get()),
           packet.triangles.at(lane).get(),
         ];
         const submesh = SubmeshRecord.at(
-          walk.submeshes.get(),
-          InstanceRecord.at(walk.instances.get(), instance).submesh.get(),
+          traversal.submeshes.get(),
+          InstanceRecord.at(traversal.instances.get(), instance).submesh.get(),
         );
         const [flags, isBack] = [submesh.flags.get(), backs.shr(lane).and(1)];
         const isCulled = isBack.and(ray.culls.get()).and(flags.and(SubmeshFlag.doubleSided).not());
-        const wasLeft = instance.eq(this.left.instance).and(triangle.eq(this.left.triangle));
-        reject(flags.and(ray.required.get()).not().or(isCulled).or(wasLeft));
-        when(walk.hidden.get(), () => reject(walk.hidden.target().plus(instance).loadByte()));
+        const isIgnored = instance.eq(this.ignored.instance).and(triangle.eq(this.ignored.triangle));
+        reject(flags.and(ray.required.get()).not().or(isCulled).or(isIgnored));
+        when(traversal.hidden.get(), () => reject(traversal.hidden.target().plus(instance).loadByte()));
         const record = (hit: RayView['hit']): void => {
           hit.u.set(valueIn(0));
           hit.v.set(valueIn(1));
@@ -217,10 +222,10 @@ class Walker {
             .not()
             .and(ray.required.get().eq(SubmeshFlag.castsShadow));
           when(flags.and(SubmeshFlag.masked | SubmeshFlag.blended).or(isClear), () => {
-            record(walk.candidate);
-            const program = MaterialProgram.at(walk.programs.get(), submesh.materialVariant.get());
-            callKernel(program.stops.get(), walk.place.address, ray.place.address, program.material.get());
-            reject(walk.stops.get().not());
+            record(traversal.candidate);
+            const program = MaterialProgram.at(traversal.programs.get(), submesh.materialVariant.get());
+            callKernel(program.anyHit.get(), traversal.place.address, ray.place.address, program.material.get());
+            reject(traversal.stops.get().not());
           });
         }
         record(ray.hit);
@@ -228,7 +233,8 @@ class Walker {
         this.far.set(nearest);
         ray.direction.at(3).set(nearest.lane(0));
         ray.back.set(isBack);
-        for (const axis of AXES) walk.normal.place.plus(walk.axes.at(axis).get().shr(2)).store(valueIn(2 + axis));
+        for (const axis of AXES)
+          traversal.normal.place.plus(traversal.axes.at(axis).get().shr(2)).store(valueIn(2 + axis));
         miss();
       }),
     );
@@ -236,32 +242,32 @@ class Walker {
 }
 
 /** A kernel that takes a `Traversal` and a `RayRecord`, and fills in the ray's hit. */
-export function traversalKernel(kind: WalkKind): Slot {
+export function traversalKernel(kind: TraversalKind): Slot {
   return callee(kind.any ? 'findAnyHit' : 'findNearestHit', kind, (address, ray) => {
-    const walk = Traversal.at(address);
-    const walker = new Walker(walk, RayRecord.at(ray), kind);
-    const kindNow = (): I32 => walker.reference.get().and(KIND_BITS);
+    const traversal = Traversal.at(address);
+    const traverser = new Traverser(traversal, RayRecord.at(ray), kind);
+    const kindNow = (): I32 => traverser.reference.get().and(KIND_BITS);
     loop((end) =>
       block((again) => {
         block((miss) => {
           loop((leave) => {
             leave(kindNow());
-            walker.descend(miss);
+            traverser.descend(miss);
           });
           const reached = kindNow();
-          when(reached.eq(Kind.packet), () => walker.testPacket(miss, end));
+          when(reached.eq(Kind.packet), () => traverser.testPacket(miss, end));
           when(reached.eq(Kind.link), () => {
-            walker.followLink();
+            traverser.followLink();
             again();
           });
-          when(reached.eq(Kind.placement), () => {
-            walker.enterPlacement(miss);
+          when(reached.eq(Kind.bvhInstance), () => {
+            traverser.enterInstance(miss);
             again();
           });
           end(reached.eq(Kind.end));
-          when(reached.eq(Kind.leavePlacement), () => walker.follow(walk.world));
+          when(reached.eq(Kind.leaveInstance), () => traverser.follow(traversal.world));
         });
-        walker.pop();
+        traverser.pop();
       }),
     );
   });

@@ -6,19 +6,19 @@ import type { TraversalView } from './traversal-records.js';
 const AXES = [0, 1, 2];
 
 /** Chooses the axes and the shear that put the local ray on the third axis. */
-export function shearFor(walk: TraversalView, direction: F32x4): void {
+export function shearFor(traversal: TraversalView, direction: F32x4): void {
   const size = direction.abs();
   const largest = size.broadcast(0).max(size.broadcast(1)).max(size.broadcast(2));
   const longest = size.eq(largest).bits().or(4).trailingZeros();
   // Turning the axes round, and never swapping two, keeps the handedness.
   const offsets = AXES.map((place) => I32.of(0b00_10_01_00_10_01).shr(longest.add(place).shl(1)).and(3).shl(2));
   const permuted = (place: Pointer): F32x4[] => offsets.map((offset) => place.plus(offset).splat(F32x4));
-  const [x, y, z] = permuted(walk.local.direction.place);
-  const origin = permuted(walk.local.origin.place);
-  walk.shear.set(x.shuffle([0, 4, 1, 5], y).withLane(2, F32x4.of(1).lane(0)).div(z));
+  const [x, y, z] = permuted(traversal.local.direction.place);
+  const origin = permuted(traversal.local.origin.place);
+  traversal.shear.set(x.shuffle([0, 4, 1, 5], y).withLane(2, F32x4.of(1).lane(0)).div(z));
   for (const axis of AXES) {
-    walk.axes.at(axis).set(offsets[axis].shl(2));
-    walk.permutedOrigin.at(axis).set(origin[axis].lane(0));
+    traversal.axes.at(axis).set(offsets[axis].shl(2));
+    traversal.permutedOrigin.at(axis).set(origin[axis].lane(0));
   }
 }
 
@@ -29,15 +29,15 @@ interface Crossings {
   readonly u: F32x4;
   readonly v: F32x4;
   readonly back: Mask;
-  /** Along the walk's axes. */
+  /** Along the traversal's axes. */
   readonly normal: Vec3;
 }
 
 /** Jumps to `miss` if the ray's line crosses none of the triangles. */
-export function crossings(walk: TraversalView, packet: ViewOf<typeof Packet>, miss: Jump): Crossings {
-  const origin = walk.permutedOrigin.vec3();
-  const shear = walk.shear.vec3();
-  const rows = AXES.map((axis) => packet.place.plus(walk.axes.at(axis).get()));
+export function crossings(traversal: TraversalView, packet: ViewOf<typeof Packet>, miss: Jump): Crossings {
+  const origin = traversal.permutedOrigin.vec3();
+  const shear = traversal.shear.vec3();
+  const rows = AXES.map((axis) => packet.place.plus(traversal.axes.at(axis).get()));
   const corners = AXES.map((corner) => Vec3.from(rows.map((row) => row.plus(corner * 48).load(F32x4))).sub(origin));
   const [a, b, c] = corners.map(({ x, y, z }) => ({ x: x.sub(shear.x.mul(z)), y: y.sub(shear.y.mul(z)) }));
   // Two triangles get exactly opposite values for the edge that they share, and both count zero as inside.

@@ -1,5 +1,5 @@
 /**
- * Smooths the scattered light, divided by the albedo so that textures stay sharp, with ever wider steps. Pixels mix
+ * The denoiser. It smooths the scattered light, divided by the albedo so that textures stay sharp, with ever wider steps. Pixels mix
  * where their normals and albedos agree and their colours differ by no more than their noise. After Dammertz et al.,
  * "Edge-Avoiding A-Trous Wavelet Transform" (2010), and Schied et al., "Spatiotemporal Variance-Guided Filtering" (2017).
  */
@@ -85,7 +85,7 @@ export class Run {
 
   /** `scattered` is the sum over the samples, then that of their squared lengths. `coverage` is the sum of theirs. */
   fill(scattered: Vec4, albedo: Vec3, normal: Vec3, coverage: F32x4): void {
-    // A pixel that shows only the sky counts as empty, or a glint on an outline would spread into it.
+    // A pixel that shows only the sky counts as empty, or a glint on a silhouette would spread into it.
     const covered = normal.dot(normal).add(scattered.w).gt(0).and(coverage.gt(0));
     const [mean, meanAlbedo] = [scattered.xyz.div(coverage), albedo.div(coverage)];
     const divisor = meanAlbedo.add(ALBEDO_FLOOR);

@@ -1,4 +1,4 @@
-/** The sums of a picture's paths, and how they become pixels. */
+/** The film: accumulates each pixel's paths, and resolves them by denoising, tone mapping and compositing over the background. */
 
 import type { ToneMapper } from '../../frame/picture-options.js';
 import type { Size } from '../../image/size.js';
@@ -31,7 +31,7 @@ import { Records } from './path-packet.js';
 import { FilmPixel } from './path-records.js';
 
 const FilmRecord = struct({
-  /** Times its alpha, then that alpha. */
+  /** Premultiplied. */
   background: f32x4,
   fogColor: f32x4,
   planes: PlanesRecord,
@@ -48,7 +48,7 @@ type Pixels = Records<ViewOf<typeof FilmPixel>>;
 /** Differences between a pixel's quarters count as an edge when they are this many times what noise would make. */
 const EDGE_OVER_NOISE = 5;
 
-export interface Developing {
+export interface FilmSettings {
   readonly tone: ToneMapper;
   readonly exposure: number;
   readonly background: Color;
@@ -101,8 +101,8 @@ function toneMapped(pixels: Pixels, light: Vec3, tone: ToneMapper): Vec3 {
     .map((channel) => channel.square());
 }
 
-function developKernel({ tone, denoise, radiance }: Developing): Slot {
-  return rowKernel('developFilm', [tone, denoise, radiance], (film, pixels, run, index) => {
+function resolveKernel({ tone, denoise, radiance }: FilmSettings): Slot {
+  return rowKernel('resolveFilm', [tone, denoise, radiance], (film, pixels, run, index) => {
     const direct = pixels.get(({ sums }) => sums.direct);
     const unlit = pixels.get(({ sums }) => sums.unlit).div(film.samples.splat());
     const mean = (total: Vec3): Vec3 => total.div(direct.w.max(1e-30));
@@ -124,8 +124,8 @@ function developKernel({ tone, denoise, radiance }: Developing): Slot {
   });
 }
 
-function spreadKernel(): Slot {
-  return rowKernel('spreadFilm', 0, (_, pixels, run) => {
+function denoiserInputKernel(): Slot {
+  return rowKernel('fillDenoiserInput', 0, (_, pixels, run) => {
     const [scattered, albedo, normal, direct] = (['scattered', 'albedo', 'normal', 'direct'] as const).map((name) =>
       pixels.get(({ sums }) => sums[name]),
     );
@@ -147,7 +147,7 @@ export class Film {
 
   constructor(
     private readonly size: Size,
-    private readonly developing: Developing,
+    private readonly settings: FilmSettings,
     fogColor: ArrayLike<number>,
     scope: ResourceScope,
     private readonly threads: number,
@@ -160,28 +160,28 @@ export class Film {
     this.record = zeroed(FilmRecord.size);
     this.outputs = {
       pixels: scope.allocate(this.stride * height * 4),
-      radiance: developing.radiance ? scope.allocate(this.stride * height * 16) : 0,
+      radiance: settings.radiance ? scope.allocate(this.stride * height * 16) : 0,
     };
-    const planes = { address: developing.denoise ? zeroed(bytes) : 0, planeBytes, width, height };
-    const fields = { sums: this.sums, exposure: developing.exposure, background: premultiplied(developing.background) };
+    const planes = { address: settings.denoise ? zeroed(bytes) : 0, planeBytes, width, height };
+    const fields = { sums: this.sums, exposure: settings.exposure, background: premultiplied(settings.background) };
     FilmRecord.write(heapView(), this.record, { ...fields, ...this.outputs, planes, fogColor });
   }
 
   /** Writes the picture that `samples` samples make to `pixels`. */
-  async develop(samples: number, pixels: Uint8ClampedArray): Promise<void> {
+  async resolve(samples: number, pixels: Uint8ClampedArray): Promise<void> {
     const run = (slot: Slot, ...values: number[]): Promise<void> =>
       runKernel(slot, values, this.size.height, this.threads);
     FilmRecord.write(heapView(), this.record, { samples });
-    if (this.developing.denoise) {
-      await run(spreadKernel(), this.record);
+    if (this.settings.denoise) {
+      await run(denoiserInputKernel(), this.record);
       for (const [round, step] of STEPS.entries())
         await run(filterKernel(), this.record + FilmRecord.offsets.planes, round, step);
     }
-    await run(developKernel(this.developing), this.record);
+    await run(resolveKernel(this.settings), this.record);
     this.copyRows(heapArray(Uint8ClampedArray, this.outputs.pixels, this.stride * this.size.height * 4), pixels);
   }
 
-  /** The linear light of the picture that was last developed. */
+  /** The linear light of the picture that was last resolved. */
   radiance(): Float32Array {
     const { width, height } = this.size;
     const values = new Float32Array(width * height * 4);

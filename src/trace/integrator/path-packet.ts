@@ -1,4 +1,4 @@
-/** Moves values between four records and the four lanes of vectors. */
+/** Transposes four paths' records into SIMD lanes and back (array of structures to structure of arrays). */
 import {
   type ArrayView,
   F32x4,
@@ -99,7 +99,7 @@ export function writeVectors(vectors: ArrayView<FloatsField>, { parts }: Vec3): 
   });
 }
 
-/** The weight of a sample drawn with density `own`, when another strategy would have had `other` (Veach, 1997). */
+/** The weight of a sample sampled with density `own`, when another strategy would have had `other` (Veach, 1997). */
 export function powerHeuristic(own: F32x4, other: F32x4): F32x4 {
   return other.div(own).square().add(1).reciprocal().saturate();
 }

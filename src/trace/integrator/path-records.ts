@@ -1,22 +1,19 @@
 /**
- * The path tracer's memory.
- *
- * A thread takes a tile and follows a wave of its paths together: it walks each ray, lists the hits by material variant, and
- * shades each list in groups of four, one path in each lane.
+ * The path tracer's records: a path's state, a film pixel, one thread's scratch memory, and what all threads share.
  */
 
 import { array, f32, f32x4, type I32, i32, i32x4, struct, type ViewOf } from '../../kernel/index.js';
 import { type StageOf, stagesOf } from '../../runtime/stages.js';
 import { type FogKind, FogRecord } from '../../shading/fog.js';
 import { LightingRecord } from '../../shading/lights/lighting.js';
-import { HitRecord, RayRecord, ShadowRay, Traversal } from '../bvh/traversal-records.js';
+import { HitRecord, Point, RayRecord, ShadowRay, Traversal } from '../bvh/traversal-records.js';
 
 export const TILE_SIDE = 16;
 export const MOST_SAMPLES_IN_WAVE = 4;
 const WAVE = TILE_SIDE * TILE_SIDE * MOST_SAMPLES_IN_WAVE;
 
 /** What one path found, or the sum of a pixel's paths. */
-const Exposure = struct({
+const PathResult = struct({
   /** Light that was scattered on the way, and so is noisy. In a sum, the last lane adds up its squared lengths. */
   scattered: f32x4,
   /** Emission and sky that the camera sees directly, then the coverage of all that is tone mapped. */
@@ -28,15 +25,15 @@ const Exposure = struct({
   normal: f32x4,
 });
 
-export const EXPOSURE_FIELDS = ['scattered', 'direct', 'unlit', 'albedo', 'normal'] as const;
+export const RESULT_FIELDS = ['scattered', 'direct', 'unlit', 'albedo', 'normal'] as const;
 
 /** One pixel of the film. For each of its quarters it also sums the paths' brightness, and their coverage. */
-export const FilmPixel = struct({ sums: Exposure, quarterLight: f32x4, quarterCoverage: f32x4 });
+export const FilmPixel = struct({ sums: PathResult, quarterLight: f32x4, quarterCoverage: f32x4 });
 
 export const PathFlag = {
   /** It has met only mirrors, so the denoiser's guides are still open. */
   guiding: 1,
-  /** It has only passed through surfaces, so the background is behind it. */
+  /** It has only been transmitted, never reflected, so the background is behind it. */
   onlyThrough: 2,
   /** It carries one colour channel, since dispersion. */
   oneChannel: 4,
@@ -44,15 +41,15 @@ export const PathFlag = {
 
 export const Path = struct({
   ray: RayRecord,
-  /** What light found now is multiplied by, then the density with which the ray was drawn. */
+  /** What light found now is multiplied by, then the probability density with which the ray was sampled. */
   throughput: f32x4,
   /** As `Volume.absorption`, for the volume that the ray is in; then the least roughness of what it meets. */
   medium: f32x4,
-  /** The ray's width at its origin and its growth for each metre, which choose texture levels; then a camera ray's greatest distance. */
+  /** A ray cone, for choosing mipmap levels: its width at the origin and its spread. Then a camera ray's greatest distance. */
   cone: f32x4,
   /** The pixel's seed, the sample's number with its bits reversed, bounces so far, and `PathFlag`s. */
   state: i32x4,
-  found: Exposure,
+  found: PathResult,
   /** The next path in the same list. */
   next: i32,
   /** The address of its `FilmPixel`, and a bit for the quarter of it that it goes through. */
@@ -61,31 +58,16 @@ export const Path = struct({
 });
 export type PathView = ViewOf<typeof Path>;
 
-/** The interpolated values at a hit. */
-export const Point = struct({
-  /** Then the instance's scale. */
-  position: f32x4,
-  normal: f32x4,
-  /** Then how far off the surface a ray must start, to be clear of rounding. */
-  faceNormal: f32x4,
-  tangent: f32x4,
-  color: f32x4,
-  uvs: f32x4,
-  /** UV units to a metre in each set, the triangle's area, and 1 if it is double-sided. */
-  measures: f32x4,
-});
-export type PointView = ViewOf<typeof Point>;
-
 /** Three components of four lanes. */
 const Vectors = array(f32x4, 3);
 
-/** A direction to some light, for each lane. */
+/** A sample of one kind of light for next-event estimation, in each lane. */
 const LightSample = struct({
   direction: Vectors,
   distance: f32x4,
   /** The radiance over its density. */
   light: Vectors,
-  /** For weighing against the BRDF's samples. It is huge for a punctual light, which they never find. */
+  /** For multiple importance sampling. It is huge for a punctual light, which they never find. */
   density: f32x4,
   /** The `SubmeshFlag` of what casts its shadows. */
   required: i32,
@@ -95,7 +77,7 @@ const LightSample = struct({
 
 /** One thread's working memory. An `i32` for each material variant and one for the sky follow it: the heads of their lists. */
 export const Scratch = struct({
-  walk: Traversal,
+  traversal: Traversal,
   /** The addresses of the four paths being shaded. In a group of fewer, the last is repeated. */
   group: i32x4,
   points: array(Point, 4),
@@ -118,7 +100,7 @@ export const Scratch = struct({
 });
 export type ScratchView = ViewOf<typeof Scratch>;
 
-export const JobRecord = struct({
+export const IntegratorRecord = struct({
   /** The camera's axes. */
   right: f32x4,
   up: f32x4,
@@ -146,7 +128,7 @@ export const JobRecord = struct({
   skyCells: i32,
   emittingInstances: i32,
   instanceCount: i32,
-  /** For each part, the address of the distribution over its triangles. */
+  /** For each submesh, the address of the distribution over its triangles. */
   emittingTriangles: i32,
   /** What is seen through glass in place of the sky: radiance times alpha, then alpha. */
   background: f32x4,
@@ -159,7 +141,7 @@ export const JobRecord = struct({
   cancelled: i32,
   sawSubject: i32,
 });
-export type JobView = ViewOf<typeof JobRecord>;
+export type IntegratorView = ViewOf<typeof IntegratorRecord>;
 
 /** What the kernels that are not for one material variant are specialised on. */
 export interface TraceFeatures {
@@ -168,22 +150,22 @@ export interface TraceFeatures {
   readonly skybox: boolean;
   /** Which kinds of light are sampled. */
   readonly sky: boolean;
-  readonly lamps: boolean;
+  readonly punctual: boolean;
   readonly emitters: boolean;
-  /** Whether any surface may let a ray pass. */
+  /** Whether any surface needs an any-hit kernel. */
   readonly alpha: boolean;
   readonly fog: FogKind;
 }
 
 /** The records that every stage of the path tracer works with. */
-export type Stage = StageOf<{ readonly job: JobView; readonly scratch: ScratchView }>;
+export type Stage = StageOf<{ readonly integrator: IntegratorView; readonly scratch: ScratchView }>;
 
-export const { stageAt, stageKernel, heldStageKernel } = stagesOf((job, scratch) => ({
-  job: JobRecord.at(job),
+export const { stageAt, stageKernel, heldStageKernel } = stagesOf((integrator, scratch) => ({
+  integrator: IntegratorRecord.at(integrator),
   scratch: Scratch.at(scratch),
 }));
 
 export function stageOnThread(address: I32, thread: I32): Stage {
-  const job = JobRecord.at(address);
-  return stageAt(address, job.scratch.get().add(thread.mul(job.scratchBytes.get())));
+  const integrator = IntegratorRecord.at(address);
+  return stageAt(address, integrator.scratch.get().add(thread.mul(integrator.scratchBytes.get())));
 }

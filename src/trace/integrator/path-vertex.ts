@@ -1,13 +1,13 @@
-/** What four paths know at the surfaces that they have just hit, and how they leave them. */
+/** A path vertex for four paths at once: the surface point that each has just hit, and the rays that it spawns there. */
 import { F32x4, gather, I32x4, type Mask, type Vec3, type Vec4 } from '../../kernel/index.js';
 import { type FogKind, fogVisibility } from '../../shading/fog.js';
 import type { SurfacePoint } from '../../shading/material-inputs.js';
 import { surfacePoint } from '../bvh/hit-attributes.js';
 import type { RayView } from '../bvh/traversal-records.js';
+import { hash } from '../hash.js';
 import { pointsAt } from './hit-points.js';
 import { PathPacket, type Records } from './path-packet.js';
 import type { Stage } from './path-records.js';
-import { hash } from './sobol.js';
 
 export class Vertex {
   readonly paths: PathPacket;
@@ -15,7 +15,7 @@ export class Vertex {
   /** How far the ray came. */
   readonly distance: F32x4;
   readonly back: Mask;
-  /** The ray's width here, and its growth. */
+  /** The ray cone's width here, and its spread. */
   readonly width: F32x4;
   readonly spread: F32x4;
   /** As in `Point`. */
@@ -48,11 +48,11 @@ export class Vertex {
 
   /** The share that fog leaves, for the paths that come straight from the camera. */
   visibility(fog: FogKind): F32x4 {
-    const [{ job }, { position }] = [this.stage, this.point];
+    const [{ integrator }, { position }] = [this.stage, this.point];
     return fogVisibility(
-      job.fog,
+      integrator.fog,
       fog,
-      job.perspective.get().select(position.length(), position.dot(job.forward.vec3())),
+      integrator.perspective.get().select(position.length(), position.dot(integrator.forward.vec3())),
     );
   }
 
@@ -62,13 +62,13 @@ export class Vertex {
   }
 
   /** Starts rays from just off the surface, on the side that they leave by. */
-  launch<T extends { readonly ray: RayView }>(rays: Records<T>, direction: Vec3, far: F32x4, required: I32x4): void {
+  spawn<T extends { readonly ray: RayView }>(rays: Records<T>, direction: Vec3, far: F32x4, required: I32x4): void {
     const { point, paths } = this;
     const origin = point.position.add(point.faceNormal.mul(this.clearance.negateIf(this.crosses(direction))));
-    const [zero, chance] = [I32x4.of(0), hash(hash(paths.pixelSeed.add(paths.bounce)).xor(paths.reversedSample))];
+    const [zero, random] = [I32x4.of(0), hash(hash(paths.pixelSeed.add(paths.bounce)).xor(paths.reversedSample))];
     rays.set(({ ray }) => ray.origin, origin, F32x4.of(0));
     rays.set(({ ray }) => ray.direction, direction, far);
     rays.setWords(({ ray }) => ray.hit, [zero, zero, this.instance, this.triangle]);
-    rays.setWords(({ ray }) => ray.back, [zero, zero, chance, required]);
+    rays.setWords(({ ray }) => ray.back, [zero, zero, random, required]);
   }
 }

@@ -1,8 +1,11 @@
-/** The kernel that is generated for each material variant: it takes four paths one bounce further. */
+/**
+ * The closest-hit kernel of a material variant. For four paths it adds emission, does next-event estimation with multiple
+ * importance sampling, samples the BSDF for the next ray, and plays Russian roulette.
+ */
 
 import { block, exp2, F32x4, forRange, I32x4, LANES, Mask, Vec3 } from '../../kernel/index.js';
+import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
-import type { PlacedMaterialVariant } from '../../prepare/submesh-table.js';
 import type { ResourceScope } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { Brdf } from '../../shading/bsdf/brdf.js';
@@ -15,7 +18,7 @@ import { MaterialInputs } from '../../shading/material-inputs.js';
 import { MaterialRecord } from '../../shading/material-record.js';
 import { coverageOf } from '../bvh/any-hit.js';
 import { facing } from '../bvh/hit-attributes.js';
-import { emits, emitterChance } from './emitters.js';
+import { emits, emitterProbability } from './lights/emitters.js';
 import { powerHeuristic, Records, readVectors, safe } from './path-packet.js';
 import { heldStageKernel, PathFlag } from './path-records.js';
 import { Vertex } from './path-vertex.js';
@@ -26,7 +29,7 @@ import { Pair } from './sobol.js';
  * where sharp ones would be specks (Kaplanyan and Dachsbacher, "Path Space Regularization", 2013).
  */
 const ROUGHNESS_AFTER_MATTE = 0.35;
-/** A direction that is drawn with at least this density counts as a sharp reflection or refraction. */
+/** A direction that is sampled with at least this density counts as a sharp reflection or refraction. */
 const SHARP_DENSITY = 4;
 /** The denoiser's guides look past a surface that is nearly all smoother than this, for at most so many bounces. */
 const [MIRROR_ROUGHNESS, MIRROR_SHARE, MOST_GUIDED_BOUNCES] = [0.12, 0.85, 6];
@@ -39,7 +42,7 @@ function channelsOf({ paths }: Vertex): Mask[] {
   return [0, 1, 2].map((index) => channel.eq(index));
 }
 
-/** The material's surface, made fit for rays. */
+/** The material's BSDF parameters, with normals that face the ray, regularised roughness, and the path's own index of refraction. */
 function surfaceFor(vertex: Vertex, inputs: MaterialInputs, leastRoughness: F32x4): BsdfParameters {
   const surface = evaluateMaterial(inputs);
   const { view, coat, anisotropy, transmission } = surface;
@@ -68,29 +71,32 @@ function surfaceFor(vertex: Vertex, inputs: MaterialInputs, leastRoughness: F32x
 
 function gatherEmission(vertex: Vertex, emitted: Vec3, lastDensity: F32x4): Vec3 {
   const { stage, paths, point, measures } = vertex;
-  const lightDensity = emitterChance(stage, vertex.instance, vertex.triangle)
+  const lightDensity = emitterProbability(stage, vertex.instance, vertex.triangle)
     .mul(vertex.distance.square())
     .div(measures.z.mul(point.faceNormal.dot(point.view).abs()));
   const weight = paths.bounce.eq(0).select(F32x4.of(1), powerHeuristic(lastDensity, lightDensity));
   return emitted.mul(weight).where(vertex.back.not().or(measures.w.gt(0)), 0);
 }
 
-/** Turns each light sample into a shadow ray that carries what it adds if nothing is in its way. */
-function connect(
+/** Next-event estimation: turns each light sample into a shadow ray that carries what it adds if nothing is in its way. */
+function estimateDirectLight(
   vertex: Vertex,
   scattering: Scattering,
   normal: Vec3,
   throughput: Vec3,
   ambient: Vec3 | undefined,
 ): void {
-  const { job, scratch } = vertex.stage;
-  forRange(0, job.lightSampleCount.get(), 1, (index) => {
+  const { integrator, scratch } = vertex.stage;
+  forRange(0, integrator.lightSampleCount.get(), 1, (index) => {
     const sample = scratch.lightSamples.at(index);
     const direction = readVectors(sample.direction);
     const { value, density } = scattering.towards(direction);
     const crosses = vertex.crosses(direction);
     const isSky = sample.isSky.splat().ne(0);
-    const hidden = isSky.and(crosses).and(vertex.paths.has(PathFlag.onlyThrough)).keep(job.background.at(3).splat());
+    const hidden = isSky
+      .and(crosses)
+      .and(vertex.paths.has(PathFlag.onlyThrough))
+      .keep(integrator.background.at(3).splat());
     const weight = powerHeuristic(sample.density.get(), density).mul(hidden.oneMinus());
     const light = readVectors(sample.light).mul(value).mul(throughput).mul(weight);
     const sidesAgree = crosses.xor(normal.dot(direction).lt(0)).not();
@@ -100,7 +106,7 @@ function connect(
       safe(ambient ? light.mul(ambient.where(isSky, 1)) : light).where(sidesAgree, 0),
       0,
     );
-    vertex.launch(shadows, direction, sample.distance.get().max(0), sample.required.splat());
+    vertex.spawn(shadows, direction, sample.distance.get().max(0), sample.required.splat());
   });
 }
 
@@ -130,7 +136,7 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     0,
   );
 
-  const scatters = paths.bounce.le(stage.job.bounces.splat());
+  const scatters = paths.bounce.le(stage.integrator.bounces.splat());
   stage.scratch.survivors.set(0);
   block((done) => {
     done(scatters.any().not());
@@ -141,14 +147,14 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
         : absorbed
     ).where(scatters, 0);
     const ambient = inputs.ifUsed('ambient', () => inputs.color('ambient'));
-    connect(vertex, scattering, surface.normal, throughput, ambient);
+    estimateDirectLight(vertex, scattering, surface.normal, throughput, ambient);
 
     const choices = paths.sequence.pair(Pair.choices, paths.bounce);
-    const drawn = scattering.sample(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
-    const { value, density } = scattering.towards(drawn);
+    const sampled = scattering.sample(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
+    const { value, density } = scattering.towards(sampled);
     // A shading normal can send a ray to the wrong side of the triangle. Folding it back keeps its light.
-    const through = surface.transmission ? surface.normal.dot(drawn).lt(0) : Mask.of(false);
-    const direction = mirrorAcross(drawn, point.faceNormal).where(through.xor(vertex.crosses(drawn)), drawn);
+    const through = surface.transmission ? surface.normal.dot(sampled).lt(0) : Mask.of(false);
+    const direction = mirrorAcross(sampled, point.faceNormal).where(through.xor(vertex.crosses(sampled)), sampled);
     const carried = safe(
       throughput
         .mul(value)
@@ -177,7 +183,7 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     paths.set((path) => path.medium, beyond, medium.w.max(bluntness.mul(ROUGHNESS_AFTER_MATTE)));
     paths.set((path) => path.cone, new Vec3(vertex.width, spread, 0), 0);
     paths.setWords((path) => path.state, [paths.pixelSeed, paths.reversedSample, paths.bounce.add(1), flags]);
-    vertex.launch(paths, direction, F32x4.of(Infinity), I32x4.of(SubmeshFlag.inPicture));
+    vertex.spawn(paths, direction, F32x4.of(Infinity), I32x4.of(SubmeshFlag.inPicture));
   });
 }
 
@@ -193,7 +199,7 @@ function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
   const before = paths.get((path) => path.found.unlit);
   const coverage = inputs.features.alphaMode === 'blend' ? coverageOf(inputs) : F32x4.of(1);
   const share = fromCamera.keep(coverage.mul(before.w.oneMinus()));
-  const shown = fog === 'none' ? color : stage.job.fog.color.vec3().mix(color, vertex.visibility(fog));
+  const shown = fog === 'none' ? color : stage.integrator.fog.color.vec3().mix(color, vertex.visibility(fog));
   paths.set((path) => path.found.unlit, before.xyz.add(shown.mul(share)), before.w.add(share));
   stage.scratch.survivors.set(fromCamera.and(coverage.lt(1)).bits());
   // The same ray goes on from the next distance that a float can hold.

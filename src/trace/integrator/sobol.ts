@@ -2,7 +2,8 @@
  * Low-discrepancy numbers that depend only on the pixel, the sample's number and what they are for: pairs of
  * Sobol' points, each shuffled and scrambled in its own way (Burley, "Practical Hash-based Owen Scrambling", 2020).
  */
-import { type F32x4, I32x4, type IntLike, Vec2 } from '../../kernel/index.js';
+import { I32x4, type IntLike, Vec2 } from '../../kernel/index.js';
+import { hash, toFraction } from '../hash.js';
 
 /** What a path's pairs are for. Those from `direction` on come again at each bounce. */
 export const Pair = {
@@ -12,16 +13,11 @@ export const Pair = {
   direction: 3,
   choices: 4,
   sky: 5,
-  lamps: 6,
+  punctual: 6,
   emitter: 7,
   emitterPoint: 8,
 } as const;
 const PAIRS_PER_BOUNCE = 6;
-
-export function hash(value: I32x4): I32x4 {
-  const fold = (bits: I32x4, shift: number): I32x4 => bits.xor(bits.shrUnsigned(shift));
-  return fold(fold(fold(value, 16).mul(0x21f0aaad), 15).mul(0x735a2d97), 15);
-}
 
 export function reverseBits(value: I32x4): I32x4 {
   const nibbles = I32x4.ofBytes([0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]);
@@ -44,13 +40,6 @@ function secondDimension(index: I32x4): I32x4 {
     (bits, mask, step) => bits.xor(bits.shrUnsigned(1 << step).and(mask)),
     index,
   );
-}
-
-export function toFraction(bits: I32x4): F32x4 {
-  return bits
-    .shrUnsigned(8)
-    .toFloat()
-    .mul(2 ** -24);
 }
 
 export class Sequence {

@@ -1,4 +1,8 @@
-/** Follows all the paths of one tile, for a few samples, and adds them to the film. */
+/**
+ * The path tracer's main loop, in wavefront form (Laine, Karras and Aila, "Megakernels Considered Harmful", 2013). A thread
+ * takes the paths of one tile: it traces all their rays, lists the hits by material variant, shades each list four paths
+ * at a time, and repeats until none is left.
+ */
 import {
   callKernel,
   type F32x4,
@@ -21,7 +25,7 @@ import { submeshOf } from '../bvh/hit-attributes.js';
 import { traversalKernel } from '../bvh/traversal.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import { startPaths } from './camera-rays.js';
-import { lightSamplesKernel } from './light-samples.js';
+import { lightSamplesKernel } from './lights/light-samples.js';
 import { FilmPixel, Path, type Stage, stageOnThread, TILE_SIDE, type TraceFeatures } from './path-records.js';
 
 class Wave {
@@ -45,14 +49,14 @@ class Wave {
 
   /** A pixel's paths lie in the order of their samples, which is the order that they are added in. */
   start(tile: I32, firstSample: I32, samples: I32): void {
-    const { job } = this.stage;
-    const row = tile.divUnsigned(job.tilesAcross.get());
-    const [left, top] = [tile.sub(row.mul(job.tilesAcross.get())).mul(TILE_SIDE), row.mul(TILE_SIDE)];
-    const right = left.add(TILE_SIDE).min(job.width.get());
-    forRange(top, top.add(TILE_SIDE).min(job.height.get()), 1, (y) =>
+    const { integrator } = this.stage;
+    const row = tile.divUnsigned(integrator.tilesAcross.get());
+    const [left, top] = [tile.sub(row.mul(integrator.tilesAcross.get())).mul(TILE_SIDE), row.mul(TILE_SIDE)];
+    const right = left.add(TILE_SIDE).min(integrator.width.get());
+    forRange(top, top.add(TILE_SIDE).min(integrator.height.get()), 1, (y) =>
       forRange(left, right, 4, (x) =>
         forRange(firstSample, firstSample.add(samples), 1, (sample) => {
-          startPaths(job, this.pathsEnd.get(), I32x4.of(LANES).add(x), I32x4.of(y), sample);
+          startPaths(integrator, this.pathsEnd.get(), I32x4.of(LANES).add(x), I32x4.of(y), sample);
           forRange(x, x.add(4).min(right), 1, () => {
             this.activate(this.pathsEnd.get());
             this.pathsEnd.update((old) => old.add(Path.size));
@@ -62,22 +66,26 @@ class Wave {
     );
   }
 
-  /** Walks every active ray, lists it under the material variant that it hit, and returns how many lists that made. */
-  private walkAll(): I32 {
-    const { job, scratch } = this.stage;
+  /** Traces every active ray, lists it under the material variant that it hit, and returns how many lists that made. */
+  private intersectAll(): I32 {
+    const { integrator, scratch } = this.stage;
     const lists = variable(0);
     forRange(0, this.activeCount.get(), 1, (index, next) => {
       const address = scratch.active.at(index).get();
       const { ray, state, next: link } = Path.at(address);
       const bounce = state.at(2).get();
-      const onlySkyCounts = bounce.gt(job.bounces.get()).and(job.surfacesGlow.get().not());
-      callKernel(onlySkyCounts.select(I32.of(this.any), I32.of(this.nearest)), scratch.walk.place.address, address);
-      const materialVariant = variable(job.materialVariantCount.get());
+      const onlySkyCounts = bounce.gt(integrator.bounces.get()).and(integrator.surfacesGlow.get().not());
+      callKernel(
+        onlySkyCounts.select(I32.of(this.any), I32.of(this.nearest)),
+        scratch.traversal.place.address,
+        address,
+      );
+      const materialVariant = variable(integrator.materialVariantCount.get());
       when(
         ray.hit.instance.get().ge(0),
         () => {
           next(onlySkyCounts);
-          materialVariant.set(submeshOf(scratch.walk, ray.hit).materialVariant.get());
+          materialVariant.set(submeshOf(scratch.traversal, ray.hit).materialVariant.get());
         },
         () => this.features.skybox || next(bounce.not()),
       );
@@ -93,12 +101,12 @@ class Wave {
   }
 
   private castShadows(members: I32): void {
-    const { job, scratch } = this.stage;
-    forRange(0, job.lightSampleCount.get(), 1, (kind) =>
+    const { integrator, scratch } = this.stage;
+    forRange(0, integrator.lightSampleCount.get(), 1, (kind) =>
       forRange(0, members, 1, (lane, next) => {
         const { ray, light } = scratch.lightSamples.at(kind).shadows.at(lane);
         next(light.get().gt(0).any().not());
-        callKernel(this.any, scratch.walk.place.address, ray.place.address);
+        callKernel(this.any, scratch.traversal.place.address, ray.place.address);
         next(ray.hit.instance.get().ge(0));
         const { scattered } = Path.at(scratch.group.at(lane).get()).found;
         scattered.set(scattered.get().add(light.get()));
@@ -108,8 +116,8 @@ class Wave {
 
   private shadeList(materialVariant: I32): void {
     const { stage } = this;
-    const { job, scratch } = stage;
-    const program = MaterialProgram.at(scratch.walk.programs.get(), materialVariant);
+    const { integrator, scratch } = stage;
+    const program = MaterialProgram.at(scratch.traversal.programs.get(), materialVariant);
     const head = scratch.heads.at(materialVariant);
     loop((done) => {
       done(head.get().not());
@@ -123,17 +131,19 @@ class Wave {
         const path = Path.at(last.get());
         scratch.group.at(lane).set(last.get());
         fewestBounces.update((old) => old.min(path.state.at(2).get()));
-        when(program.locate.get(), () =>
+        when(program.interpolate.get(), () =>
           callKernel(
-            program.locate.get(),
-            scratch.walk.place.address,
+            program.interpolate.get(),
+            scratch.traversal.place.address,
             path.ray.hit.place.address,
             scratch.points.at(lane).place.address,
           ),
         );
       });
-      when(fewestBounces.get().not().and(program.subject.get().gt(job.sawSubject.get())), () => job.sawSubject.set(1));
-      const isLit = program.lit.get().and(fewestBounces.get().le(job.bounces.get()));
+      when(fewestBounces.get().not().and(program.subject.get().gt(integrator.sawSubject.get())), () =>
+        integrator.sawSubject.set(1),
+      );
+      const isLit = program.lit.get().and(fewestBounces.get().le(integrator.bounces.get()));
       when(isLit, () => stage.call(lightSamplesKernel(this.features)));
       stage.call(program.shade.get(), program.material.get());
       when(isLit, () => this.castShadows(members.get()));
@@ -146,13 +156,13 @@ class Wave {
   follow(): void {
     loop((done) => {
       done(this.activeCount.get().not());
-      const lists = this.walkAll();
+      const lists = this.intersectAll();
       this.activeCount.set(I32.of(0));
       forRange(0, lists, 1, (index) => this.shadeList(this.stage.scratch.listed.at(index).get()));
     });
   }
 
-  expose(): void {
+  accumulate(): void {
     const at = variable(this.stage.scratch.paths.place.address);
     loop((done) => {
       done(at.get().eq(this.pathsEnd.get()));
@@ -174,14 +184,14 @@ class Wave {
 }
 
 export function waveKernel(features: TraceFeatures): Slot {
-  const parameters = { tile: I32, thread: I32, job: I32, firstSample: I32, samples: I32 };
-  return kernel('traceTile', features, parameters, ({ tile, thread, job, firstSample, samples }) => {
-    const stage = stageOnThread(job, thread);
-    when(stage.job.cancelled.get().not(), () => {
+  const parameters = { tile: I32, thread: I32, integrator: I32, firstSample: I32, samples: I32 };
+  return kernel('traceTile', features, parameters, ({ tile, thread, integrator, firstSample, samples }) => {
+    const stage = stageOnThread(integrator, thread);
+    when(stage.integrator.cancelled.get().not(), () => {
       const wave = new Wave(stage, features);
       wave.start(tile, firstSample, samples);
       wave.follow();
-      wave.expose();
+      wave.accumulate();
     });
   });
 }

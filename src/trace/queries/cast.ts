@@ -1,4 +1,4 @@
-/** Runs rays that a program gives through a scene, on the calling thread. */
+/** Casts the rays of a query through the BVH, in chunks, on the calling thread. */
 import { NinuaError } from '../../errors.js';
 import {
   array,
@@ -30,7 +30,7 @@ const CHUNK = 512;
 const AXES = [0, 1, 2];
 
 const Chunk = struct({
-  walk: Traversal,
+  traversal: Traversal,
   ray: RayRecord,
   near: f32,
   far: f32,
@@ -55,7 +55,7 @@ export interface Outcomes {
 }
 
 interface Casting {
-  readonly walk: DataOf<typeof Traversal>;
+  readonly traversal: DataOf<typeof Traversal>;
   readonly near: number;
   readonly far: number;
   readonly any: boolean;
@@ -64,10 +64,10 @@ interface Casting {
 
 /** Returns how many rays it cast, which is fewer than `count` if the next is not a ray. */
 function castKernel(any: boolean, alpha: boolean): Slot {
-  const walkSlot = traversalKernel({ any, alpha });
+  const traverse = traversalKernel({ any, alpha });
   return kernel('castRays', [any, alpha], { address: I32, count: I32 }, ({ address, count }) => {
     const chunk = Chunk.at(address);
-    const { walk, ray } = chunk;
+    const { traversal, ray } = chunk;
     const counter = variable(0);
     loop((stop) => {
       const index = counter.get();
@@ -80,13 +80,13 @@ function castKernel(any: boolean, alpha: boolean): Slot {
       stop(size.gt(0).and(total.lt(Infinity)).not());
       const toUnit = F64.of(1).div(size.sqrt());
       // Each ray is measured from its own origin, which so keeps double precision.
-      for (const axis of AXES) walk.eye.at(axis).set(origin[axis]);
+      for (const axis of AXES) traversal.eye.at(axis).set(origin[axis]);
       ray.origin.set(F32x4.of(0).withLane(3, chunk.near.get()));
       ray.direction.set(
         AXES.reduce((lanes, axis) => lanes.withLane(axis, direction[axis].mul(toUnit).toF32()), chunk.far.splat()),
       );
       ray.hit.instance.set(-1);
-      callKernel(walkSlot, walk.place.address, ray.place.address);
+      callKernel(traverse, traversal.place.address, ray.place.address);
 
       const instance = ray.hit.instance.get();
       chunk.instances.at(index).set(instance);
@@ -100,8 +100,8 @@ function castKernel(any: boolean, alpha: boolean): Slot {
         when(
           instance.ge(0),
           () => {
-            const matrix = normalMatrix(axesOf(InstanceRecord.at(walk.instances.get(), instance)));
-            const normal = packedNormalize(packedApply(matrix, packedNormalize(walk.normal.get())));
+            const matrix = normalMatrix(axesOf(InstanceRecord.at(traversal.instances.get(), instance)));
+            const normal = packedNormalize(packedApply(matrix, packedNormalize(traversal.normal.get())));
             report(ray.direction.get(), ray.hit.triangle.get(), ray.hit.place.loadPair(F32x4), normal);
           },
           () => report(F32x4.of(Infinity), I32.of(-1), F32x4.of(0), F32x4.of(0)),
@@ -116,12 +116,17 @@ function castKernel(any: boolean, alpha: boolean): Slot {
 export function cast(
   givenOrigins: ArrayLike<number>,
   givenDirections: ArrayLike<number>,
-  { walk, near, far, any, culls }: Casting,
+  { traversal, near, far, any, culls }: Casting,
   outcomes: Outcomes,
 ): void {
   chunkAddress ??= Block.permanent(Chunk.size);
-  const [address, run] = [chunkAddress, kernelAt(castKernel(any, Boolean(walk.programs)))];
-  Chunk.write(heapView(), address, { walk, near, far, ray: { culls: Number(culls), required: SubmeshFlag.inPasses } });
+  const [address, run] = [chunkAddress, kernelAt(castKernel(any, Boolean(traversal.programs)))];
+  Chunk.write(heapView(), address, {
+    traversal,
+    near,
+    far,
+    ray: { culls: Number(culls), required: SubmeshFlag.inPasses },
+  });
   const [origins, directions] = [givenOrigins, givenDirections].map((values) =>
     values instanceof Float32Array || values instanceof Float64Array ? values : Float64Array.from(values),
   );

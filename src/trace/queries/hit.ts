@@ -1,3 +1,4 @@
+/** The public description of a ray query's hit. */
 import { fromColumns, transformPoint } from '../../math/matrix.js';
 import {
   add,

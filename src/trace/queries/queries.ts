@@ -1,4 +1,4 @@
-/** Questions about what lies along rays. They see visible triangles, apart from helpers such as a ground shadow. */
+/** The public ray queries: closest hit, occlusion and picking. They see visible triangles, apart from helpers such as a ground shadow. */
 
 import { type Check, checkOptions, finite, nonNegative, numbers, positiveOrInfinite, reject } from '../../checks.js';
 import { rayThrough } from '../../frame/projection.js';
@@ -82,8 +82,8 @@ function castInto(world: RayScene, rays: Rays, outcomes: Outcomes, asSeen = fals
   const { origins, directions, near = 0, far = Infinity, meshes } = rays;
   withScopeSync((scope) => {
     const programs = asSeen ? pickingPrograms(world.tables.submeshes, scope) : 0;
-    const walk = { ...world.traversalFields(meshes, scope), programs };
-    cast(origins, directions, { walk, near, far, any: !outcomes.distances, culls: asSeen }, outcomes);
+    const traversal = { ...world.traversalFields(meshes, scope), programs };
+    cast(origins, directions, { traversal, near, far, any: !outcomes.distances, culls: asSeen }, outcomes);
   });
 }
 

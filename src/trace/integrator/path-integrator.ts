@@ -1,9 +1,11 @@
+/** Sets up a unidirectional path tracer for one picture: its camera, lights, material kernels and film. */
 import type { Viewpoint } from '../../frame/projection.js';
 import { array, type DataOf } from '../../kernel/index.js';
 import { placeLight, skyLighting } from '../../prepare/lighting-table.js';
+import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../../prepare/records.js';
-import type { PlacedMaterialVariant, SubmeshTable } from '../../prepare/submesh-table.js';
+import type { SubmeshTable } from '../../prepare/submesh-table.js';
 import { Block, type ResourceScope } from '../../runtime/block.js';
 import { runKernel } from '../../runtime/derived.js';
 import { heapView } from '../../runtime/heap.js';
@@ -12,22 +14,22 @@ import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog } from '../../shading/fog.js';
 import { type LightingRecord, LightRecord } from '../../shading/lights/lighting.js';
 import { transmits } from '../../shading/material-record.js';
-import { anyHitKernel, mayLetPass } from '../bvh/any-hit.js';
+import { anyHitKernel, needsAnyHit } from '../bvh/any-hit.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import type { RayScene } from '../ray-scene.js';
 import type { TraceSettings } from '../trace-options.js';
-import { emitKernel, emits, type Instances, tabulateEmitters } from './emitters.js';
-import { missKernel, tabulateSky } from './environment-light.js';
 import { Film, premultiplied } from './film.js';
-import { locateKernel } from './hit-points.js';
-import { lightSampleCount } from './light-samples.js';
-import { JobRecord, Scratch, TILE_SIDE, type TraceFeatures } from './path-records.js';
+import { interpolateKernel } from './hit-points.js';
+import { emitKernel, emits, type Instances, tabulateEmitters } from './lights/emitters.js';
+import { missKernel, tabulateSky } from './lights/environment-light.js';
+import { lightSampleCount } from './lights/light-samples.js';
+import { IntegratorRecord, Scratch, TILE_SIDE, type TraceFeatures } from './path-records.js';
 import { shadeKernel } from './shade.js';
 import { waveKernel } from './wavefront.js';
 
 const CACHE_LINE = 64;
 
-function cameraFields(view: Viewpoint, { aperture, focusDistance }: Camera): DataOf<typeof JobRecord> {
+function cameraFields(view: Viewpoint, { aperture, focusDistance }: Camera): DataOf<typeof IntegratorRecord> {
   const { right, up, forward, near, far, width, height, focal, principalPoint } = view;
   const lens = {
     inverseFocal: focal.map((pixels) => 1 / pixels),
@@ -57,8 +59,8 @@ function tracedVariants({ submeshes, materialVariants }: SubmeshTable): Map<numb
   return new Map(traced.map(({ record }) => [record.materialVariant, materialVariants[record.materialVariant]]));
 }
 
-/** One picture's hold on a scene, as it was when this was made. */
-export class PathJob {
+/** It pins the scene as it is when this is made. */
+export class PathIntegrator {
   readonly film: Film;
   private readonly address: number;
   private readonly tiles: number;
@@ -83,10 +85,12 @@ export class PathJob {
     this.texturesReady = world.pin(scope);
     this.tiles = Math.ceil(view.width / TILE_SIDE) * Math.ceil(view.height / TILE_SIDE);
 
-    const lamps = [...instances.lights.values()].map(({ light, world }) => placeLight(light, world, view.eye).record);
-    const lights = scope.allocate(lamps.length * LightRecord.size);
-    array(LightRecord, lamps.length).write(heapView(), lights, lamps);
-    this.lighting = { ...skyLighting(scene.environment, scope), lights, lightCount: lamps.length };
+    const punctual = [...instances.lights.values()].map(
+      ({ light, world }) => placeLight(light, world, view.eye).record,
+    );
+    const lights = scope.allocate(punctual.length * LightRecord.size);
+    array(LightRecord, punctual.length).write(heapView(), lights, punctual);
+    this.lighting = { ...skyLighting(scene.environment, scope), lights, lightCount: punctual.length };
 
     const fog = describeFog(scene.fog);
     const materialVariants = tracedVariants(submeshes);
@@ -97,28 +101,28 @@ export class PathJob {
       rotated: Boolean(scene.environment?.rotation),
       skybox: settings.skybox,
       sky: false,
-      lamps: lamps.length > 0,
+      punctual: punctual.length > 0,
       emitters: false,
-      alpha: any(({ features }) => features.alphaMode !== 'opaque' || (lamps.length > 0 && transmits(features))),
+      alpha: any(({ features }) => features.alphaMode !== 'opaque' || (punctual.length > 0 && transmits(features))),
       fog: fog.kind,
     };
     this.programs = scope.own(Block.zeroed((submeshes.materialVariants.length + 1) * MaterialProgram.size)).address;
     for (const [number, materialVariant] of materialVariants) this.setProgram(number, this.programFor(materialVariant));
 
-    const walk = {
+    const traversal = {
       ...world.traversalFields(camera.meshes.length > 0 ? camera.meshes : undefined, scope),
       eye: view.eye,
       programs: this.programs,
     };
-    this.instances = { address: instances.block.address, count: instances.count, hidden: walk.hidden ?? 0 };
+    this.instances = { address: instances.block.address, count: instances.count, hidden: traversal.hidden ?? 0 };
     const scratchBytes =
       Math.ceil((Scratch.size + (submeshes.materialVariants.length + 1) * 4) / CACHE_LINE) * CACHE_LINE;
     const scratch = scope.own(Block.zeroed(scratchBytes * threads)).address;
     for (let thread = 0; thread < threads; thread++)
-      Scratch.write(heapView(), scratch + thread * scratchBytes, { walk });
+      Scratch.write(heapView(), scratch + thread * scratchBytes, { traversal });
 
     this.film = new Film(view, settings, fog.record.color ?? [], scope, threads);
-    this.address = scope.own(Block.zeroed(JobRecord.size)).address;
+    this.address = scope.own(Block.zeroed(IntegratorRecord.size)).address;
     this.write({
       ...cameraFields(view, camera),
       bounces: settings.bounces,
@@ -134,8 +138,8 @@ export class PathJob {
     });
   }
 
-  private write(fields: DataOf<typeof JobRecord>): void {
-    JobRecord.write(heapView(), this.address, fields);
+  private write(fields: DataOf<typeof IntegratorRecord>): void {
+    IntegratorRecord.write(heapView(), this.address, fields);
   }
 
   private setProgram(number: number, program: DataOf<typeof MaterialProgram>): void {
@@ -145,9 +149,9 @@ export class PathJob {
   private programFor(materialVariant: PlacedMaterialVariant): DataOf<typeof MaterialProgram> {
     const { features } = materialVariant;
     return {
-      material: this.submeshes.block.address + materialVariant.offset,
-      stops: this.features.alpha && mayLetPass(features) ? anyHitKernel(this.scope, materialVariant) : 0,
-      locate: locateKernel(varyingsOf(features, !features.unlit, true)),
+      material: materialVariant.address,
+      anyHit: this.features.alpha && needsAnyHit(features) ? anyHitKernel(this.scope, materialVariant) : 0,
+      interpolate: interpolateKernel(varyingsOf(features, !features.unlit, true)),
       shade: shadeKernel(this.scope, materialVariant, this.features.fog),
       emit: emits(materialVariant) ? emitKernel(this.scope, materialVariant) : 0,
       lit: Number(!features.unlit),
@@ -155,7 +159,7 @@ export class PathJob {
     };
   }
 
-  /** Waits for the textures, and works out where the light is. */
+  /** Waits for the textures, and builds the distributions that lights are sampled from. */
   async prepare(): Promise<void> {
     const { scope, threads } = this;
     await this.texturesReady;
@@ -171,12 +175,12 @@ export class PathJob {
     return runKernel(waveKernel(this.features), [this.address, first, count], this.tiles, this.threads);
   }
 
-  /** Makes the threads pass over the tiles that they have not begun. */
+  /** Makes the threads skip the tiles that they have not begun. */
   cancel(): void {
     this.write({ cancelled: 1 });
   }
 
   get sawSubject(): boolean {
-    return heapView().getInt32(this.address + JobRecord.offsets.sawSubject, true) !== 0;
+    return heapView().getInt32(this.address + IntegratorRecord.offsets.sawSubject, true) !== 0;
   }
 }

@@ -1,4 +1,4 @@
-/** Emissive triangles as lights. An instance is drawn by its power, then one of its triangles, then a point on that. */
+/** Emissive triangles as area lights. An instance is sampled in proportion to its power, then one of its triangles, then a point on that. */
 import {
   callKernel,
   F32,
@@ -15,26 +15,27 @@ import {
   Vec3,
   variable,
   when,
-} from '../../kernel/index.js';
-import { InstanceRecord, PRIMITIVE_KINDS, SubmeshFlag, SubmeshRecord } from '../../prepare/records.js';
-import type { PlacedMaterialVariant, SubmeshTable } from '../../prepare/submesh-table.js';
-import { Block, type ResourceScope } from '../../runtime/block.js';
-import { runKernel } from '../../runtime/derived.js';
-import { heapArray, heapView } from '../../runtime/heap.js';
-import type { Slot } from '../../runtime/kernel-table.js';
-import { kernel } from '../../runtime/kernels.js';
-import { Brdf } from '../../shading/bsdf/brdf.js';
-import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
-import { MaterialInputs } from '../../shading/material-inputs.js';
-import { MaterialRecord } from '../../shading/material-record.js';
-import { coverageOf } from '../bvh/any-hit.js';
-import { submeshOf, surfacePoint } from '../bvh/hit-attributes.js';
-import { MaterialProgram } from '../bvh/traversal-records.js';
-import { accumulate, chanceOf, sampleDiscrete } from './distribution.js';
-import { pointsAt } from './hit-points.js';
-import { type PathPacket, Records, readVectors, writeVectors } from './path-packet.js';
-import { heldStageKernel, type Stage, stageOnThread } from './path-records.js';
-import { Pair } from './sobol.js';
+} from '../../../kernel/index.js';
+import type { PlacedMaterialVariant } from '../../../prepare/material-table.js';
+import { InstanceRecord, PRIMITIVE_KINDS, SubmeshFlag, SubmeshRecord } from '../../../prepare/records.js';
+import type { SubmeshTable } from '../../../prepare/submesh-table.js';
+import { Block, type ResourceScope } from '../../../runtime/block.js';
+import { runKernel } from '../../../runtime/derived.js';
+import { heapArray, heapView } from '../../../runtime/heap.js';
+import type { Slot } from '../../../runtime/kernel-table.js';
+import { kernel } from '../../../runtime/kernels.js';
+import { Brdf } from '../../../shading/bsdf/brdf.js';
+import { evaluateMaterial } from '../../../shading/bsdf/bsdf-parameters.js';
+import { MaterialInputs } from '../../../shading/material-inputs.js';
+import { MaterialRecord } from '../../../shading/material-record.js';
+import { coverageOf } from '../../bvh/any-hit.js';
+import { submeshOf, surfacePoint } from '../../bvh/hit-attributes.js';
+import { MaterialProgram } from '../../bvh/traversal-records.js';
+import { pointsAt } from '../hit-points.js';
+import { type PathPacket, Records, readVectors, writeVectors } from '../path-packet.js';
+import { heldStageKernel, type Stage, stageOnThread } from '../path-records.js';
+import { Pair } from '../sobol.js';
+import { accumulate, probabilityOf, sampleDiscrete } from './distribution.js';
 
 const TRIANGLES_PER_ITEM = 1024;
 
@@ -55,21 +56,21 @@ export function emitKernel(scope: ResourceScope, { features, variant }: PlacedMa
 }
 
 const programOf = ({ scratch }: Stage, materialVariant: I32) =>
-  MaterialProgram.at(scratch.walk.programs.get(), materialVariant);
+  MaterialProgram.at(scratch.traversal.programs.get(), materialVariant);
 
-/** Locates points on emitters, and returns their material variants. */
-function locateEmitters(stage: Stage, u: F32x4, v: F32x4, instance: I32x4, triangle: I32x4): I32x4 {
-  const { walk, emitterHits, emitterPoints } = stage.scratch;
+/** Interpolates points on emitters, and returns their material variants. */
+function interpolateEmitters(stage: Stage, u: F32x4, v: F32x4, instance: I32x4, triangle: I32x4): I32x4 {
+  const { traversal, emitterHits, emitterPoints } = stage.scratch;
   new Records(LANES.map((lane) => emitterHits.at(lane))).setWords(
     (hit) => hit,
     [u.as(I32x4), v.as(I32x4), instance, triangle],
   );
   return LANES.reduce((materialVariants, lane) => {
     const [hit, point] = [emitterHits.at(lane), emitterPoints.at(lane)];
-    const materialVariant = submeshOf(walk, hit).materialVariant.get();
+    const materialVariant = submeshOf(traversal, hit).materialVariant.get();
     callKernel(
-      programOf(stage, materialVariant).locate.get(),
-      walk.place.address,
+      programOf(stage, materialVariant).interpolate.get(),
+      traversal.place.address,
       hit.place.address,
       point.place.address,
     );
@@ -85,7 +86,10 @@ function emissionOf(stage: Stage, materialVariants: I32x4, view: Vec3): Vec3 {
   loop((done) => {
     done(waiting.get().any().not());
     const first = waiting.get().bits().trailingZeros();
-    const materialVariant = submeshOf(stage.scratch.walk, stage.scratch.emitterHits.at(first)).materialVariant.get();
+    const materialVariant = submeshOf(
+      stage.scratch.traversal,
+      stage.scratch.emitterHits.at(first),
+    ).materialVariant.get();
     stage.call(programOf(stage, materialVariant).emit.get(), programOf(stage, materialVariant).material.get());
     emitted.setWhere(materialVariants.eq(materialVariant), readVectors(stage.scratch.emitted));
     waiting.update((old) => old.andNot(materialVariants.eq(materialVariant)));
@@ -94,26 +98,33 @@ function emissionOf(stage: Stage, materialVariants: I32x4, view: Vec3): Vec3 {
 }
 
 /** For each lane's instance, the distribution over its triangles, the number of its first, and how many it has. */
-function trianglesOf({ job, scratch: { walk } }: Stage, instance: I32x4): { table: I32x4; first: I32x4; count: I32x4 } {
+function trianglesOf(
+  { integrator, scratch: { traversal } }: Stage,
+  instance: I32x4,
+): { table: I32x4; first: I32x4; count: I32x4 } {
   const read = (addresses: I32x4): I32x4 => gather(pointers(addresses));
-  const submesh = read(instance.mul(InstanceRecord.size).add(walk.instances.get().add(InstanceRecord.offsets.submesh)));
-  const record = submesh.mul(SubmeshRecord.size).add(walk.submeshes.get());
+  const submesh = read(
+    instance.mul(InstanceRecord.size).add(traversal.instances.get().add(InstanceRecord.offsets.submesh)),
+  );
+  const record = submesh.mul(SubmeshRecord.size).add(traversal.submeshes.get());
   return {
-    table: read(submesh.shl(2).add(job.emittingTriangles.get())),
+    table: read(submesh.shl(2).add(integrator.emittingTriangles.get())),
     // Multiplying by the inverse of 3 modulo 2 to the 32 divides exactly.
     first: read(record.add(SubmeshRecord.offsets.firstCorner)).mul(0xaaaaaaab),
     count: read(record.add(SubmeshRecord.offsets.primitives)),
   };
 }
 
-/** The chance that `sampleEmitter` picks these triangles, which must have an emitting material variant. */
-export function emitterChance(stage: Stage, instance: I32x4, triangle: I32x4): F32x4 {
-  const chance = variable(F32x4.of(0));
-  when(stage.job.emittingInstances.get(), () => {
+/** The probability that `sampleEmitter` picks these triangles, which must have an emitting material variant. */
+export function emitterProbability(stage: Stage, instance: I32x4, triangle: I32x4): F32x4 {
+  const probability = variable(F32x4.of(0));
+  when(stage.integrator.emittingInstances.get(), () => {
     const { table, first } = trianglesOf(stage, instance);
-    chance.set(chanceOf(stage.job.emittingInstances.get(), instance).mul(chanceOf(table, triangle.sub(first))));
+    probability.set(
+      probabilityOf(stage.integrator.emittingInstances.get(), instance).mul(probabilityOf(table, triangle.sub(first))),
+    );
   });
-  return chance.get();
+  return probability.get();
 }
 
 export function sampleEmitter(
@@ -122,13 +133,13 @@ export function sampleEmitter(
   position: Vec3,
   clearance: F32x4,
 ): { direction: Vec3; distance: F32x4; radiance: Vec3; density: F32x4 } {
-  const { job, scratch } = stage;
+  const { integrator, scratch } = stage;
   const [choice, within] = [sequence.pair(Pair.emitter, bounce), sequence.pair(Pair.emitterPoint, bounce)];
-  const instance = sampleDiscrete(job.emittingInstances.get(), job.instanceCount.get(), choice.x);
+  const instance = sampleDiscrete(integrator.emittingInstances.get(), integrator.instanceCount.get(), choice.x);
   const { table, first, count } = trianglesOf(stage, instance.index);
   const triangle = sampleDiscrete(table, count, choice.y);
   const root = within.x.sqrt();
-  const materialVariants = locateEmitters(
+  const materialVariants = interpolateEmitters(
     stage,
     root.mul(within.y),
     root.mul(within.y.oneMinus()),
@@ -147,18 +158,18 @@ export function sampleEmitter(
     direction,
     distance: distance.mul(1 - 2 ** -16).sub(face.w.add(clearance).mul(2).div(cosine.abs())),
     radiance: emissionOf(stage, materialVariants, direction.neg()).where(shines, 0),
-    density: instance.chance.mul(triangle.chance).mul(distance.square()).div(measures.z.mul(cosine.abs())),
+    density: instance.probability.mul(triangle.probability).mul(distance.square()).div(measures.z.mul(cosine.abs())),
   };
 }
 
 /** Estimates each triangle's power at four points, with textures blurred to cover it. */
 function weighKernel(): Slot {
-  const parameters = { item: I32, thread: I32, job: I32, instance: I32, first: I32, count: I32, weights: I32 };
-  return kernel('weighEmitters', 0, parameters, ({ item, thread, job, instance, first, count, weights }) => {
-    const stage = stageOnThread(job, thread);
+  const parameters = { item: I32, thread: I32, integrator: I32, instance: I32, first: I32, count: I32, weights: I32 };
+  return kernel('weighEmitters', 0, parameters, ({ item, thread, integrator, instance, first, count, weights }) => {
+    const stage = stageOnThread(integrator, thread);
     const [u, v] = [F32x4.of([1, 4, 1, 2]).div(6), F32x4.of([1, 1, 4, 2]).div(6)];
     forRange(item.mul(TRIANGLES_PER_ITEM), item.add(1).mul(TRIANGLES_PER_ITEM).min(count), 1, (triangle) => {
-      const materialVariants = locateEmitters(stage, u, v, I32x4.of(instance), I32x4.of(triangle.add(first)));
+      const materialVariants = interpolateEmitters(stage, u, v, I32x4.of(instance), I32x4.of(triangle.add(first)));
       const points = pointsAt(stage.scratch.emitterPoints);
       const area = points.get((point) => point.measures).z;
       for (const point of points.records) point.normal.at(3).set(area.sqrt().lane(0));
@@ -169,7 +180,7 @@ function weighKernel(): Slot {
   });
 }
 
-/** The instances of a job, pinned. */
+/** The instances of a picture, pinned. */
 export interface Instances {
   readonly address: number;
   readonly count: number;
@@ -177,9 +188,9 @@ export interface Instances {
   readonly hidden: number;
 }
 
-/** Returns the job's fields for emitters, or undefined if nothing emits. */
+/** Returns the `IntegratorRecord`'s fields for emitters, or undefined if nothing emits. */
 export async function tabulateEmitters(
-  job: number,
+  integrator: number,
   { submeshes, materialVariants }: SubmeshTable,
   instances: Instances,
   scope: ResourceScope,
@@ -203,11 +214,11 @@ export async function tabulateEmitters(
       (sum, entry) => sum + entry * entry,
       0,
     );
-    // A part is weighed on its first instance that has any area.
+    // A submesh is weighed on its first instance that has any area.
     if (!unitPowers.has(submesh) && stretch > 0 && stretch < Infinity) {
       const { primitives, firstCorner = 0 } = submeshes[submesh].record;
       const table = scope.allocate((primitives + 1) * 4);
-      const values = [job, instance, firstCorner / 3, primitives, table + 4];
+      const values = [integrator, instance, firstCorner / 3, primitives, table + 4];
       await runKernel(weighKernel(), values, Math.ceil(primitives / TRIANGLES_PER_ITEM), threads);
       unitPowers.set(submesh, accumulate(heapArray(Float32Array, table, primitives + 1)) / stretch);
       heapView().setUint32(emittingTriangles + submesh * 4, table, true);

@@ -1,4 +1,7 @@
-/** The environment as a light: a grid over it, whose cells are drawn by their brightness. */
+/**
+ * Importance sampling of the environment, by a piecewise-constant distribution over an equirectangular grid, and the
+ * miss kernel that adds its light to escaping paths.
+ */
 import {
   atan2,
   cosTurns,
@@ -13,17 +16,17 @@ import {
   Vec2,
   Vec3,
   variable,
-} from '../../kernel/index.js';
-import { sinCos } from '../../math/elementary.js';
-import type { ResourceScope } from '../../runtime/block.js';
-import { runKernel } from '../../runtime/derived.js';
-import { heapArray, heapView } from '../../runtime/heap.js';
-import type { Slot } from '../../runtime/kernel-table.js';
-import { kernel } from '../../runtime/kernels.js';
-import { LightingRecord, type LightingView, skyRadiance } from '../../shading/lights/lighting.js';
-import { accumulate, chanceOf, sampleDiscrete } from './distribution.js';
-import { PathPacket, powerHeuristic } from './path-packet.js';
-import { type JobView, PathFlag, stageKernel, type TraceFeatures } from './path-records.js';
+} from '../../../kernel/index.js';
+import { sinCos } from '../../../math/elementary.js';
+import type { ResourceScope } from '../../../runtime/block.js';
+import { runKernel } from '../../../runtime/derived.js';
+import { heapArray, heapView } from '../../../runtime/heap.js';
+import type { Slot } from '../../../runtime/kernel-table.js';
+import { kernel } from '../../../runtime/kernels.js';
+import { LightingRecord, type LightingView, skyRadiance } from '../../../shading/lights/lighting.js';
+import { PathPacket, powerHeuristic } from '../path-packet.js';
+import { type IntegratorView, PathFlag, stageKernel, type TraceFeatures } from '../path-records.js';
+import { accumulate, probabilityOf, sampleDiscrete } from './distribution.js';
 
 const [COLUMNS, ROWS] = [256, 128];
 const ROW_BYTES = (COLUMNS + 1) * 4;
@@ -45,20 +48,24 @@ function directionAt(place: Vec2): Vec3 {
 
 const sineOf = ({ x, z }: Vec3): F32x4 => x.square().add(z.square()).sqrt();
 
-function perSolidAngle(cellChance: F32x4, direction: Vec3): F32x4 {
-  return cellChance.mul((COLUMNS * ROWS) / (2 * Math.PI * Math.PI)).div(sineOf(direction).max(1e-6));
+function perSolidAngle(cellProbability: F32x4, direction: Vec3): F32x4 {
+  return cellProbability.mul((COLUMNS * ROWS) / (2 * Math.PI * Math.PI)).div(sineOf(direction).max(1e-6));
 }
 
-export function sampleSky(job: JobView, random: Vec2): { direction: Vec3; density: F32x4 } {
-  const row = sampleDiscrete(job.skyCells.get(), ROWS, random.y);
-  const column = sampleDiscrete(row.index.mul(ROW_BYTES).add(job.skyCells.get().add(FIRST_ROW)), COLUMNS, random.x);
+export function sampleSky(integrator: IntegratorView, random: Vec2): { direction: Vec3; density: F32x4 } {
+  const row = sampleDiscrete(integrator.skyCells.get(), ROWS, random.y);
+  const column = sampleDiscrete(
+    row.index.mul(ROW_BYTES).add(integrator.skyCells.get().add(FIRST_ROW)),
+    COLUMNS,
+    random.x,
+  );
   const direction = directionAt(
     new Vec2(column.index.toFloat().add(column.rest), row.index.toFloat().add(row.rest)),
   ).normalize();
-  return { direction, density: perSolidAngle(row.chance.mul(column.chance), direction) };
+  return { direction, density: perSolidAngle(row.probability.mul(column.probability), direction) };
 }
 
-export function skyDensity(job: JobView, direction: Vec3): F32x4 {
+export function skyDensity(integrator: IntegratorView, direction: Vec3): F32x4 {
   const cellOf = (share: F32x4, count: number): I32x4 =>
     share
       .mul(count)
@@ -72,8 +79,8 @@ export function skyDensity(job: JobView, direction: Vec3): F32x4 {
       .fract(),
     COLUMNS,
   );
-  const inRow = chanceOf(row.mul(ROW_BYTES).add(job.skyCells.get().add(FIRST_ROW)), column);
-  return perSolidAngle(chanceOf(job.skyCells.get(), row).mul(inRow), direction);
+  const inRow = probabilityOf(row.mul(ROW_BYTES).add(integrator.skyCells.get().add(FIRST_ROW)), column);
+  return perSolidAngle(probabilityOf(integrator.skyCells.get(), row).mul(inRow), direction);
 }
 
 /** Measures one row of cells. Lookups reach each cell's edges, where filtering spreads a neighbour's light. */
@@ -128,14 +135,16 @@ export async function tabulateSky(
 /** Ends the paths of a group that have left the scene. */
 export function missKernel({ studio, rotated, skybox, sky }: TraceFeatures): Slot {
   return stageKernel('shadeMisses', [studio, rotated, skybox, sky], (stage) => {
-    const { job, scratch } = stage;
+    const { integrator, scratch } = stage;
     const paths = new PathPacket(stage);
     const [direction, throughput] = [paths.get((path) => path.ray.direction).xyz, paths.get((path) => path.throughput)];
     const fromCamera = paths.bounce.eq(0);
     const shown = fromCamera.not().or(I32x4.of(Number(skybox)).ne(0));
-    const background = job.background.vec4().where(paths.has(PathFlag.onlyThrough), 0);
-    const radiance = radianceOfSky(job.lighting, { studio, rotated }, direction).mul(background.w.oneMinus());
-    const weight = sky ? fromCamera.select(F32x4.of(1), powerHeuristic(throughput.w, skyDensity(job, direction))) : 1;
+    const background = integrator.background.vec4().where(paths.has(PathFlag.onlyThrough), 0);
+    const radiance = radianceOfSky(integrator.lighting, { studio, rotated }, direction).mul(background.w.oneMinus());
+    const weight = sky
+      ? fromCamera.select(F32x4.of(1), powerHeuristic(throughput.w, skyDensity(integrator, direction)))
+      : 1;
     paths.addLight(radiance.mul(weight).add(background.xyz).mul(throughput.xyz).where(shown, 0), shown, 1);
     paths.setGuideAlbedo(
       paths.has(PathFlag.guiding).andNot(fromCamera),

@@ -1,9 +1,9 @@
-/** Discrete distributions, stored as the running totals from 0 to 1 before and after each entry. */
-import { F32x4, gather, I32x4, type IntLike, loop, pointers, variable } from '../../kernel/index.js';
+/** Discrete distributions, stored as cumulative distribution functions and sampled by binary search. */
+import { F32x4, gather, I32x4, type IntLike, loop, pointers, variable } from '../../../kernel/index.js';
 
 /**
  * Turns the weights in `totals`, from its second place on, into a distribution, and returns their sum.
- * If that is 0, every entry has no chance.
+ * If that is 0, every probability is 0.
  */
 export function accumulate(totals: Float32Array): number {
   let whole = 0;
@@ -18,16 +18,16 @@ export function accumulate(totals: Float32Array): number {
 
 const totalBefore = (table: IntLike, index: I32x4): F32x4 => gather(pointers(index.shl(2).add(table))).as(F32x4);
 
-export function chanceOf(table: IntLike, index: I32x4): F32x4 {
+export function probabilityOf(table: IntLike, index: I32x4): F32x4 {
   return totalBefore(table, index.add(1)).sub(totalBefore(table, index));
 }
 
-/** The entry that `random` falls in, its chance, and where in it that was: a fresh number from 0 to 1. */
+/** The entry that `random` falls in, its probability, and where in it that was: a fresh number from 0 to 1. */
 export function sampleDiscrete(
   table: IntLike,
   count: IntLike,
   random: F32x4,
-): { index: I32x4; chance: F32x4; rest: F32x4 } {
+): { index: I32x4; probability: F32x4; rest: F32x4 } {
   const [low, size] = [variable(I32x4.of(0)), variable(I32x4.of(count))];
   loop((found) => {
     const half = size.get().shr(1);
@@ -38,6 +38,6 @@ export function sampleDiscrete(
   });
   const index = low.get();
   const before = totalBefore(table, index);
-  const chance = totalBefore(table, index.add(1)).sub(before);
-  return { index, chance, rest: random.sub(before).div(chance).saturate() };
+  const probability = totalBefore(table, index.add(1)).sub(before);
+  return { index, probability, rest: random.sub(before).div(probability).saturate() };
 }

@@ -1,0 +1,180 @@
+/** Splits a mesh into submeshes: one for each range with its own material, and one for the lines that its style adds. */
+import type { Style } from '../frame/picture-options.js';
+import type { DataOf } from '../kernel/index.js';
+import { Block } from '../runtime/block.js';
+import { heapArray } from '../runtime/heap.js';
+import { emptyExtent, include } from '../scene/geometry/extent.js';
+import { CORNERS, type Geometry, type SurfaceRange } from '../scene/geometry/geometry.js';
+import { rangeBox } from '../scene/geometry/vertex-extent.js';
+import type { Identifier } from '../scene/nodes/identified.js';
+import { MaterialMulti } from '../scene/nodes/lists/material-multi.js';
+import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
+import type { Surface } from '../scene/nodes/surface.js';
+import { tangentUvSet, transmits } from '../shading/material-record.js';
+import { edgesOf } from './edges.js';
+import type { MaterialSpec } from './material-spec.js';
+import type { MaterialEntry, MaterialTable, PlacedMaterialVariant } from './material-table.js';
+import { PRIMITIVE_KINDS, type StreamRecord, SubmeshFlag, type SubmeshRecord } from './records.js';
+import { forEdges, type ShaderUses } from './shader-use.js';
+import type { Sources } from './sources.js';
+import { generatedTangents } from './tangents.js';
+
+export interface Submesh {
+  readonly record: DataOf<typeof SubmeshRecord> & {
+    readonly primitives: number;
+    readonly kind: number;
+    readonly flags: number;
+    readonly materialVariant: number;
+  };
+  readonly surface: Surface | null;
+}
+
+/** What the meshes of one update share. */
+export interface SubmeshContext {
+  readonly materials: MaterialTable;
+  readonly shaderUses: ShaderUses;
+  /** For meshes that have no style of their own. */
+  readonly style: Style;
+  readonly lineSpec: MaterialSpec;
+}
+
+let defaults: number | undefined;
+
+/** What a missing array reads as: four zeros, or four ones. */
+function defaultStream(value: 0 | 1): DataOf<typeof StreamRecord> {
+  if (defaults === undefined) {
+    defaults = Block.permanent(32);
+    heapArray(Float32Array, defaults, 8).fill(0).fill(1, 4);
+  }
+  return { address: defaults + value * 16, stride: 0 };
+}
+
+function kindOf(mode: PrimitiveMode, indexed: boolean): number {
+  return PRIMITIVE_KINDS.findIndex((kind) => kind.mode === mode && kind.indexed === indexed);
+}
+
+function materialPicker({ material }: Mesh): (identifier: Identifier) => BaseMaterial | null {
+  if (!(material instanceof MaterialMulti)) return () => material;
+  const byIdentifier = new Map(material.items.toReversed().map((item) => [item.identifier, item]));
+  return (identifier) => byIdentifier.get(identifier) ?? null;
+}
+
+/** Adds the flags that follow from a material variant. */
+function withVariantFlags(flags: number, { features, holdout, shaders }: PlacedMaterialVariant): number {
+  const inTransmissionBuffer = flags & SubmeshFlag.inPicture && (holdout || !transmits(features));
+  return (
+    flags |
+    { opaque: 0, mask: SubmeshFlag.masked, blend: SubmeshFlag.blended }[features.alphaMode] |
+    (inTransmissionBuffer ? SubmeshFlag.inTransmissionBuffer : 0) |
+    (shaders && shaders.vertex !== null ? SubmeshFlag.vertexShaded : 0)
+  );
+}
+
+function vertexArrays(geometry: Geometry, sources: Sources): DataOf<typeof SubmeshRecord> {
+  const { positions, normals, tangents, uvs, uvs1, colors, colorComponents } = geometry;
+  const stream = (block: Block | undefined, components: number, missing: 0 | 1): DataOf<typeof StreamRecord> =>
+    block ? { address: sources.use(block), stride: components * 4 } : defaultStream(missing);
+  return {
+    positions: sources.use(positions),
+    normals: normals ? sources.use(normals) : 0,
+    // glTF has tangents ignored on a mesh without normals.
+    tangents: stream(normals && tangents, 4, 0),
+    uvs: [stream(uvs, 2, 0), stream(uvs1, 2, 0)],
+    colors: stream(colors, colorComponents, 1),
+  };
+}
+
+function rangeRecord(
+  geometry: Geometry,
+  range: SurfaceRange,
+  { index, variant }: MaterialEntry,
+  flags: number,
+  sources: Sources,
+): Submesh['record'] {
+  const { mode, positions, indices, normals } = geometry;
+  const { min, max } = rangeBox(geometry, range);
+  const uvSet = tangentUvSet(variant.features);
+  const uvs = uvSet === 1 ? geometry.uvs1 : geometry.uvs;
+  const generate = uvSet !== undefined && !(normals && geometry.tangents) && uvs && mode === 'triangles';
+  return {
+    boxMin: min,
+    boxMax: max,
+    indices: indices ? sources.use(indices) : 0,
+    firstCorner: range.start,
+    primitives: range.length / CORNERS[mode],
+    kind: kindOf(mode, indices !== undefined),
+    flags: withVariantFlags(flags, variant) | (generate ? SubmeshFlag.cornerTangents : 0),
+    materialVariant: index,
+    ...vertexArrays(geometry, sources),
+    ...(generate && {
+      tangents: {
+        address: sources.useDerived(generatedTangents(geometry, uvs, sources.threads), positions),
+        stride: 16,
+      },
+    }),
+  };
+}
+
+function edgeRecord(
+  geometry: Geometry,
+  lines: Block,
+  { index, variant }: MaterialEntry,
+  sources: Sources,
+): Submesh['record'] {
+  const box = emptyExtent();
+  for (const range of geometry.ranges) include(box, rangeBox(geometry, range));
+  return {
+    boxMin: box.min,
+    boxMax: box.max,
+    indices: sources.use(lines),
+    firstCorner: 0,
+    primitives: lines.size / 8,
+    kind: kindOf('lines', true),
+    flags: withVariantFlags(SubmeshFlag.inPicture, variant),
+    materialVariant: index,
+    ...vertexArrays(geometry, sources),
+  };
+}
+
+/** Each comes with the material variant that was acquired for it. `sources` is told of the blocks that they read. */
+export function submeshesOf(
+  mesh: Mesh,
+  { materials, shaderUses, lineSpec, style: frameStyle }: SubmeshContext,
+  sources: Sources,
+): (Submesh & { readonly material: MaterialEntry })[] {
+  const geometry = mesh.drawnGeometry();
+  if (!geometry) return [];
+  const triangles = geometry.mode === 'triangles';
+  const style = triangles ? (mesh.style ?? frameStyle) : 'shaded';
+  const [materialOf, shadersOf] = [materialPicker(mesh), shaderUses.picker(mesh, geometry, sources)];
+  const [holdout, helper] = [style === 'hidden-line', !mesh.inPasses];
+  const flags =
+    (style === 'wireframe' ? 0 : SubmeshFlag.inPicture) |
+    (helper ? 0 : SubmeshFlag.inPasses) |
+    (mesh.castShadow && triangles && (style === 'shaded' || style === 'edges') ? SubmeshFlag.castsShadow : 0);
+
+  const submeshes = geometry.ranges.map((range) => {
+    const spec = materials.specOf(materialOf(range.identifier));
+    const unlit = spec.unlit || (!triangles && !geometry.normals);
+    const use = {
+      vertexColors: geometry.colors !== undefined,
+      unlit,
+      holdout,
+      helper,
+      shaders: shadersOf(range.identifier),
+    };
+    const material = materials.acquire(spec, use, sources.threads);
+    const sides = spec.doubleSided || holdout ? SubmeshFlag.doubleSided : 0;
+    return { record: rangeRecord(geometry, range, material, flags | sides, sources), surface: range.surface, material };
+  });
+
+  const lines = style === 'shaded' ? undefined : edgesOf(geometry.pose?.rest ?? geometry, style === 'edges');
+  if (lines?.size) {
+    const shaders = forEdges(shadersOf(geometry.ranges[0]?.identifier));
+    const use = { vertexColors: false, unlit: true, holdout: false, helper, shaders };
+    const material = materials.acquire(lineSpec, use, sources.threads);
+    submeshes.push({ record: edgeRecord(geometry, lines, material, sources), surface: null, material });
+  }
+  return submeshes;
+}

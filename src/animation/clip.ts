@@ -1,15 +1,19 @@
-import { checkOptions, finite, oneOf, reject } from '../checks.js';
-import { optionalReferences, type StoredAttribute } from '../scene/graph/attributes.js';
+import { checkOptions, finite, oneOf, reject, text } from '../checks.js';
+import { nodeOf, optionalReferences, type StoredAttribute } from '../scene/graph/attributes.js';
 import { declareAttributes } from '../scene/graph/schema.js';
 import { isNumberList } from '../scene/nodes/data-array.js';
-import { Mesh } from '../scene/nodes/mesh.js';
 import { Node, type NodeOptions } from '../scene/nodes/node.js';
-import { type Object3D, spatialNode } from '../scene/nodes/object-3d.js';
-import { type AnimatedProperty, type Interpolation, type Track, valueAt } from './track.js';
+import { type Binding, bindingOf } from './binding.js';
+import { allows, checkValue } from './moving.js';
+import { type Interpolation, keyAt, keyValue, type Track, valueAt, valueWithinKeys } from './track.js';
 
 export interface TrackOptions {
-  target: Object3D;
-  property: AnimatedProperty;
+  target: Node;
+  /**
+   * Any number, vector or colour of the target, or one part of it, as in a tween: `'quaternion'`, `'position.y'`,
+   * `'baseColor'`. A flag, such as `'visible'`, is on unless its value is 0, and always steps.
+   */
+  property: string;
   /** The default is linear. */
   interpolation?: Interpolation;
   /** In seconds, never falling. */
@@ -22,10 +26,12 @@ export interface ClipOptions extends NodeOptions {
   tracks: readonly TrackOptions[];
 }
 
-const VALUE_SIZES = { position: 3, quaternion: 4, scale: 3, morphWeights: undefined };
+type BoundTrack = Track & Binding;
+
+const anyNode = nodeOf<Node>('a node', Node);
 
 /** Tracks often share their arrays, and so do their copies here. */
-function trackChecker(): (options: TrackOptions) => Track {
+function trackChecker(): (options: TrackOptions) => BoundTrack {
   const copies = new Map<unknown, Float32Array>();
   const floats = (value: unknown, name: string): Float32Array => {
     const copy = copies.get(value) ?? (isNumberList(value) ? new Float32Array(value) : undefined);
@@ -34,24 +40,26 @@ function trackChecker(): (options: TrackOptions) => Track {
     return copy;
   };
   const checks = {
-    target: spatialNode,
-    property: (value: unknown) => value,
+    target: anyNode,
+    property: text,
     interpolation: oneOf('step', 'linear', 'cubic'),
     times: floats,
     values: floats,
   };
   return (options) => {
-    const { target, interpolation = 'linear', times, values } = checkOptions(options, checks);
-    const property = oneOf(...(Object.keys(VALUE_SIZES) as AnimatedProperty[]))(options.property, 'property');
-    if (!target || (property === 'morphWeights' && !(target instanceof Mesh)))
-      reject('target', `a node that has ${property}`, target);
+    const { target, property, interpolation = 'linear', times, values } = checkOptions(options, checks);
+    if (!target || !property) return reject('a track', 'a target and a property of it', options);
+    const binding = bindingOf(target, property);
     if (!times?.length || times.some((time, key) => time < times[key - 1]))
       reject('times', 'one or more, never falling', options.times);
     const size = (values?.length ?? 0) / times.length / (interpolation === 'cubic' ? 3 : 1);
-    if (!values || size !== (VALUE_SIZES[property] ?? Math.ceil(size))) {
+    if (!values || !(binding.sizes?.includes(size) ?? Number.isInteger(size))) {
       reject('the number of values', `a ${property} for each of ${times.length} ${interpolation} keys`, values?.length);
     }
-    return { property, interpolation, times, values };
+    const track = { ...binding, property, interpolation, times, values };
+    for (let key = 0; binding.hasRange && key < times.length; key++)
+      checkValue(target, binding.attribute, binding.valueFor(target, keyValue(track, key)));
+    return track;
   };
 }
 
@@ -64,9 +72,9 @@ function trackChecker(): (options: TrackOptions) => Track {
  */
 export class Clip extends Node {
   /** The node that each track moves, or null once that is destroyed. */
-  declare targets: readonly (Object3D | null)[];
+  declare targets: readonly (Node | null)[];
   /** @internal */
-  declare keyframes: readonly Track[];
+  declare keyframes: readonly BoundTrack[];
 
   constructor(parent: Node, options: ClipOptions) {
     super(parent, options);
@@ -89,13 +97,29 @@ export class Clip extends Node {
     finite(time, 'time');
     const { targets } = this;
     this.keyframes.forEach((track, index) => {
-      const value = valueAt(track, time);
-      if (targets[index] && (track.property !== 'quaternion' || value.some(Boolean)))
-        Reflect.set(targets[index], track.property, value);
+      const [target, { attribute, valueFor }] = [targets[index], track];
+      if (!target) return;
+      const value = valueFor(target, valueAt(track, track.isFlag ? track.times[keyAt(track.times, time)] : time));
+      if (value === undefined) return;
+      const isAllowed = !track.hasRange || allows(target, attribute, value);
+      Reflect.set(target, attribute, isAllowed ? value : valueFor(target, valueWithinKeys(track, time)));
     });
+  }
+
+  /** @internal Returns a function that puts all that it animates back as it is now. */
+  remember(): () => void {
+    const saved = this.targets.flatMap((target, index) => {
+      const { attribute } = this.keyframes[index];
+      // The transform as it is stored, since its views do not read back exactly.
+      const names = target?.isSpatial ? [attribute, 'localTransform'] : [attribute];
+      return target ? names.map((name) => ({ target, name, value: Reflect.get(target, name) })) : [];
+    });
+    return () => {
+      for (const { target, name, value } of saved) if (!target.destroyed) Reflect.set(target, name, value);
+    };
   }
 }
 
-const keyframes: StoredAttribute<readonly Track[]> = { column: 'deep', initial: [] };
+const keyframes: StoredAttribute<readonly BoundTrack[]> = { column: 'deep', initial: [] };
 
-declareAttributes(Clip, 'Clip', { keyframes, targets: optionalReferences(spatialNode) });
+declareAttributes(Clip, 'Clip', { keyframes, targets: optionalReferences(anyNode) });

@@ -17,14 +17,14 @@ function valuesAt(channels: readonly Channel[], share: number): Map<string, unkn
 }
 
 /** Throws what the node would, for a value out of its range. */
-function check(node: Node, name: string, value: unknown): void {
+export function checkValue(node: Node, name: string, value: unknown): void {
   const attribute = node.schema.attributes.get(name);
   if (attribute?.column !== 'view') attribute?.accept?.(value, name, node);
 }
 
-function allows(node: Node, name: string, value: unknown): boolean {
+export function allows(node: Node, name: string, value: unknown): boolean {
   try {
-    check(node, name, value);
+    checkValue(node, name, value);
     return true;
   } catch (error) {
     if (error instanceof NinuaError) return false;
@@ -35,7 +35,7 @@ function allows(node: Node, name: string, value: unknown): boolean {
 /** Checks that the node takes both ends, and the fractions between them. */
 export function checkWay(node: Node, channels: readonly Channel[]): void {
   for (const share of [0, 1, IRRATIONAL_SHARE])
-    for (const [name, value] of valuesAt(channels, share)) check(node, name, value);
+    for (const [name, value] of valuesAt(channels, share)) checkValue(node, name, value);
 }
 
 /** An ease that overshoots is held at the end of the way where an attribute allows no more. */

@@ -27,7 +27,7 @@ export class Property {
   ) {
     const [attribute, ...rest] = path.split('.');
     const whole: unknown = node.schema.attributes.has(attribute) ? Reflect.get(node, attribute) : null;
-    const refuse = (): never => reject(`what is tweened in ${node.label}`, 'a number, vector or colour of its', path);
+    const refuse = (): never => reject(`what is animated in ${node.label}`, 'a number, vector or colour of its', path);
     if (whole === null || whole === undefined) refuse();
     this.attribute = attribute;
     this.member = Object.getPrototypeOf(whole) === Object.prototype ? rest.shift() : undefined;

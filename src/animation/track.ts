@@ -1,11 +1,10 @@
 /** Keyframes and their interpolation, as in appendix C of the glTF specification. */
-import { atan2, sinCos } from '../math/elementary.js';
+import { atan2, clamp, sinCos } from '../math/elementary.js';
 
 export type Interpolation = 'step' | 'linear' | 'cubic';
-export type AnimatedProperty = 'position' | 'quaternion' | 'scale' | 'morphWeights';
 
 export interface Track {
-  readonly property: AnimatedProperty;
+  readonly property: string;
   readonly interpolation: Interpolation;
   /** In seconds, never falling. */
   readonly times: Float32Array;
@@ -13,12 +12,16 @@ export interface Track {
   readonly values: Float32Array;
 }
 
+/** Files hold times to about seven digits, so a key may be stored a little after the frame that it belongs to. */
+const TIME_TOLERANCE = 1e-6;
+
 /** The last key at or before `time`, or the first. */
-function keyAt(times: Float32Array, time: number): number {
+export function keyAt(times: ArrayLike<number>, time: number): number {
+  const latest = time + TIME_TOLERANCE * Math.max(1, Math.abs(time));
   let [low, high] = [0, times.length];
   while (high - low > 1) {
     const middle = (low + high) >> 1;
-    if (times[middle] <= time) low = middle;
+    if (times[middle] <= latest) low = middle;
     else high = middle;
   }
   return low;
@@ -34,21 +37,32 @@ export function sphericalWeights(from: number[], to: number[], share: number): [
   return [sinCos(angle * (1 - share))[0] / sine, (sign * sinCos(angle * share)[0]) / sine];
 }
 
-/** Before its first key and after its last, a track holds still. */
-export function valueAt({ property, interpolation, times, values }: Track, time: number): number[] {
+/** A key's value, or with a `side` of -1 or 1 its incoming or outgoing tangent. */
+export function keyValue({ interpolation, times, values }: Track, key: number, side = 0): number[] {
   const isCubic = interpolation === 'cubic';
   const size = values.length / times.length / (isCubic ? 3 : 1);
-  const stored = (key: number, part = 0): number[] => {
-    const start = (isCubic ? key * 3 + 1 + part : key) * size;
-    return Array.from(values.subarray(start, start + size));
-  };
+  const start = (isCubic ? key * 3 + 1 + side : key) * size;
+  return Array.from(values.subarray(start, start + size));
+}
+
+/** The value at `time`, kept between the keys on either side of it, past which a cubic may swing. */
+export function valueWithinKeys(track: Track, time: number): number[] {
+  const key = keyAt(track.times, time);
+  const [from, to] = [keyValue(track, key), keyValue(track, Math.min(key + 1, track.times.length - 1))];
+  return valueAt(track, time).map((part, at) => clamp(part, Math.min(from[at], to[at]), Math.max(from[at], to[at])));
+}
+
+/** Before its first key and after its last, a track holds still. */
+export function valueAt(track: Track, time: number): number[] {
+  const { property, interpolation, times } = track;
+  const stored = (key: number, side = 0): number[] => keyValue(track, key, side);
   const key = keyAt(times, time);
   const from = stored(key);
   if (interpolation === 'step' || key === times.length - 1 || time <= times[key]) return from;
 
   const [to, span] = [stored(key + 1), times[key + 1] - times[key]];
   const t = (time - times[key]) / span;
-  if (!isCubic) {
+  if (interpolation === 'linear') {
     const [a, b] = property === 'quaternion' ? sphericalWeights(from, to, t) : [1 - t, t];
     return from.map((part, index) => a * part + b * to[index]);
   }

@@ -46,6 +46,53 @@ describe('a clip', () => {
     expect(sample({ property: 'quaternion', values: turns }, 1.5)).toEqual(near([0, 0, 30]));
   });
 
+  it('shows each step of a flip-book at its own time, which 32 bits do not hold exactly', () => {
+    for (const fps of [24, 25, 30]) {
+      const frames = Array.from({ length: 1000 }, (_, frame) => frame);
+      const target = new Group(testScene());
+      const track = { property: 'position.x', interpolation: 'step', values: frames } as const;
+      const clip = new Clip(target, { tracks: [{ ...track, target, times: frames.map((frame) => frame / fps) }] });
+      const shownAt = (time) => {
+        clip.apply(time);
+        return target.position[0];
+      };
+      expect(frames.map((frame) => shownAt(frame / fps))).toEqual(frames);
+      expect(frames.map((frame) => shownAt((clip.duration * frame) / 999))).toEqual(frames);
+    }
+  });
+
+  it('animates any number, colour, part or flag of any node', () => {
+    const mesh = square(testScene(), {});
+    const { material } = mesh;
+    const tracks = [
+      { target: mesh, property: 'visible', values: [0, 1] },
+      { target: mesh, property: 'rotation.y', values: [0, 720] },
+      { target: material, property: 'baseColor', values: [1, 0, 0, 0, 0, 1] },
+      { target: material, property: 'baseColor.a', values: [1, 0] },
+      { target: material, property: 'roughness', values: [0, 1] },
+    ];
+    const clip = new Clip(mesh, { tracks: tracks.map((track) => ({ ...track, times: [0, 4] })) });
+    clip.apply(3);
+    expect([mesh.visible, mesh.rotation, material.baseColor, material.roughness]).toEqual([
+      false,
+      [0, 540, 0],
+      [0.25, 0, 0.75, 0.25],
+      0.75,
+    ]);
+    clip.apply(4);
+    expect(mesh.visible).toBe(true);
+  });
+
+  it("holds a cubic that swings out of an attribute's range, and refuses keys that are out of it", () => {
+    const target = new Material(testScene());
+    const clipOf = (values, property = 'roughness') =>
+      new Clip(target.parents[0], { tracks: [{ target, property, interpolation: 'cubic', times: [0, 1], values }] });
+    clipOf([0, 0.5, 9, 0, 1, 0]).apply(0.5);
+    expect(target.roughness).toBe(1);
+    expect(() => clipOf([0, 0.5, 0, 0, 2, 0])).toThrow('roughness must be');
+    expect(() => clipOf([0, 0, 0, 0, 0, 0], 'position')).toThrow('position');
+  });
+
   it('refuses keys that do not add up', () => {
     expect(() => sample({ values: [1, 2, 3] }, 0)).toThrow('the number of values');
     expect(() => sample({ times: [3, 1], values }, 0)).toThrow('never falling');

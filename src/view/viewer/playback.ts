@@ -1,6 +1,5 @@
 import type { Clip } from '../../animation/clip.js';
 import type { Model } from '../../formats/model.js';
-import { Mesh } from '../../scene/nodes/mesh.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { byId, element } from './page.js';
 
@@ -36,14 +35,7 @@ export class Playback {
 
   show(model: Model): void {
     this.clips = model.animations;
-    this.restorers = [...new Set(this.clips.flatMap(({ targets }) => targets))].flatMap((node) => {
-      if (!node) return [];
-      const rest = {
-        localTransform: node.localTransform,
-        ...(node instanceof Mesh && { morphWeights: node.morphWeights }),
-      };
-      return () => Object.assign(node, rest);
-    });
+    this.restorers = this.clips.map((clip) => clip.remember());
     this.list.replaceChildren(
       ...this.clips.map(({ name }, index) => element('option', {}, name || `Animation ${index}`)),
     );

@@ -11,6 +11,11 @@ export const checkChoice: Check<Choice> = (value, name) => {
 
 const MOST_LISTED = 20;
 
+/** For a message. */
+export function listOf(items: readonly string[]): string {
+  return items.slice(0, MOST_LISTED).join(', ') + (items.length > MOST_LISTED ? ' and more' : '');
+}
+
 /** A string is a name first, then an index, then a name in another letter case. Null marks one that is not on offer. */
 export function choose(names: readonly (string | null)[], choice: Choice, what: string): number {
   const text = String(choice).trim().toLowerCase();
@@ -25,9 +30,8 @@ export function choose(names: readonly (string | null)[], choice: Choice, what: 
   const offered = names.flatMap((name, index) =>
     name === null ? [] : [name ? `${index} ${describe(name)}` : `${index}`],
   );
-  const listed = offered.slice(0, MOST_LISTED).join(', ') + (offered.length > MOST_LISTED ? ' and more' : '');
   throw new NinuaError(
     'INVALID_ARGUMENT',
-    `there is no ${what} ${describe(choice)}; the model has ${listed || 'none'}`,
+    `there is no ${what} ${describe(choice)}; the model has ${listOf(offered) || 'none'}`,
   );
 }

@@ -1,9 +1,11 @@
 import { hasSignature } from '../bytes.js';
 import { NinuaError } from '../errors.js';
 import type { Group } from '../scene/nodes/group.js';
+import type { Archive } from './archives/archive.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';
 import { fitsBinaryStl, hasBinaryFacet, hasTextFacets } from './stl/structure.js';
+import { decoderFor } from './text-encoding.js';
 
 export type UpAxis = 'x' | 'y' | 'z';
 
@@ -24,6 +26,8 @@ export interface ModelFormat {
   readonly extensions: readonly string[];
   /** `start` is the file's first few thousand bytes as text. */
   matches(start: string, bytes: Uint8Array): boolean;
+  /** For a format that is itself a zip archive. Its reader gets the open archive as `context.archive`. */
+  matchesArchive?(archive: Archive): boolean;
   /** Imports the reader only when a file needs it. */
   reader(): Promise<Reader>;
 }
@@ -43,15 +47,9 @@ export const FORMATS: readonly ModelFormat[] = [
   },
   {
     name: 'collada',
-    extensions: ['dae'],
+    extensions: ['dae', 'zae'],
     matches: (start) => /^\s*</.test(start) && /<(?:\w+:)?COLLADA[\s>]/.test(start),
     reader: async () => (await import('./collada/read-collada.js')).readCollada,
-  },
-  {
-    name: 'collada',
-    extensions: ['zae'],
-    matches: (_, bytes) => hasSignature(bytes, [0x50, 0x4b, 3, 4]),
-    reader: async () => (await import('./collada/read-zae.js')).readZae,
   },
   {
     name: 'stl',
@@ -67,10 +65,10 @@ export const FORMATS: readonly ModelFormat[] = [
   },
 ];
 
-const SNIFFED_BYTES = 4096;
+/** Those of all files that may be a model or hold one. */
+export const MODEL_EXTENSIONS = [...FORMATS.flatMap(({ extensions }) => extensions), 'zip', 'gz'];
 
-const hasUtf16Mark = (bytes: Uint8Array): boolean =>
-  hasSignature(bytes, [0xff, 0xfe]) || hasSignature(bytes, [0xfe, 0xff]);
+const SNIFFED_BYTES = 4096;
 
 /** A long licence can push an OBJ file's first statement past the part that is looked at. */
 function isAllComments(start: string): boolean {
@@ -78,8 +76,8 @@ function isAllComments(start: string): boolean {
 }
 
 /** Content decides, so a misnamed file still loads. The extension breaks ties, and picks whose error a broken file gets. */
-export function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {
-  const start = new TextDecoder().decode(bytes.subarray(0, SNIFFED_BYTES));
+function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {
+  const start = decoderFor(bytes).decode(bytes.subarray(0, SNIFFED_BYTES));
   const extension = fileName.slice(fileName.lastIndexOf('.') + 1).toLowerCase();
   const named = FORMATS.find(({ extensions }) => extensions.includes(extension));
   if (start.startsWith('version https://git-lfs')) {
@@ -87,8 +85,31 @@ export function formatOf(bytes: Uint8Array, fileName: string): ModelFormat {
   }
   const format = named?.matches(start, bytes) ? named : FORMATS.find(({ matches }) => matches(start, bytes));
   if (format) return format;
-  if (hasUtf16Mark(bytes)) throw new NinuaError('INVALID_FILE', 'byte 0: it is UTF-16 text; save it as UTF-8');
+  if (
+    start.startsWith('Rar!\x1a') ||
+    hasSignature(bytes, [0x37, 0x7a, 0xbc, 0xaf]) ||
+    hasSignature(bytes, 'ustar', 257)
+  )
+    throw new NinuaError('UNSUPPORTED', 'it is a RAR, 7z or tar archive, and only zip is opened; unpack it first');
   if (named) return named;
-  const known = FORMATS.flatMap(({ extensions }) => extensions.map((name) => `.${name}`)).join(', ');
+  const known = MODEL_EXTENSIONS.map((name) => `.${name}`).join(', ');
   throw new NinuaError('UNKNOWN_FORMAT', `not a model in a known format (${known})`);
+}
+
+export function packingOf(bytes: Uint8Array): 'zip' | 'gzip' | undefined {
+  if (hasSignature(bytes, 'PK\x03\x04') || hasSignature(bytes, 'PK\x05\x06')) return 'zip';
+  return hasSignature(bytes, [0x1f, 0x8b, 8]) ? 'gzip' : undefined;
+}
+
+/** What reading a file tells, besides its nodes. */
+export interface FormatRead {
+  readonly format: ModelFormat;
+  readonly space: FileSpace;
+}
+
+export async function readUnpacked(bytes: Uint8Array, root: Group, context: LoadContext): Promise<FormatRead> {
+  const format = formatOf(bytes, context.fileName);
+  if (context.choices?.entry !== undefined)
+    throw new NinuaError('INVALID_ARGUMENT', 'the entry option picks a file of a zip archive, and this is not one');
+  return { format, space: await (await format.reader())(bytes, root, context) };
 }

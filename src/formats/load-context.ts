@@ -1,7 +1,8 @@
 import { NinuaError } from '../errors.js';
 import type { Node } from '../scene/nodes/node.js';
-import type { Choice } from './choice.js';
+import type { Archive } from './archives/archive.js';
 import type { SideFiles } from './files/side-files.js';
+import type { ModelOptions } from './model-options.js';
 
 /** How far a job has got within one of its stages. */
 export interface Progress {
@@ -21,10 +22,12 @@ export interface LoadContext {
   /** The model's own, without its folder. Empty if it has none. */
   readonly fileName: string;
   readonly files: SideFiles;
+  /** The file itself, if its format is a zip archive. */
+  readonly archive?: Archive;
   /** Owns materials, images and arrays until meshes do. What nothing else owns in the end is freed with it. */
   readonly staging: Node;
   readonly threads: number;
-  readonly choices?: { readonly scene?: Choice | undefined; readonly variant?: Choice | undefined };
+  readonly choices?: Pick<ModelOptions, 'entry' | 'scene' | 'variant'>;
   /** Notes a problem that the model can be shown in spite of. */
   warn(message: string): void;
   readonly signal?: AbortSignal | undefined;

@@ -10,8 +10,8 @@ import type { Node } from '../scene/nodes/node.js';
 import { choose } from './choice.js';
 import type { Access } from './files/location.js';
 import { explainMissing } from './files/side-files.js';
-import { fileNameOf, readSource, type Source, sideFilesOf } from './files/source.js';
-import { type FileSpace, formatOf, type UpAxis } from './formats.js';
+import { fileNameOf, openSource, type Source } from './files/source.js';
+import { type FileSpace, packingOf, readUnpacked, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
 import { Model } from './model.js';
 import { MODEL_OPTIONS, type ModelOptions } from './model-options.js';
@@ -47,11 +47,10 @@ export function readModel(
     const access = { ...options, filesRead };
     await checkpoint({ stage: 'read', done: 0, total: 1 });
     const outside = <T>(pending: Promise<T>): Promise<T> => options.turn?.outside(pending) ?? pending;
-    const bytes = await outside(readSource(source, access));
+    const { bytes, files } = await outside(openSource(source, access));
     await checkpoint({ stage: 'read', done: 1, total: 1 });
     const fileName = fileNameOf(source);
-    const format = formatOf(bytes, fileName);
-    const [read, files] = await Promise.all([format.reader(), sideFilesOf(source, access)]);
+    const read = packingOf(bytes) ? (await import('./archives/read-packed.js')).readPacked : readUnpacked;
 
     const warnings = new Set<string>();
     const warn = (message: string): void => {
@@ -59,7 +58,7 @@ export function readModel(
     };
     const model = new Model(staging, { name: fileName });
     const contents = new Group(model);
-    const space = await read(bytes, contents, {
+    const { format, space } = await read(bytes, contents, {
       fileName,
       files: { read: (reference) => outside(files.read(reference).catch((error) => explainMissing(error, reference))) },
       staging,

@@ -11,6 +11,8 @@ export interface ModelOptions {
   center?: boolean;
   /** Scales the model so that its longest side is 1. */
   normalize?: boolean;
+  /** Which file of a zip archive is the model, by its path there or the end of that. */
+  entry?: string;
   /** Which of a glTF file's scenes to load, by name or index. */
   scene?: Choice;
   /** Which of a glTF file's material variants to load, by name or index. */
@@ -24,6 +26,7 @@ export const MODEL_OPTIONS = {
   up: { check: oneOf('y', 'z'), flag: { value: 'y|z', form: 'word', help: "the file's axis that points up" } },
   center: { check: flag, flag: { help: "move the model's middle to the origin" } },
   normalize: { check: flag, flag: { help: "scale the model's longest side to 1" } },
+  entry: { check: text, flag: { value: 'NAME', form: 'text', help: 'one of the models in a zip archive' } },
   scene: { check: checkChoice, flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's scenes" } },
   variant: {
     check: checkChoice,

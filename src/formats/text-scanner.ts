@@ -312,9 +312,3 @@ export function keywordOf(text: string): Keyword {
   const [view, { length }] = [dataViewOf(new TextEncoder().encode(text)), text];
   return { head: view.getInt32(0, true), tail: view.getInt32(length - 4, true), length };
 }
-
-/** Text formats are read as UTF-8. Zero bytes at the start mean that the file is something else. */
-export function checkIsText(bytes: Uint8Array): void {
-  const zero = bytes.subarray(0, 4).indexOf(0);
-  if (zero >= 0) throw invalidFile(`byte ${zero}: it is not UTF-8 text; if it is UTF-16, save it as UTF-8`);
-}

@@ -1,6 +1,6 @@
 /** Habits of the programs that people export from. */
 import { join } from 'node:path';
-import { inspectModel, loadModel, Mesh } from 'ninua';
+import { loadModel, Mesh } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { folderWith } from '../support/command.js';
 import { areaOf, atCorners, collada, load, pngOf, rounded, VERTEX_INPUT } from '../support/models.js';
@@ -93,10 +93,23 @@ test('what follows a text STL is a warning, unless it has facets', async () => {
   await expect(load(`solid\n${facet}endsolid\nsold\n${facet}endsolid`)).rejects.toThrow(/line 10: expected/);
 });
 
-test.each([VERTICES, '{"asset":{"version":"2.0"}}'])(
-  'UTF-16 with no name to go by is refused with the cause',
-  async (text) => {
-    const bytes = Buffer.from(`\ufeff${text}`, 'utf16le');
-    for (const each of [bytes, Buffer.from(bytes).swap16()]) await expect(inspectModel(each)).rejects.toThrow(/UTF-16/);
-  },
-);
+test.each([
+  ['obj', VERTICES],
+  ['gltf', '{"asset":{"version":"2.0"}}'],
+])('%s in UTF-16 is known with no name to go by', async (format, text) => {
+  const bytes = Buffer.from(`\ufeff${text}`, 'utf16le');
+  for (const each of [bytes, Buffer.from(bytes).swap16()]) expect((await load(each)).model.format).toBe(format);
+});
+
+test.each([
+  ['windows-1251', [0xd1, 0xf2, 0xf3, 0xeb], 'Стул'],
+  ['Shift_JIS', [0x88, 0xd6, 0x8e, 0x71], '椅子'],
+  ['ISO-8859-1', [0x54, 0xfc, 0x72], 'Tür'],
+  ['utf-16', [0x54, 0xc3, 0xbc, 0x72], 'Tür'],
+  ['no-such-page', [0x54, 0xfc, 0x72], 'T\ufffdr'],
+])('XML that declares %s is read so', async (encoding, name, expected) => {
+  const text = collada()
+    .replace('utf-8', encoding)
+    .replace('square', String.fromCharCode(...name));
+  expect((await load(latin1(text))).mesh.parents[0].name).toBe(expected);
+});

@@ -32,6 +32,8 @@ const CHANGES = {
   CRLF: (text) => text.replace(/\n/g, '\r\n'),
   CR: (text) => text.replace(/\n/g, '\r'),
   'a byte-order mark': (text) => `\ufeff${text}`,
+  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   tabs: (text) => text.replace(/(?<!Ziegel) /g, '\t'),
   'blank lines and indents': (text) => `\n${text.replace(/\n/g, ' \n\n\t\n  ')}`,
   'no last newline': (text) => text.trimEnd(),
@@ -54,9 +56,9 @@ describe.each(Object.keys(TEXTS))('%s', (kind) => {
     ).toBe(0);
   });
 
-  test('in UTF-16 is refused with the cause', async () => {
-    const path = join(folderWith({ [`a.${kind}`]: Buffer.from(`\ufeff${TEXTS[kind]}`, 'utf16le') }), `a.${kind}`);
-    await expect(inspectModel(path)).rejects.toThrow(/UTF-16/);
+  test('in UTF-16 with no byte order mark is refused with the cause', async () => {
+    const path = join(folderWith({ [`a.${kind}`]: Buffer.from(TEXTS[kind], 'utf16le') }), `a.${kind}`);
+    await expect(inspectModel(path)).rejects.toThrow(/save it as UTF-8/);
   });
 });
 

@@ -1,60 +1,104 @@
+/** Side files on disk, and the folders that they may come from. */
 import { NinuaError } from '../../errors.js';
 import {
+  dirname,
   type FileIdentity,
   isAbsolute,
   join,
   kindOf,
-  namesIn,
   readLocalFile,
   realPathOf,
   relative,
   resolve,
   sep,
 } from '../../runtime/file-system.js';
-import { candidatePaths, forbidden, isUrl, looseName, type SideFiles } from './side-files.js';
+import { quoted } from '../load-context.js';
+import { FolderSearch } from './folder-search.js';
+import {
+  ambiguous,
+  candidatePaths,
+  forbidden,
+  isUrl,
+  lastPartOf,
+  packagePathOf,
+  type SideFiles,
+} from './side-files.js';
+
+/** What marks the top folder of a Gazebo model and of a ROS package. */
+const PACKAGE_MARKS = ['model.config', 'package.xml'];
+const DEEPEST_IN_PACKAGE = 3;
+/** Only images are looked for by name: another model's `scene.bin` would be read as this one's. */
+const IMAGE_NAME = /\.(?:png|jpe?g|webp|avif|ktx2|bmp|tga|tiff?|dds|gif)$/i;
 
 function isInside(root: string, path: string): boolean {
   const route = relative(root, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
-/** Side files on disk. `folder` is the model's own; it and `root` must have their links resolved. */
-export function folderFiles(folder: string, root: string | undefined, filesRead: Set<FileIdentity>): SideFiles {
-  const roots = root === undefined ? [folder] : [folder, root];
-  const listings = new Map<string, Promise<string[]>>();
+async function packageAround(start: string): Promise<string[]> {
+  for (let [folder, up] = [start, 0]; up <= DEEPEST_IN_PACKAGE; folder = dirname(folder), up++)
+    for (const mark of PACKAGE_MARKS) if ((await kindOf(join(folder, mark))) === 'file') return [folder];
+  return [];
+}
 
-  /** Follows a path down from a root, letting each name differ in letter case. */
-  const findLoosely = async (base: string, path: string): Promise<string | undefined> => {
-    let found = base;
-    for (const name of relative(base, path).split(sep)) {
-      const listing = listings.get(found) ?? namesIn(found);
-      listings.set(found, listing);
-      const names = await listing;
-      const match = names.includes(name)
-        ? name
-        : names.toSorted().find((other) => looseName(other) === looseName(name));
-      if (match === undefined) return undefined;
-      found = join(found, match);
-    }
-    return realPathOf(found);
+/** The nearest folder that holds both the model and the file. If that is the whole disk, the file's own. */
+function rootFor(modelFolder: string, file: string): string {
+  let root = modelFolder;
+  while (!isInside(root, file) && dirname(root) !== root) root = dirname(root);
+  return dirname(root) === root ? dirname(file) : root;
+}
+
+/** `root` must have its links resolved. */
+export function folderFiles(model: string, root: string | undefined, filesRead: Set<FileIdentity>): SideFiles {
+  const search = new FolderSearch();
+  const findFolders = async () => {
+    // A model that is a link has two folders: the file's and the link's.
+    const target = dirname((await realPathOf(model)) ?? resolve(model));
+    const own = [...new Set([target, (await realPathOf(dirname(model))) ?? target])];
+    const packages = (await Promise.all(own.map(packageAround))).flat();
+    return { own, packages, allowed: [...new Set([...own, ...packages, ...(root === undefined ? [] : [root])])] };
   };
+  let folders: ReturnType<typeof findFolders> | undefined;
 
   return {
     async read(reference) {
       if (isUrl(reference)) throw forbidden('a local model never causes a network request');
-      let pointsOutside = false;
-      for (const candidate of candidatePaths(reference)) {
-        const path = resolve(folder, candidate);
-        const base = roots.find((allowed) => isInside(allowed, path));
+      folders ??= findFolders();
+      const { own, packages, allowed } = await folders;
+      const [candidates, named] = [candidatePaths(reference), packagePathOf(reference)];
+      const name = lastPartOf(candidates[0]);
+      const paths = [
+        // Packages stand side by side, each under its name, unless this one's folder was renamed.
+        ...packages.flatMap((top) =>
+          named ? [resolve(top, '..', named.name, named.path), join(top, named.path)] : [],
+        ),
+        ...candidates.flatMap((path) => own.map((folder) => resolve(folder, path))),
+        ...packages.map((top) => join(top, 'materials', 'textures', name)),
+      ];
+      let outside: string | undefined;
+      const allowedFile = async (path: string): Promise<string | undefined> => {
+        const base = allowed.find((folder) => isInside(folder, path));
         // Nothing outside is even looked at, so the outcome tells nothing of what is there.
-        const real = base === undefined ? path : ((await realPathOf(path)) ?? (await findLoosely(base, path)));
-        if (real === undefined) continue;
-        if (!roots.some((allowed) => isInside(allowed, real))) pointsOutside = true;
-        else if ((await kindOf(real)) === 'file') return readLocalFile(real, filesRead);
+        const real = base === undefined ? path : ((await realPathOf(path)) ?? (await search.inAnyCase(base, path)));
+        if (real === undefined) return undefined;
+        if (allowed.some((folder) => isInside(folder, real))) return (await kindOf(real)) === 'file' ? real : undefined;
+        outside ??= real;
+        return undefined;
+      };
+      for (const path of paths) {
+        const file = await allowedFile(path);
+        if (file) return readLocalFile(file, filesRead);
       }
-      if (pointsOutside)
-        throw forbidden("it is outside the model's folder; the root option (--root) can allow a wider one");
-      throw new NinuaError('FILE_NOT_FOUND', 'no such file');
+      for (const folder of IMAGE_NAME.test(name) ? allowed : []) {
+        const found = await search.named(folder, name);
+        if (found.length > 1) throw ambiguous(found.map((path) => relative(dirname(folder), path)));
+        const file = found.length === 1 && (await allowedFile(found[0]));
+        if (file) return readLocalFile(file, filesRead);
+      }
+      if (outside === undefined) throw new NinuaError('FILE_NOT_FOUND', 'no such file');
+      const wider = rootFor(own[0], outside);
+      const typed = isAbsolute(model) ? wider : relative('.', wider) || '.';
+      throw forbidden(`it is outside the model's folder; to allow it, set the root option: --root ${quoted(typed)}`);
     },
   };
 }

@@ -10,5 +10,9 @@ export function locationOf(source: string | URL): Location | undefined {
   if (!URL.canParse(source, base)) return undefined;
   const url = new URL(source, base);
   if (url.protocol !== 'blob:' && url.protocol !== 'data:') return urlLocation(url);
-  return { name: `the given ${url.protocol} URL`, unnamed: true, read: ({ signal }) => download(url, signal) };
+  return {
+    name: `the given ${url.protocol} URL`,
+    unnamed: true,
+    read: async ({ signal }) => (await download(url, signal)).bytes,
+  };
 }

@@ -1,6 +1,6 @@
 /** What a string or a URL names in Node. */
 import { reject } from '../../checks.js';
-import { dirname, fileURLToPath, kindOf, readLocalFile, realPathOf, resolve } from '../../runtime/file-system.js';
+import { fileURLToPath, kindOf, readLocalFile, realPathOf } from '../../runtime/file-system.js';
 import { folderFiles } from './folder-files.js';
 import type { Location } from './location.js';
 import { urlLocation } from './url-files.js';
@@ -16,8 +16,7 @@ export function locationOf(source: string | URL): Location | undefined {
     read: ({ filesRead }) => readLocalFile(path, filesRead),
     async sideFiles({ root, filesRead }) {
       if (root !== undefined && (await kindOf(root)) !== 'folder') reject('root', 'a folder', root);
-      const folder = dirname((await realPathOf(path)) ?? resolve(path));
-      return folderFiles(folder, root && (await realPathOf(root)), filesRead);
+      return folderFiles(path, root && (await realPathOf(root)), filesRead);
     },
   };
 }

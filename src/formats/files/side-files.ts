@@ -1,4 +1,5 @@
 import { NinuaError } from '../../errors.js';
+import { quoted } from '../load-context.js';
 
 /** Where a model's textures, buffers and material files may come from. */
 export interface SideFiles {
@@ -8,6 +9,12 @@ export interface SideFiles {
 
 export function forbidden(problem: string): NinuaError {
   return new NinuaError('FILE_FORBIDDEN', problem);
+}
+
+export function ambiguous(paths: readonly string[]): NinuaError {
+  const examples = paths.slice(0, 2).map(quoted).join(' and ');
+  const problem = `it is not where the model says, and ${paths.length} files have its name, such as ${examples}`;
+  return new NinuaError('FILE_NOT_FOUND', problem);
 }
 
 /** Older Windows programs write names in the code page of the author's country, which nothing in the file tells. */
@@ -26,11 +33,21 @@ export function readEither(files: SideFiles, first: string, second: string): Pro
 }
 
 export function isUrl(reference: string): boolean {
-  return /^(?!file:)[a-z][a-z0-9+.-]+:\/\//i.test(reference);
+  return /^(?!(?:file|model|package):)[a-z][a-z0-9+.-]+:\/\//i.test(reference);
+}
+
+/** What Gazebo's `model://name/path` and ROS's `package://name/path` name. */
+export function packagePathOf(reference: string): { name: string; path: string } | undefined {
+  const [, name, path] = /^(?:model|package):\/\/([^/\\]+)[/\\]+(.*)/is.exec(reference) ?? [];
+  return name === undefined ? undefined : { name, path: path.replaceAll('\\', '/') };
+}
+
+export function lastPartOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
 }
 
 /** Takes out each `.`, and each `..` with the folder before it. */
-function withoutDetours(path: string): string {
+export function withoutDetours(path: string): string {
   const kept: string[] = [];
   for (const part of path.split('/')) {
     if (part === '..' && kept.length > 0 && !['', '..'].includes(kept[kept.length - 1])) kept.pop();
@@ -47,7 +64,9 @@ const LONGEST_ENDING = 4;
  * its last few parts, which is what is left of a path on the author's disk, then its name in a `textures` folder.
  */
 export function candidatePaths(reference: string): string[] {
-  const path = withoutDetours(reference.replace(/^file:(?:\/\/)?/i, '').replaceAll('\\', '/'));
+  const path = withoutDetours(
+    reference.replace(/^(?:file:(?:\/\/)?|(?:model|package):\/\/)/i, '').replaceAll('\\', '/'),
+  );
   const parts = path.split('/').filter((part) => part !== '' && part !== '..' && !/^[a-z]:$/i.test(part));
   const endings = parts.slice(-LONGEST_ENDING).map((_, index, last) => last.slice(index).join('/'));
   return [...new Set([path, ...endings, ...parts.slice(-1).map((name) => `textures/${name}`)])];
@@ -60,6 +79,16 @@ export function isAbsoluteReference(path: string): boolean {
 /** Equal for names that Windows or macOS would take to be the same. */
 export function looseName(name: string): string {
   return name.normalize('NFC').toLowerCase();
+}
+
+/** Paths by their file's loose name. */
+export function groupByName(paths: readonly string[], nameOf: (path: string) => string): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const name = looseName(nameOf(path));
+    if (!groups.get(name)?.push(path)) groups.set(name, [path]);
+  }
+  return groups;
 }
 
 export type Bytes = Uint8Array | ArrayBuffer;

@@ -56,15 +56,28 @@ export function checkSource(source: unknown, name: string): Source {
   return source as Source;
 }
 
-export async function readSource(source: Source, access: Access): Promise<Uint8Array> {
-  const bytes = await locate(source).read(access);
+async function readFrom(location: Location, access: Access): Promise<Uint8Array> {
+  const bytes = await location.read(access);
   checkLimit('fileBytes', bytes.length, "the file's size");
   if (bytes.length === 0) throw new NinuaError('INVALID_FILE', 'the file is empty');
   return bytes;
 }
 
 /** A resolver, if there is one, is the only way to side files. */
-export async function sideFilesOf(source: Source, access: Access): Promise<SideFiles> {
-  const { sideFiles } = locate(source);
+async function filesAround({ sideFiles }: Location, access: Access): Promise<SideFiles> {
   return access.sideFiles ?? (access.resolve || !sideFiles ? resolvedFiles(access.resolve) : sideFiles(access));
+}
+
+export async function readSource(source: Source, access: Access): Promise<Uint8Array> {
+  return readFrom(locate(source), access);
+}
+
+export async function sideFilesOf(source: Source, access: Access): Promise<SideFiles> {
+  return filesAround(locate(source), access);
+}
+
+/** Reads a model, and finds its side files where it turned out to be. */
+export async function openSource(source: Source, access: Access): Promise<{ bytes: Uint8Array; files: SideFiles }> {
+  const location = locate(source);
+  return { bytes: await readFrom(location, access), files: await filesAround(location, access) };
 }

@@ -21,12 +21,12 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
-/** Downloads a file. `allows` is asked about every address on the way before any request goes to it. */
+/** Downloads a file, and tells where it was in the end. `allows` is asked about each address before it is requested. */
 export async function download(
   start: URL,
   signal: AbortSignal | undefined,
   allows?: (url: URL) => boolean,
-): Promise<Uint8Array> {
+): Promise<{ bytes: Uint8Array; url: URL }> {
   try {
     for (let url = start, hops = 0; hops <= MOST_REDIRECTS; hops++) {
       if (allows ? !allows(url) : hops > 0 && !isWeb(url))
@@ -38,8 +38,9 @@ export async function download(
       if (response.type === 'opaqueredirect') {
         if (allows) throw forbidden("it redirects, and a browser cannot tell whether that leaves the model's folder");
         response = await fetch(url, { signal: signal ?? null });
+        url = new URL(response.url);
       }
-      if (response.ok) return await bodyOf(response);
+      if (response.ok) return { bytes: await bodyOf(response), url };
       await response.body?.cancel();
       const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
       if (!location)
@@ -69,13 +70,14 @@ function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles {
     !/%2f|%5c/i.test(url.pathname.slice(folder.pathname.length));
   return {
     async read(reference) {
-      if (isUrl(reference) && URL.canParse(reference)) return download(new URL(reference), signal, allows);
+      if (isUrl(reference) && URL.canParse(reference))
+        return (await download(new URL(reference), signal, allows)).bytes;
       let first: unknown;
       for (const path of candidatePaths(reference)) {
         const encoded = path.toWellFormed().split('/').map(encodeURIComponent).join('/');
         if (!URL.canParse(encoded, folder)) continue;
         try {
-          return await download(new URL(encoded, folder), signal, allows);
+          return (await download(new URL(encoded, folder), signal, allows)).bytes;
         } catch (error) {
           const tryOthers =
             error instanceof NinuaError &&
@@ -92,9 +94,14 @@ function urlFiles(model: URL, signal: AbortSignal | undefined): SideFiles {
 /** Undefined unless it is a web address. Its credentials and query may be secret, so its name leaves them out. */
 export function urlLocation(url: URL): Location | undefined {
   if (!isWeb(url)) return undefined;
+  let final = url;
   return {
     name: url.origin + url.pathname,
-    read: ({ signal }) => download(url, signal),
-    sideFiles: async ({ signal }) => urlFiles(url, signal),
+    async read({ signal }) {
+      const downloaded = await download(url, signal);
+      final = downloaded.url;
+      return downloaded.bytes;
+    },
+    sideFiles: async ({ signal }) => urlFiles(final, signal),
   };
 }

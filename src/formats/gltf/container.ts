@@ -1,6 +1,7 @@
 import { dataViewOf, hasSignature } from '../../bytes.js';
 import { messageOf, NinuaError } from '../../errors.js';
 import { invalidFile } from '../load-context.js';
+import { decoderFor } from '../text-encoding.js';
 import { Json } from './json.js';
 
 const [HEADER_BYTES, CHUNK_HEADER_BYTES] = [12, 8];
@@ -16,7 +17,11 @@ function parseJson(bytes: Uint8Array): Json {
   let value: unknown;
   try {
     // Some exporters pad the chunk with zeros in place of spaces.
-    value = JSON.parse(new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1)));
+    value = JSON.parse(
+      decoderFor(bytes)
+        .decode(bytes)
+        .replace(/(?<!\0)\0+$/, ''),
+    );
   } catch (error) {
     throw invalidFile(`the glTF JSON is cut short or malformed: ${messageOf(error)}`);
   }

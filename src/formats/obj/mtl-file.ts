@@ -2,7 +2,8 @@
 import { NinuaError } from '../../errors.js';
 import { linearToSrgb } from '../../math/color.js';
 import { type LoadContext, quoted } from '../load-context.js';
-import { checkIsText, TextScanner } from '../text-scanner.js';
+import { utf8Of } from '../text-encoding.js';
+import { TextScanner } from '../text-scanner.js';
 
 export interface MapStatement {
   readonly file: string;
@@ -59,9 +60,8 @@ function valuesOf(text: TextScanner): number[] | undefined {
 
 /** A bad statement costs only itself. Only the first is reported. */
 function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEntry>): NinuaError | undefined {
-  checkIsText(bytes);
   let [entry, problem]: [MtlEntry | undefined, NinuaError | undefined] = [undefined, undefined];
-  for (const text = new TextScanner(bytes); text.nextWord(); text.skipLine()) {
+  for (const text = new TextScanner(utf8Of(bytes)); text.nextWord(); text.skipLine()) {
     const keyword = text.word().toLowerCase();
     if (keyword === 'newmtl') {
       entry = { folder, values: new Map(), maps: new Map() };

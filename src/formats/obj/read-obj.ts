@@ -4,7 +4,8 @@ import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
 import { assemble } from '../mesh/assemble.js';
 import { type Channel, flipV, linearColors, MISSING, type RawMesh } from '../mesh/raw-mesh.js';
 import { createMesh, ShapeCutter } from '../mesh/shape.js';
-import { checkIsText, TextScanner } from '../text-scanner.js';
+import { utf8Of } from '../text-encoding.js';
+import { TextScanner } from '../text-scanner.js';
 import type { Elements } from './elements.js';
 import { loadMaterials } from './mtl-materials.js';
 import { ObjFile } from './obj-file.js';
@@ -43,8 +44,8 @@ function meshOf(file: ObjFile, elements: Elements, context: LoadContext): RawMes
   };
 }
 
-export const readObj: Reader = async (bytes, root, context) => {
-  checkIsText(bytes);
+export const readObj: Reader = async (given, root, context) => {
+  const bytes = utf8Of(given);
   const file = new ObjFile(new TextScanner(bytes), context);
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => file.readUpTo(to));
   const kinds = [file.faces, file.lines, file.points];

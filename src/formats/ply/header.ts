@@ -1,5 +1,5 @@
 import { quoted } from '../load-context.js';
-import { Byte, checkIsText, type TextScanner } from '../text-scanner.js';
+import { Byte, type TextScanner } from '../text-scanner.js';
 
 export enum Type {
   int8,
@@ -52,7 +52,6 @@ function readProperty(text: TextScanner): Property {
 
 /** Leaves the scanner on the first byte of the data. */
 export function readHeader(text: TextScanner): Header {
-  checkIsText(text.bytes);
   text.nextWord();
   if (text.word().toLowerCase() !== 'ply') throw text.error('it does not start with "ply"');
   text.skipLine();

@@ -5,6 +5,7 @@ import { assemble } from '../mesh/assemble.js';
 import { flipV, type RawMesh } from '../mesh/raw-mesh.js';
 import { createMesh, type Runs, ShapeCutter } from '../mesh/shape.js';
 import { sequence } from '../mesh/vertices.js';
+import { utf8Of } from '../text-encoding.js';
 import { TextScanner } from '../text-scanner.js';
 import { TextureSet } from '../texture-set.js';
 import { Body } from './body.js';
@@ -15,7 +16,7 @@ import { readHeader } from './header.js';
 const INDEX_NAMES = ['vertex_indices', 'vertex_index'];
 
 export const readPly: Reader = async (bytes, root, context) => {
-  const text = new TextScanner(bytes);
+  const text = new TextScanner(utf8Of(bytes));
   const header = readHeader(text);
   const body = new Body(header, text);
   const [vertexTable, faceTable] = [body.table('vertex', 'vertices'), body.table('face', 'faces')];

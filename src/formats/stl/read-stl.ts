@@ -6,6 +6,7 @@ import type { Reader } from '../formats.js';
 import { defaultMaterial, oncePerUse } from '../materials.js';
 import { CREASE_ANGLE } from '../mesh/normals.js';
 import { nearOrigin } from '../mesh/origin.js';
+import { utf8Of } from '../text-encoding.js';
 import { readBinaryStl } from './binary-stl.js';
 import type { Solid } from './solid.js';
 import { fitsBinaryStl, HEADER_BYTES, hasTextFacets } from './structure.js';
@@ -15,7 +16,9 @@ function isBinary(bytes: Uint8Array): boolean {
   if (fitsBinaryStl(bytes)) return true;
   // A count of facets has a byte that text has not, even in a file whose size is wrong.
   const start = bytes.subarray(0, HEADER_BYTES * 4);
-  return start.some((byte) => byte < 9) && !hasTextFacets(new TextDecoder().decode(start.subarray(HEADER_BYTES)));
+  // Zeros may also be those of UTF-16.
+  const text = new TextDecoder().decode(bytes.subarray(HEADER_BYTES, HEADER_BYTES * 8)).replaceAll('\0', '');
+  return start.some((byte) => byte < 9) && !hasTextFacets(text);
 }
 
 function placed(positions: Solid['positions'], staging: Node): MeshOptions {
@@ -32,7 +35,9 @@ function placed(positions: Solid['positions'], staging: Node): MeshOptions {
 export const readStl: Reader = (bytes, root, context) =>
   withScope(async (scope) => {
     const { staging } = context;
-    const solids = isBinary(bytes) ? await readBinaryStl(bytes, scope, context) : await readTextStl(bytes, context);
+    const solids = isBinary(bytes)
+      ? await readBinaryStl(bytes, scope, context)
+      : await readTextStl(utf8Of(bytes), context);
     const materialOf = oncePerUse((use) => defaultMaterial(staging, use));
     for (const [index, { name, positions, colors }] of solids.entries()) {
       const material = materialOf({ identifier: '', colored: Boolean(colors), culled: false });

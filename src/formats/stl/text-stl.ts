@@ -4,7 +4,7 @@ import { inSlices, type LoadContext, TEXT_SLICE } from '../load-context.js';
 import { triangleCount, triangulate } from '../mesh/triangulate.js';
 import { sequence } from '../mesh/vertices.js';
 import { indexList, type NumberList, valueList } from '../number-list.js';
-import { Byte, checkIsText, type Keyword, keywordOf, TextScanner } from '../text-scanner.js';
+import { Byte, type Keyword, keywordOf, TextScanner } from '../text-scanner.js';
 import type { Solid } from './solid.js';
 
 const [SOLID, FACET, NORMAL, OUTER, LOOP, VERTEX, COLOR] = 'solid facet normal outer loop vertex color'
@@ -119,7 +119,6 @@ class TextStl {
 }
 
 export async function readTextStl(bytes: Uint8Array, context: LoadContext): Promise<Solid[]> {
-  checkIsText(bytes);
   const file = new TextStl(new TextScanner(bytes), context);
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => file.readUpTo(to));
   const { text, isOpen, solids, corners, positions, sizes } = file;

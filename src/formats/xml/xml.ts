@@ -3,7 +3,8 @@ import { NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
 import { decodeUri, inSlices, invalidFile, type LoadContext, quoted, TEXT_SLICE } from '../load-context.js';
 import { valueList } from '../number-list.js';
-import { checkIsText, TextScanner } from '../text-scanner.js';
+import { utf8Of } from '../text-encoding.js';
+import { TextScanner } from '../text-scanner.js';
 
 /** Faults against XML's rules that exporters commit, and that leave no doubt about what is meant. */
 const HARMLESS =
@@ -97,8 +98,8 @@ export class XmlDocument {
 }
 
 /** No entity is ever expanded but XML's own five and character numbers, and nothing outside the file is read. */
-export async function parseXml(bytes: Uint8Array, context: LoadContext): Promise<XmlDocument> {
-  checkIsText(bytes);
+export async function parseXml(file: Uint8Array, context: LoadContext): Promise<XmlDocument> {
+  const bytes = utf8Of(file);
   const parser = new SaxesParser();
   const top = new XmlElement('', {}, undefined, 1);
   let [current, depth] = [top, 0];

@@ -1,8 +1,9 @@
 /** Files and folders that are dropped on the page, or chosen in its dialog. */
 import { NinuaError } from '../../errors.js';
-import { candidatePaths, looseName, type SideFiles } from '../../formats/files/side-files.js';
-import { FORMATS } from '../../formats/formats.js';
-import { basename, extname } from '../../runtime/file-system.js';
+import { listedFiles } from '../../formats/files/listed-files.js';
+import type { SideFiles } from '../../formats/files/side-files.js';
+import { MODEL_EXTENSIONS } from '../../formats/formats.js';
+import { extname } from '../../runtime/file-system.js';
 import { byId, showError } from './page.js';
 
 /** By their paths within what was dropped. */
@@ -55,7 +56,7 @@ export function sortOut(files: DroppedFiles): { model?: string; environment?: st
   const paths = [...files.keys()].sort((a, b) => a.split('/').length - b.split('/').length);
   const named = (extensions: readonly string[]): string | undefined =>
     paths.find((path) => extensions.includes(extname(path).slice(1).toLowerCase()));
-  const [model, environment] = [named(FORMATS.flatMap(({ extensions }) => extensions)), named(['hdr'])];
+  const [model, environment] = [named(MODEL_EXTENSIONS), named(['hdr'])];
   if (model || environment || paths.length === 0) return { model, environment };
   if (paths.length > 1)
     throw new NinuaError('UNKNOWN_FORMAT', `none of the ${paths.length} files is named like a model`);
@@ -64,16 +65,7 @@ export function sortOut(files: DroppedFiles): { model?: string; environment?: st
 
 /** Files that are chosen one by one have lost their folders, so in the end the name alone will do. */
 export function droppedSideFiles(files: DroppedFiles, model: string): SideFiles {
-  const byPath = new Map([...files].map(([path, file]) => [looseName(path), file]));
-  const folder = model.slice(0, model.lastIndexOf('/') + 1);
-  return {
-    async read(reference) {
-      const paths = candidatePaths(reference).map((path) => candidatePaths(folder + path)[0]);
-      const [file] = [...paths, basename(paths[0])].flatMap(
-        (path) => files.get(path) ?? byPath.get(looseName(path)) ?? [],
-      );
-      if (!file) throw new NinuaError('FILE_NOT_FOUND', 'it was not among the files; open it together with the model');
-      return new Uint8Array(await file.arrayBuffer());
-    },
-  };
+  const read = async (path: string): Promise<Uint8Array> =>
+    new Uint8Array(await (files.get(path) as File).arrayBuffer());
+  return listedFiles([...files.keys()], model, read, 'it was not among the files; open it together with the model');
 }

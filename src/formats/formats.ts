@@ -60,7 +60,7 @@ export const FORMATS: readonly ModelFormat[] = [
   {
     name: 'obj',
     extensions: ['obj'],
-    matches: (start) => /^[ \t]*(?:v[tn]?[ \t]+[-+.\d]|mtllib[ \t])/im.test(start) || isAllComments(start),
+    matches: (start) => /^[ \t]*(?:v[tn]?[ \t]+[-+.\d]|(?:mtllib|newmtl)[ \t])/im.test(start) || isAllComments(start),
     reader: async () => (await import('./obj/read-obj.js')).readObj,
   },
 ];

@@ -19,6 +19,7 @@ export enum Byte {
   zero = 48,
   capitalM = 77,
   backslash = 92,
+  c = 99,
   e = 101,
   f = 102,
   n = 110,

@@ -1,6 +1,6 @@
 /** Reading and writing local files, with errors that say what went wrong in plain words. */
 import type { Stats } from 'node:fs';
-import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
@@ -39,6 +39,10 @@ function identityOf({ dev, ino }: Stats): FileIdentity {
 /** Undefined if nothing is there. */
 export function realPathOf(path: string): Promise<string | undefined> {
   return realpath(path).catch(() => undefined);
+}
+
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
 }
 
 export async function kindOf(path: string): Promise<'file' | 'folder' | 'other' | undefined> {

@@ -308,3 +308,31 @@ describe('materials', () => {
     expect([(await middle(3)) > 100, (await middle(-3)) < -100]).toEqual([true, true]);
   });
 });
+
+describe('materials', () => {
+  const faces = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\nusemtl b\nf 3 2 1\nf 1 2 3\n';
+  const materialsOf = async (...given) => (await load(...given)).material.items;
+
+  test("may stand in the file, before or after their use, and win over a library's", async () => {
+    const text = `mtllib m.mtl\nnewmtl a\nNs 7\n${faces}newmtl b\nNs 9\n`;
+    expect((await materialsOf(text, { 'm.mtl': 'newmtl a\nNs 1\n' })).map((each) => each.shininess)).toEqual([7, 9]);
+    expect((await load(text, { 'm.mtl': '#' })).warnings).toEqual([]);
+  });
+
+  test('are opaque if all are wholly clear, but not if only some are', async () => {
+    const alphas = async (second) =>
+      (await materialsOf(`newmtl a\nd 0\nnewmtl b\nd ${second}\nnewmtl unused\n${faces}`)).map(({ alpha }) => alpha);
+    expect([await alphas(0), await alphas(0.5)]).toEqual([
+      [1, 1],
+      [0, 0.5],
+    ]);
+  });
+
+  test('have the physical layers, and name what is left out', async () => {
+    const text = `newmtl a\nPr 0.5\nPc 1\nPcr 0.25\naniso 0.5\nanisor 0.25\nnewmtl b\ndecal x.png\nKd spectral x.rfl\n${faces}`;
+    const { material, warnings } = await load(text);
+    const { clearcoat, clearcoatRoughness, anisotropy, anisotropyRotation } = material.items[0];
+    expect([clearcoat, clearcoatRoughness, anisotropy, anisotropyRotation]).toEqual([1, 0.25, 0.5, 90]);
+    expect(warnings).toEqual([expect.stringContaining('"decal"'), expect.stringContaining('"spectral kd"')]);
+  });
+});

@@ -17,10 +17,12 @@ export interface MtlEntry {
   readonly folder: string;
   readonly values: Map<string, number[]>;
   readonly maps: Map<string, MapStatement>;
+  /** The colours that are given as spectral curves. */
+  readonly spectral: string[];
 }
 
-const VALUES = /^(?:k[adse]|tf|tr|d|n[si]|illum|p[rm])$/;
-const MAPS = /^(?:map_\w+|bump|norm|disp)$/;
+const VALUES = /^(?:k[adse]|tf|tr|d|n[si]|illum|p[rmsc]|pcr|anisor?|sharpness)$/;
+const MAPS = /^(?:map_\w+|bump|norm|disp|decal|refl)$/;
 const ONE_WORD_OPTION = /^-(blendu|blendv|cc|clamp|imfchan|type|colorspace|bm|boost|texres)\s+(\S+)\s+/i;
 const NUMBERS_OPTION = /^-(mm|o|s|t)((?:\s+[-+.,\d]+(?:e[-+]?\d+)?(?=\s)){1,3})\s+/i;
 /** From CIE XYZ to linear sRGB. */
@@ -58,16 +60,25 @@ function valuesOf(text: TextScanner): number[] | undefined {
   return form === 'xyz' ? FROM_XYZ.map((row) => linearToSrgb(row[0] * x + row[1] * y + row[2] * z)) : values;
 }
 
-/** A bad statement costs only itself. Only the first is reported. */
-function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEntry>): NinuaError | undefined {
-  let [entry, problem]: [MtlEntry | undefined, NinuaError | undefined] = [undefined, undefined];
-  for (const text = new TextScanner(utf8Of(bytes)); text.nextWord(); text.skipLine()) {
-    const keyword = text.word().toLowerCase();
+/** Gathers materials into `entries`, from a library or from among a model's own statements. */
+export class MtlStatements {
+  /** A bad statement costs only itself. Only the first is reported. */
+  problem: NinuaError | undefined;
+  private entry: MtlEntry | undefined;
+
+  constructor(
+    private readonly folder: string,
+    readonly entries = new Map<string, MtlEntry>(),
+  ) {}
+
+  /** Reads what follows a keyword. False if that is not one of a material's. */
+  read(keyword: string, text: TextScanner): boolean {
+    const { entry, entries, folder } = this;
     if (keyword === 'newmtl') {
-      entry = { folder, values: new Map(), maps: new Map() };
+      this.entry = { folder, values: new Map(), maps: new Map(), spectral: [] };
       const name = text.identifier();
-      // The first library to define a name wins.
-      if (!entries.has(name)) entries.set(name, entry);
+      // The first definition of a name wins.
+      if (!entries.has(name)) entries.set(name, this.entry);
     } else if (MAPS.test(keyword)) {
       const map = mapOf(text.rest());
       if (map.file) entry?.maps.set(keyword, map);
@@ -75,13 +86,21 @@ function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEnt
       try {
         const values = valuesOf(text);
         if (values) entry?.values.set(keyword, values);
+        else entry?.spectral.push(keyword);
       } catch (error) {
         if (!(error instanceof NinuaError)) throw error;
-        problem ??= error;
+        this.problem ??= error;
       }
-    }
+    } else return false;
+    return entry !== undefined || keyword === 'newmtl';
   }
-  return problem;
+}
+
+function parseMtl(bytes: Uint8Array, folder: string, entries: Map<string, MtlEntry>): NinuaError | undefined {
+  const statements = new MtlStatements(folder, entries);
+  for (const text = new TextScanner(utf8Of(bytes)); text.nextWord(); text.skipLine())
+    statements.read(text.word().toLowerCase(), text);
+  return statements.problem;
 }
 
 /** One statement may name several libraries, or one with spaces in its name. */

@@ -39,6 +39,11 @@ export class MtlMaps {
     }
   }
 
+  /** The keywords of its maps that fill no slot. */
+  get leftOut(): string[] {
+    return [...this.entry.maps.keys()].filter((keyword) => !Object.values(SLOTS).flat().includes(keyword));
+  }
+
   statement(slot: Slot): MapStatement | undefined {
     return SLOTS[slot].map((keyword) => this.entry.maps.get(keyword)).find(Boolean);
   }

@@ -19,11 +19,14 @@ import {
 import { TextureSet } from '../texture-set.js';
 import { type MtlEntry, namesIn, readLibraries, readNamesake } from './mtl-file.js';
 import { MtlMaps } from './mtl-maps.js';
+import type { ObjFile } from './obj-file.js';
 
 /** What programs write for faces that have no material. */
 const NO_MATERIAL = /^(?:|\(null\)|none|default)$/i;
 /** The illumination models with mirror reflection and no glass. */
 const MIRRORS = [3, 5, 8];
+/** MTL has no word for it, so it is Blender's default. */
+const SHEEN_ROUGHNESS = 0.5;
 
 function opacityOf({ values }: MtlEntry, hasMap: boolean): number {
   const [dissolve, transparency] = [values.get('d')?.[0], values.get('tr')?.[0]];
@@ -90,6 +93,12 @@ function createMaterial(parent: Node, entry: MtlEntry, textures: TextureSet, use
       roughnessMap,
       metallic: metallicMap ? 1 : within(value('pm', 0), 0, 1),
       metallicMap,
+      clearcoat: within(value('pc', 0), 0, 1),
+      clearcoatRoughness: within(value('pcr', 0), 0, 1),
+      sheenColor: color('ps') ?? BLACK,
+      sheenRoughness: SHEEN_ROUGHNESS,
+      anisotropy: within(value('aniso', 0), 0, 1),
+      anisotropyRotation: within(value('anisor', 0), 0, 1) * 360,
     });
   }
   const model = value('illum', 2);
@@ -119,11 +128,13 @@ export interface Materials {
 
 /** Reads the libraries, and the images of just the materials that are `used`. */
 export async function loadMaterials(
-  libraries: ReadonlySet<string>,
+  { libraries, materials: own }: ObjFile,
   used: ReadonlySet<string>,
   context: LoadContext,
 ): Promise<Materials> {
   let { entries, complete } = await readLibraries([...new Set([...libraries].flatMap(namesIn))], context);
+  if (own.problem) context.warn(own.problem.message);
+  for (const [name, entry] of own.entries) entries.set(name, entry);
   // People rename a model and its library, but not the line that names it.
   if (entries.size === 0 && (libraries.size > 0 || [...used].some((name) => !NO_MATERIAL.test(name))))
     entries = await readNamesake(context);
@@ -134,10 +145,17 @@ export async function loadMaterials(
   const textures = new TextureSet(context);
   for (const name of used) {
     const entry = entryOf(name);
-    if (entry) new MtlMaps(entry, textures).request(context.files);
-    else if (complete && !NO_MATERIAL.test(name))
+    if (entry) {
+      const maps = new MtlMaps(entry, textures);
+      maps.request(context.files);
+      for (const part of [...maps.leftOut, ...entry.spectral.map((keyword) => `spectral ${keyword}`)])
+        context.warn(`the material ${quoted(name)} is drawn without its ${quoted(part)}`);
+    } else if (complete && !NO_MATERIAL.test(name))
       context.warn(`the material ${quoted(name)} is in no material library`);
   }
+  // Exporters disagree on which end of the scale is opaque, and nobody exports a model to have it invisible.
+  const defined = [...used].flatMap((name) => entryOf(name) ?? []);
+  if (defined.every((entry) => opacityOf(entry, false) === 0)) for (const { values } of defined) values.set('d', [1]);
   await textures.load();
   return {
     materialOf: oncePerUse((use) => {

@@ -4,6 +4,7 @@ import { triangleCount } from '../mesh/triangulate.js';
 import { type NumberList, valueList } from '../number-list.js';
 import { Byte, type TextScanner } from '../text-scanner.js';
 import { Elements, type Part } from './elements.js';
+import { MtlStatements } from './mtl-file.js';
 import { Polypaint } from './polypaint.js';
 
 /** Statements that change nothing in a picture of polygons. */
@@ -22,6 +23,8 @@ export class ObjFile {
   readonly points = new Elements('points');
   readonly parts = new Map<string, Part>();
   readonly libraries = new Set<string>();
+  /** Those that stand in the file itself. */
+  readonly materials = new MtlStatements('');
   smoothingGroup = BY_ANGLE;
   private part = this.partNamed('', '');
   private material = '';
@@ -175,7 +178,7 @@ export class ObjFile {
     // To pass over a vertex would give all later ones the wrong number.
     else if (/^v[tn]?[^a-z_]/.test(keyword))
       throw text.error(`${quoted(keyword)} needs a plain space after its keyword`);
-    else if (!IGNORED.test(keyword)) {
+    else if (!IGNORED.test(keyword) && !this.materials.read(keyword, text)) {
       if (text.at === text.bytes.length && ['usemtl', 'mtllib'].some((whole) => whole.startsWith(keyword)))
         throw text.expected('the rest of a statement');
       this.warnOnce('statements that OBJ does not have are ignored', keyword);

@@ -56,7 +56,7 @@ export const readObj: Reader = async (given, root, context) => {
 
   const parts = [...file.parts.values()];
   const used = parts.flatMap(({ runs }) => Object.values(runs).flatMap((ofMode) => [...ofMode.keys()]));
-  const { materialOf, isTextured } = await loadMaterials(file.libraries, new Set(used), context);
+  const { materialOf, isTextured } = await loadMaterials(file, new Set(used), context);
   const objects = new Map<string, Group>();
   for (const { object, group, runs } of parts) {
     const needsGroup = object && group && Object.keys(runs).length > 0 && !objects.has(object);

@@ -3,12 +3,15 @@
 import { dataViewOf } from '../../bytes.js';
 import type { NinuaError } from '../../errors.js';
 import { invalidFile, type LoadContext, quoted } from '../load-context.js';
-import type { TextScanner } from '../text-scanner.js';
+import { Byte, keywordOf, type TextScanner } from '../text-scanner.js';
 import { readAlikeRows, valueAt } from './binary-rows.js';
 import { type Header, TYPE_BYTES } from './header.js';
 import { type Column, Table } from './table.js';
 
 const ROWS_PER_SLICE = 1 << 14;
+const COMMENT = keywordOf('comment');
+/** Some programs pad a file, or end it with a line end. */
+const MOST_PADDING = 8;
 
 /** One of the two encodings of the data. */
 interface Values {
@@ -34,7 +37,8 @@ class TextValues implements Values {
     return this.text.at;
   }
   startRow(): void {
-    this.text.nextWord();
+    const { text } = this;
+    while (text.nextWord() && (text.peek() | Byte.space) === Byte.c && text.take(COMMENT)) text.skipLine();
   }
   next(): number {
     return this.text.number();
@@ -122,11 +126,11 @@ function readRows(columns: readonly Column[], from: number, to: number, values: 
 export class Body {
   readonly tables: Table[];
   private readonly values: Values;
-  private readonly size: number;
+  private readonly bytes: Uint8Array;
 
   constructor({ format, elements }: Header, text: TextScanner) {
     const { bytes, at } = text;
-    this.size = bytes.length;
+    this.bytes = bytes;
     this.values =
       format === 'ascii'
         ? new TextValues(text)
@@ -156,9 +160,16 @@ export class Body {
       for (let row = 0; row < element.count; row += ROWS_PER_SLICE) {
         const end = Math.min(element.count, row + ROWS_PER_SLICE);
         if (!values.readAlike(columns, row, end)) readRows(columns, row, end, values);
-        await context.checkpoint({ stage: 'parse', done: values.at, total: this.size });
+        await context.checkpoint({ stage: 'parse', done: values.at, total: this.bytes.length });
       }
     }
+    values.startRow();
+    if (
+      this.bytes
+        .subarray(values.at + MOST_PADDING * Number(values instanceof BinaryValues))
+        .some((byte) => byte > Byte.space)
+    )
+      context.warn(values.error('the data goes on after all that the header gives, and the rest is ignored').message);
     if (values instanceof TextValues && values.hasSpareValues)
       context.warn('some lines have more values than the header gives, and those are ignored');
   }

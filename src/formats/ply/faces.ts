@@ -44,6 +44,8 @@ export function polygonsOf({
 }: FaceColumns): {
   mesh: Pick<RawMesh, 'corners' | 'polygons' | 'uvs' | 'colors'>;
   runs: Runs;
+  /** How many have fewer. */
+  leftOut: number;
 } {
   if (strips) addStrips(strips, faces);
   const [sizes, corners, uvSizes] = [faces.sizes.values, faces.items.values, uvs?.sizes.values];
@@ -55,7 +57,7 @@ export function polygonsOf({
     corners.length === sizes.length * 3 &&
     ![0, 1, 2].some((size) => sizes.includes(size))
   )
-    return { mesh: { corners }, runs: new Map(corners.length > 0 ? [['0', [0, corners.length]]] : []) };
+    return { mesh: { corners }, runs: new Map(corners.length > 0 ? [['0', [0, corners.length]]] : []), leftOut: 0 };
   const uvIndices = uvs && uvs.items.length > 0 ? new Uint32Array(corners.length) : undefined;
   const colorIndices = colors && new Uint32Array(corners.length);
   const runs: Runs = new Map();
@@ -89,5 +91,6 @@ export function polygonsOf({
       colors: colors && { ...colors, indices: colorIndices?.subarray(0, length) },
     },
     runs,
+    leftOut: sizes.length - kept,
   };
 }

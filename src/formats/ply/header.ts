@@ -1,3 +1,4 @@
+import { hasSignature } from '../../bytes.js';
 import { quoted } from '../load-context.js';
 import { Byte, type TextScanner } from '../text-scanner.js';
 
@@ -80,9 +81,11 @@ export function readHeader(text: TextScanner): Header {
     }
   }
   if (!format) throw text.error('the header has no "format" line');
-  // Binary data may itself start with a line feed, so only the header's own line end is passed.
-  text.skipLine();
-  const isCrLf = text.peek() === Byte.cr && text.bytes[text.at + 1] === Byte.lf && !endsInLoneCr;
-  text.at = Math.min(text.at + (isCrLf ? 2 : 1), text.bytes.length);
+  // Binary data may itself start with a line feed, so only the header's own line end is passed, and any comments.
+  do {
+    text.skipLine();
+    const isCrLf = text.peek() === Byte.cr && text.bytes[text.at + 1] === Byte.lf && !endsInLoneCr;
+    text.at = Math.min(text.at + (isCrLf ? 2 : 1), text.bytes.length);
+  } while (hasSignature(text.bytes, 'comment ', text.at));
   return { format, elements, textures };
 }

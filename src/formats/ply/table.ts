@@ -13,7 +13,14 @@ export class Column {
   lowest = 0;
   limit = Infinity;
 
-  constructor(readonly property: Property) {}
+  constructor(public property: Property) {}
+}
+
+export interface Scalars {
+  readonly values: Coordinates;
+  /** Values to a row. */
+  readonly size: number;
+  readonly first: Property;
 }
 
 export interface List<T extends Uint32Array | Float64Array> {
@@ -33,10 +40,7 @@ export class Table {
   }
 
   /** The first of the choices whose properties are all there, such as `'s t'`, interleaved. */
-  scalars(
-    choices: readonly string[],
-    limit = Infinity,
-  ): { values: Coordinates; size: number; first: Property } | undefined {
+  scalars(choices: readonly string[], limit = Infinity): Scalars | undefined {
     for (const names of choices) {
       const columns = names.split(' ').map((name) => this.find([name], false));
       if (!columns.every((column) => column !== undefined)) continue;
@@ -48,6 +52,14 @@ export class Table {
       return { values, size: columns.length, first: columns[0].property };
     }
     return undefined;
+  }
+
+  /** A property that holds bits. A binary float is read as an integer, since a NaN would not keep them. */
+  words(names: readonly string[]): Scalars | undefined {
+    const column = this.find(names, false);
+    if (column?.property.type === Type.float32 && !this.isText)
+      column.property = { ...column.property, type: Type.uint32 };
+    return column && this.scalars([column.property.name]);
   }
 
   /** Lists of vertex numbers from `lowest` up to `limit`. */

@@ -14,7 +14,7 @@ import { CREASE_ANGLE } from './normals.js';
 import { nearOrigin } from './origin.js';
 import { shadePoints } from './point-shading.js';
 import { CHANNELS } from './raw-mesh.js';
-import type { Vertices } from './vertices.js';
+import { sequence, type Vertices } from './vertices.js';
 
 /** For each material's name, the corners that have it: the start and the end of each run. */
 export type Runs = Map<string, number[]>;
@@ -32,6 +32,8 @@ export interface Shape {
   readonly surfaces: readonly { identifier: string; start: number; length: number }[];
   /** Every triangle has a twin that faces the other way, so drawing back faces would hide half of the materials. */
   readonly hasBacks: boolean;
+  /** Which of the vertices that it was cut from it has. Undefined for all. */
+  readonly picks?: Uint32Array | undefined;
 }
 
 /** Adds up a hash that changes its sign when a triangle is turned over. */
@@ -92,7 +94,12 @@ export class ShapeCutter {
     }
     const shades = mode === 'points' && !options.normals && !options.colors && shadePoints(positions);
     if (shades) options.colors = arrayOf('colors', shades);
-    return { options, surfaces, hasBacks: mode === 'triangles' && runs.size > 1 && facesCancel(positions, indices) };
+    return {
+      options,
+      surfaces,
+      picks,
+      hasBacks: mode === 'triangles' && runs.size > 1 && facesCancel(positions, indices),
+    };
   }
 
   /** The runs' corners, renumbered for just the vertices that they use. */
@@ -118,6 +125,12 @@ export class ShapeCutter {
     for (const vertex of picks.values) numbers[vertex] = 0;
     return { indices, picks: picks.values };
   }
+}
+
+/** For each of a shape's vertices, the number that its position has in the file. Skins and morphs go by those. */
+export function originsOf({ picks }: Shape, vertices: Vertices): Uint32Array {
+  const origins = vertices.origins ?? sequence(vertices.count);
+  return picks ? gather(origins, 1, picks, Uint32Array) : origins;
 }
 
 /** `materialOf` must give each material the identifier that it is asked for. */

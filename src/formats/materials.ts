@@ -1,6 +1,8 @@
 /** What the materials of OBJ, COLLADA, STL and PLY have in common. */
+
 import { type Color, srgbToLinear } from '../math/color.js';
 import { clamp } from '../math/elementary.js';
+import { DEFAULT_MATERIAL } from '../scene/nodes/materials/default-material.js';
 import { Material, type MaterialOptions } from '../scene/nodes/materials/material.js';
 import type { PhongMaterial } from '../scene/nodes/materials/phong-material.js';
 import type { Node } from '../scene/nodes/node.js';
@@ -18,13 +20,13 @@ export interface MaterialUse {
 export const WHITE: Color = [1, 1, 1];
 export const BLACK: Color = [0, 0, 0];
 /** For whatever a file gives no colour. */
-export const MATTE_GREY: Color = [0.55, 0.55, 0.55];
+export const MATTE_GREY: Color = DEFAULT_MATERIAL.baseColor;
 
 export function defaultMaterial(parent: Node, use: MaterialUse, options?: MaterialOptions): Material {
   return new Material(parent, {
     identifier: use.identifier,
     baseColor: use.colored || options?.baseColorMap?.image ? WHITE : MATTE_GREY,
-    roughness: 0.6,
+    roughness: DEFAULT_MATERIAL.roughness,
     doubleSided: !use.culled,
     ...options,
   });

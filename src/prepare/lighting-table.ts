@@ -4,11 +4,11 @@ import { sinCos } from '../math/elementary.js';
 import { column, type Matrix4 } from '../math/matrix.js';
 import { normalize, subtract, type Vector3 } from '../math/vector.js';
 import type { ResourceScope } from '../runtime/block.js';
-import type { Environment } from '../scene/nodes/environment.js';
 import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
 import type { Light } from '../scene/nodes/lights/light.js';
 import type { PointLight } from '../scene/nodes/lights/point-light.js';
 import { SpotLight } from '../scene/nodes/lights/spot-light.js';
+import type { Scene } from '../scene/nodes/scene.js';
 import type { LightingRecord, LightRecord } from '../shading/lights/lighting.js';
 import { prefilteredPanorama, prefilteredStudio } from '../shading/lights/prefilter.js';
 
@@ -47,21 +47,27 @@ export function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLi
 }
 
 /** The environment map's fields of a `LightingRecord`, with its pixels pinned for the frame. */
-export function skyLighting(environment: Environment | null, scope: ResourceScope): DataOf<typeof LightingRecord> {
-  if (!environment) return { intensity: 1, rotationSin: 0, rotationCos: 1 };
+export function skyLighting(scene: Scene, scope: ResourceScope): DataOf<typeof LightingRecord> {
+  const { environment } = scene;
+  const [rotationSin, rotationCos] = sinCos(environmentRotationOf(scene));
+  const turned = { intensity: scene.environmentIntensity * (environment?.intensity ?? 1), rotationSin, rotationCos };
+  if (!environment) return turned;
   const { block, width, height } = environment.contents;
-  const [rotationSin, rotationCos] = sinCos(environment.rotation);
-  const panorama = { pixels: scope.pin(block), width, height };
-  return { panorama, intensity: environment.intensity, rotationSin, rotationCos };
+  return { ...turned, panorama: { pixels: scope.pin(block), width, height } };
+}
+
+/** In degrees about +Y. */
+export function environmentRotationOf(scene: Scene): number {
+  return scene.environmentRotation + (scene.environment?.rotation ?? 0);
 }
 
 /** `skyLighting` with the prefiltered levels for image-based lighting. */
 export function environmentLighting(
-  environment: Environment | null,
+  scene: Scene,
   scope: ResourceScope,
   threads: number,
 ): { record: DataOf<typeof LightingRecord>; ready: Promise<void> } {
-  const sky = skyLighting(environment, scope);
+  const [{ environment }, sky] = [scene, skyLighting(scene, scope)];
   if (!environment) {
     const { address, ready } = prefilteredStudio();
     return { record: { ...sky, prefiltered: address }, ready };

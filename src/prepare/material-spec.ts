@@ -5,6 +5,7 @@ import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
 import { clamp, log, sinCos } from '../math/elementary.js';
 import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import { DEFAULT_MATERIAL } from '../scene/nodes/materials/default-material.js';
 import { Material } from '../scene/nodes/materials/material.js';
 import type { PhongMaterial } from '../scene/nodes/materials/phong-material.js';
 import type { Texture } from '../scene/nodes/materials/texture.js';
@@ -51,7 +52,7 @@ export const DEFAULT_SPEC: MaterialSpec = {
   unlit: false,
   alphaMode: 'opaque',
   doubleSided: false,
-  factors: { baseColor: [0.55, 0.55, 0.55], alpha: 1, metallic: 0, roughness: 0.6, emissive: [0, 0, 0] },
+  factors: { ...DEFAULT_MATERIAL, alpha: 1, metallic: 0, emissive: [0, 0, 0] },
   maps: {},
 };
 

@@ -1,4 +1,5 @@
 /** How a job turns one camera's view into pixels: by the rasterizer, or by the path tracer. */
+
 import { NinuaError } from '../errors.js';
 import type { Hooks } from '../formats/loading.js';
 import { subset } from '../frame/option-table.js';
@@ -6,19 +7,16 @@ import { PICTURE_OPTIONS, SHARED_PICTURE_OPTIONS } from '../frame/picture-option
 import { Framebuffer } from '../image/framebuffer.js';
 import { centerOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
-import { type RenderResult, render } from '../raster/render.js';
+import { render } from '../raster/render.js';
 import type { Camera } from '../scene/nodes/camera.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { PATH_OPTIONS } from '../trace/trace-options.js';
 import type { JobSettings } from './job-settings.js';
+import type { Picture } from './picture.js';
 import { closingPointSize, cloudOf } from './point-size.js';
 import type { Studio } from './studio.js';
 
-export interface Drawn extends RenderResult {
-  radiance?: Float32Array;
-}
-
-export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Drawn>;
+export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Picture>;
 
 /** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
 async function subjectDepth(
@@ -35,12 +33,19 @@ async function subjectDepth(
   return Math.abs(dot(subtract(point, eye), forward)) || camera.focusDistance;
 }
 
-/** Adds what cannot be traced to `warnings`. */
-export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, hooks: Hooks, warnings: string[]): Draw {
+/** `draw` is the path tracer if the job asks for it. It adds what cannot be traced to `warnings`. */
+export function drawersFor(
+  scene: Scene,
+  studio: Studio,
+  settings: JobSettings,
+  hooks: Hooks,
+  warnings: string[],
+): { draw: Draw; rasterize: Draw } {
   const exposure = (settings.exposure ?? 1) * studio.exposure;
   const cloud = cloudOf(studio.model);
-  const rasterize: Draw = (camera, frame) =>
-    render(scene, camera, frame, {
+  const rasterize: Draw = async (camera, frame) => ({
+    frame,
+    ...(await render(scene, camera, frame, {
       ...subset(settings, PICTURE_OPTIONS),
       pointSize:
         settings.pointSize ??
@@ -48,13 +53,14 @@ export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, h
       exposure,
       passes: settings.pass,
       signal: hooks.signal,
-    });
+    })),
+  });
   const { trace: samples, aperture } = settings;
-  if (samples === undefined) return rasterize;
+  if (samples === undefined) return { draw: rasterize, rasterize };
 
   const total = samples * studio.frameCount * Math.max(1, settings.views.length);
   let before = 0;
-  return async (camera, frame) => {
+  const draw: Draw = async (camera, frame) => {
     // The focus is found once, so that it holds still over all frames.
     if (aperture && camera.aperture === 0) {
       camera.focusDistance = settings.focus ?? (await subjectDepth(scene, studio, camera, frame, settings));
@@ -74,6 +80,7 @@ export function drawerFor(scene: Scene, studio: Studio, settings: JobSettings, h
     if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && studio.frameCount === 1)))
       throw new NinuaError(settings.strict ? 'STRICT_WARNING' : 'NOTHING_VISIBLE', traced.warnings.join('; '));
     const passes = settings.pass?.length ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
-    return { ...passes, ...traced };
+    return { ...passes, ...traced, frame };
   };
+  return { draw, rasterize };
 }

@@ -10,14 +10,22 @@ import type { Extent } from '../scene/geometry/extent.js';
 import type { CameraOptions } from '../scene/nodes/camera.js';
 import { type Orbit, orbitAxes } from './views.js';
 
-/** The share of the picture's width or height that the model takes. */
-const FILL = 0.88;
+/** The border on each side of the model, in percent of the picture. */
+const MARGIN = 6;
+/** A shadow fades to nothing at its edge, so it may reach this much further. */
+const SHADOW_FILL = 0.99;
+/** Each round of centring leaves about a tenth of the error of the one before. */
+const CENTRING_ROUNDS = 2;
+
+/** The extent of `rows` times each vertex, over every pose that it is shown in. */
+type Measure = (rows: readonly number[]) => Extent;
 
 /** What is to be framed. */
 export interface Subject {
   readonly bounds: Bounds;
-  /** The extent of `rows` times each vertex, over every pose that it is shown in. */
-  measure(rows: readonly number[]): Extent;
+  readonly measure: Measure;
+  /** A ground shadow must fit in the picture too, but does not count for centring. */
+  readonly measureShadow?: Measure | undefined;
 }
 
 export interface Framing {
@@ -27,28 +35,27 @@ export interface Framing {
   readonly target?: Vector3 | undefined;
   readonly fov: number;
   readonly ortho: boolean;
+  readonly margin?: number | undefined;
 }
 
-/** How far the subject reaches from `origin` along each of four directions. */
-function reach(subject: Subject, origin: Vector3, directions: readonly Vector3[]): number[] {
-  return subject.measure(fromRows(directions.map((direction) => [...direction, -dot(direction, origin)]))).max;
+/** How far right and up the middle of a view is from its target, and half of its width and height there. */
+interface Sides {
+  readonly shift: number[];
+  readonly half: number[];
 }
 
-/**
- * Pushes each side of the view in until it touches a vertex. Returns how far right and up the middle of the view
- * is from `origin`, and how far apart the sides are there.
- */
-function touchingSides(
-  subject: Subject,
-  origin: Vector3,
-  [right, up, back]: Vector3[],
-  slopes: number[],
-): { shift: number[]; half: number[] } {
+/** Pushes each side of a view in, at the given slopes, until it touches a vertex. */
+function touchingSides(measure: Measure, origin: Vector3, [right, up, back]: Vector3[], slopes: number[]): Sides {
   const sides = [right, up].flatMap((axis, index) =>
     [1, -1].map((sign) => add(scale(axis, sign), scale(back, slopes[index]))),
   );
-  const [a, b, c, d] = reach(subject, origin, sides);
+  const [a, b, c, d] = measure(fromRows(sides.map((side) => [...side, -dot(side, origin)]))).max;
   return { shift: [(a - b) / 2, (c - d) / 2], half: [(a + b) / 2, (c + d) / 2] };
+}
+
+/** Half the width and height that a view needs to hold `sides`, if its middle is at `middle`. */
+function halfAbout({ shift, half }: Sides, middle: number[]): number[] {
+  return half.map((value, axis) => value + Math.abs(shift[axis] - middle[axis]));
 }
 
 function orientation({ orbit, eye }: Framing, target: Vector3): Quaternion {
@@ -70,36 +77,45 @@ export function frameCamera(
   const given = eye ? length(subtract(eye, target)) : framing.radius;
   const mayShift = given === undefined && !framing.target;
   const placed = (shift: number[], distance: number): Vector3 =>
-    eye ??
-    [...(mayShift ? shift : [0, 0]), distance].reduce(
-      (sum, amount, axis) => add(sum, scale(axes[axis], amount)),
-      target,
-    );
-  const needed = ({ shift, half }: ReturnType<typeof touchingSides>): number[] =>
-    half.map((value, axis) => value + (mayShift ? 0 : Math.abs(shift[axis])));
+    eye ?? [...shift, distance].reduce((sum, amount, axis) => add(sum, scale(axes[axis], amount)), target);
+  const lens = { projection: 'perspective', fov, near: size * 1e-6, quaternion } as const;
+  if (!ortho && given !== undefined) return { ...lens, position: placed([0, 0], given) };
+
+  // Half the view is `spread` times its scale: the distance in perspective, and otherwise half its height.
+  const spread = [width / height, 1].map((aspect) => aspect * (ortho ? 1 : tan(fov / 2)));
+  const sidesAt = (measure: Measure, slopes: number[]): Sides =>
+    touchingSides(measure, target, axes, ortho ? [0, 0] : slopes);
+  const fitted = (measure: Measure, fill: number): { sides: Sides; scaleAbout(middle: number[]): number } => {
+    const slopes = spread.map((slope) => slope * fill);
+    const sides = sidesAt(measure, slopes);
+    return {
+      sides,
+      scaleAbout: (middle) => Math.max(...halfAbout(sides, middle).map((half, axis) => half / slopes[axis])),
+    };
+  };
+  const measureModel: Measure = (rows) => subject.measure(rows);
+  const fill = 1 - (framing.margin ?? MARGIN) / 50;
+  const model = fitted(measureModel, fill);
+  const shadow = subject.measureShadow && fitted(subject.measureShadow, Math.max(fill, SHADOW_FILL));
+  const scaleAbout = (middle: number[]): number =>
+    Math.max(model.scaleAbout(middle), shadow?.scaleAbout(middle) ?? 0, 0);
+  let shift = mayShift ? model.sides.shift : [0, 0];
 
   if (ortho) {
-    const sides = touchingSides(subject, target, axes, [0, 0]);
-    const [across, upward] = needed(sides);
     const distance = given ?? 2 * size + length(subtract(target, centerOf(subject.bounds)));
-    const seen = (2 * Math.max(upward, (across * height) / width)) / FILL || size;
-    return { projection: 'orthographic', height: seen, near: 0, quaternion, position: placed(sides.shift, distance) };
+    const seen = 2 * scaleAbout(shift) || size;
+    return { projection: 'orthographic', height: seen, near: 0, quaternion, position: placed(shift, distance) };
   }
 
-  const lens = { projection: 'perspective', fov, near: size * 1e-6, quaternion } as const;
-  if (given !== undefined) return { ...lens, position: placed([0, 0], given) };
-  const slopes = [width / height, 1].map((aspect) => aspect * tan(fov / 2) * FILL);
-  const sides = touchingSides(subject, target, axes, slopes);
   // A line seen end on, or a single point, would otherwise put the eye on a vertex.
-  const distance = Math.max(...needed(sides).map((half, axis) => half / slopes[axis]), 0) + size * 1e-3;
-  // In the direction with room to spare, narrow the view until it touches too, so that the margins there are even.
-  const narrowed = mayShift
-    ? touchingSides(
-        subject,
-        target,
-        axes,
-        sides.half.map((half) => Math.max(half, 0) / distance),
-      )
-    : sides;
-  return { ...lens, position: placed(narrowed.shift, distance) };
+  const distanceAbout = (middle: number[]): number => scaleAbout(middle) + size * 1e-3;
+  // Where there is room to spare, narrow the view until it touches the model, so that the margins there are even.
+  for (let round = 0, { half } = model.sides; mayShift && round < CENTRING_ROUNDS; round++) {
+    const distance = distanceAbout(shift);
+    ({ shift, half } = sidesAt(
+      measureModel,
+      half.map((value) => Math.max(value, 0) / distance),
+    ));
+  }
+  return { ...lens, position: placed(shift, distanceAbout(shift)) };
 }

@@ -4,6 +4,7 @@ import {
   between,
   type Check,
   fieldOfView,
+  finite,
   flag,
   nonNegative,
   numbers,
@@ -20,6 +21,7 @@ import type { PassName } from '../frame/data-passes.js';
 import type { OptionTable } from '../frame/option-table.js';
 import { PICTURE_OPTIONS, type PictureOptions, passNames } from '../frame/picture-options.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
+import { type ColorInput, linearColor } from '../math/color.js';
 import type { Vector3 } from '../math/vector.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import { PATH_OPTIONS, type PathOptions, sampleCount } from '../trace/trace-options.js';
@@ -49,11 +51,17 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   orbit?: readonly [theta: number, phi: number, radius?: number];
   /** A named direction. A sheet takes several. */
   view?: ViewName | readonly ViewName[];
-  /** Vertical, in degrees. The default is 45. */
+  /** Vertical, in degrees. The default is 30, or 45 for a camera that `eye` or a radius places. */
   fov?: number;
   ortho?: boolean;
-  /** Several views in one picture, all at one scale. */
+  /** The border around a fitted model, on each side, in percent of the picture. The default is 6, or 0 with `trim`. */
+  margin?: number;
+  /** Crops the picture to its content. All frames of a job are cropped alike. */
+  trim?: boolean;
+  /** Several views in one picture, all at one scale. With a turntable or a clip, its frames as one sprite sheet. */
   sheet?: boolean;
+  /** Writes the frames of a WebP as numbered stills, not as one animation. */
+  numbered?: boolean;
   /** The number of frames in one turn of the model. */
   turntable?: number;
   /** One of the file's own cameras, by name or index. */
@@ -62,10 +70,16 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   animation?: Choice;
   /** Seconds into the animation, or into the first if none is named. */
   time?: number;
-  /** Frames a second, of an animation and in a GIF. The default is 25. */
+  /** Frames a second, of a clip and in an animated file. The default is 25. */
   fps?: number;
   /** A Radiance .hdr file, in place of the studio light. */
   env?: Source;
+  /** Turns the environment or the studio light about +Y, in degrees. */
+  envRotation?: number;
+  /** Multiplies the light of the environment or the studio. At 0, only the model's own lights are left. */
+  envIntensity?: number;
+  /** Paints the whole model in one colour, in place of its own materials. */
+  color?: ColorInput;
   /** The model's lights cast shadows. If it has none, a key light is added. */
   shadows?: boolean;
   /** A soft contact shadow under the model. */
@@ -132,7 +146,8 @@ export const JOB_OPTIONS = {
   },
   quality: {
     check: between(1, 100),
-    flag: { value: 'Q', form: 'number', help: 'JPEG and WebP quality, 1 to 100 (90)' },
+    default: 90,
+    flag: { value: 'Q', form: 'number', help: 'JPEG and WebP quality, 1 to 100' },
   },
   width: { check: positiveCount },
   height: { check: positiveCount },
@@ -157,28 +172,44 @@ export const JOB_OPTIONS = {
     check: viewNames,
     flag: { value: 'NAME', form: 'words', help: 'front, back, left, right, top, bottom or iso; a list for a sheet' },
   },
-  fov: { check: fieldOfView, flag: { value: 'DEG', form: 'number', help: 'vertical field of view (45)' } },
+  fov: {
+    check: fieldOfView,
+    flag: { value: 'DEG', form: 'number', help: 'vertical field of view (30, or 45 with an eye or a radius)' },
+  },
   ortho: { check: flag, flag: { help: 'orthographic projection' } },
-  sheet: { check: flag, flag: { help: 'several views in one picture (top, iso, front, right)' } },
+  margin: {
+    check: between(0, 45),
+    flag: { value: 'PERCENT', form: 'number', help: 'the border around the model (6)' },
+  },
+  trim: { check: flag, flag: { help: 'crop the picture to its content' } },
+  sheet: { check: flag, flag: { help: 'several views in one picture (top, iso, front, right), or frames as sprites' } },
   turntable: {
     check: positiveCount,
-    flag: { value: 'N', form: 'number', help: 'one turn in N frames: numbered files, or a GIF' },
+    flag: { value: 'N', form: 'number', help: 'one turn in N frames: numbered files, or an animated WebP or GIF' },
   },
   camera: { check: checkChoice, flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's own cameras" } },
   animation: {
     check: checkChoice,
-    flag: { value: 'NAME|INDEX', form: 'text', help: 'play a clip, to numbered files or a GIF' },
+    flag: { value: 'NAME|INDEX', form: 'text', help: 'play a clip, to numbered files or an animated WebP or GIF' },
   },
   time: { check: nonNegative, flag: { value: 'SECONDS', form: 'number', help: 'show only this moment of the clip' } },
   fps: {
     check: between(0.01, 1000),
     default: 25,
-    flag: { value: 'N', form: 'number', help: 'frames a second, of a clip and in a GIF' },
+    flag: { value: 'N', form: 'number', help: 'frames a second, of a clip and in an animated file' },
   },
+  numbered: { check: flag, flag: { help: 'write the frames of a WebP as numbered stills' } },
   env: {
     check: checkSource,
     flag: { value: 'FILE.hdr', form: 'text', help: 'light from a Radiance panorama (a neutral studio)' },
   },
+  envRotation: { check: finite, default: 0, flag: { value: 'DEG', form: 'number', help: 'turn that light about +Y' } },
+  envIntensity: {
+    check: nonNegative,
+    default: 1,
+    flag: { value: 'X', form: 'number', help: 'multiply that light; 0 turns it off' },
+  },
+  color: { check: linearColor, flag: { value: 'COLOR', form: 'color', help: 'paint the model in a CSS colour' } },
   shadows: { check: flag, flag: { help: "shadows from the model's lights, or from an added key light" } },
   ground: { check: flag, flag: { help: 'a soft contact shadow under the model' } },
   fog: { check: fog, flag: { value: 'DENSITY|near,far', form: 'numberOrNumbers', help: 'exponential or linear fog' } },

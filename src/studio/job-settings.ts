@@ -1,7 +1,7 @@
 /** Checks a job's options against each other, and settles what follows from several of them. */
 import { reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
-import { checkAgainst, type Given } from '../frame/option-table.js';
+import { checkAgainst, defaultsOf, type Given } from '../frame/option-table.js';
 import { checkFrames, checkPictureSize } from '../image/size.js';
 import { extname } from '../runtime/file-system.js';
 import { JOB_OPTIONS, type OutputFormat, type RenderModelOptions } from './job-options.js';
@@ -19,6 +19,10 @@ const EXTENSIONS: Record<string, OutputFormat> = {
 /** Undefined if the path has no image format's extension. */
 export function formatNamedBy(path: string): OutputFormat | undefined {
   return EXTENSIONS[extname(path).toLowerCase()];
+}
+
+export function extensionOf({ format }: { format: OutputFormat }): string {
+  return format === 'jpeg' ? '.jpg' : `.${format}`;
 }
 
 function conflict(problem: string): NinuaError {
@@ -58,8 +62,14 @@ export function jobSettings(options: RenderModelOptions) {
   if (directions.length > 1)
     throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
   if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
-  const sheet = given.sheet || (given.view?.length ?? 0) > 1;
-  const overridden = (['target', 'fov', 'ortho', 'sheet', 'turntable'] as const).find((name) => given[name]);
+  const format = formatOf(given.output, given.format);
+  const moves = given.turntable !== undefined || (given.animation !== undefined && given.time === undefined);
+  const hasViewList = (given.view?.length ?? 0) > 1;
+  // A GIF is always an animation, and a list of views always a sheet of them in each frame.
+  const sprites = Boolean(given.sheet) && moves && format !== 'gif' && !hasViewList;
+  const sheet = (given.sheet && !sprites) || hasViewList;
+  const overridden =
+    (['target', 'fov', 'ortho', 'turntable'] as const).find((name) => given[name]) ?? (sheet && 'sheet');
   if (given.camera !== undefined && overridden)
     throw conflict(`a file's own camera cannot be combined with ${overridden}`);
   if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
@@ -69,9 +79,28 @@ export function jobSettings(options: RenderModelOptions) {
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
   const cell = cellSize({ width, height }, Math.max(1, views.length));
   if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
-  const [format, fps] = [formatOf(given.output, given.format), given.fps ?? JOB_OPTIONS.fps.default];
   checkTracing(given, format);
+  if (given.trim && given.skybox) throw conflict('a skybox fills the picture, so there is nothing to trim');
+  if (given.numbered && format === 'gif') throw conflict('a GIF is one file, so its frames cannot be numbered');
+  const { fps, quality, envRotation, envIntensity } = { ...defaultsOf(JOB_OPTIONS), ...given };
   // Viewers slow any shorter delay down to a tenth of a second.
   if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
-  return { ...given, width, height, views, cell, format, fps };
+  const animated = format === 'gif' || (format === 'webp' && moves && !sprites && !given.numbered);
+  // A longer lens distorts less, but would show too little from a place that the user chose.
+  const fov = given.fov ?? (given.eye || given.orbit?.[2] !== undefined ? 45 : 30);
+  return {
+    ...given,
+    width,
+    height,
+    views,
+    cell,
+    format,
+    fps,
+    quality,
+    envRotation,
+    envIntensity,
+    fov,
+    sprites,
+    animated,
+  };
 }

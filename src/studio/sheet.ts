@@ -1,46 +1,47 @@
-import { PASS_NAMES } from '../frame/data-passes.js';
-import { Framebuffer } from '../image/framebuffer.js';
-import { type Color, toBytes } from '../math/color.js';
+/** Several pictures in one: the views of a sheet, or the frames of a sprite sheet. */
+import type { Framebuffer } from '../image/framebuffer.js';
+import { checkPictureSize, type Size } from '../image/size.js';
+import type { Color } from '../math/color.js';
 import type { Camera } from '../scene/nodes/camera.js';
-import type { Draw, Drawn } from './drawing.js';
+import type { Draw } from './drawing.js';
+import { blankPicture, type Picture, paste } from './picture.js';
 import { cellSize } from './views.js';
 
-type Values = Uint8ClampedArray | Float32Array | Uint32Array;
-
-/** Renders each camera into its own cell of `frame`, and joins the data passes and linear light in the same way. A short last row is centred. */
+/** Draws each camera's view into `cell`, and lays them out in a picture of `size`. A short last row is centred. */
 export async function renderSheet(
   draw: Draw,
   cameras: readonly Camera[],
-  frame: Framebuffer,
-  background: Color = [0, 0, 0, 0],
-): Promise<Drawn> {
-  if (cameras.length === 1) return draw(cameras[0], frame);
-  const { width, height, columns } = cellSize(frame, cameras.length);
-  const cell = new Framebuffer(width, height);
-  frame.reset(toBytes(background));
-  const sheet: Drawn = { visible: false };
+  cell: Framebuffer,
+  size: Size,
+  background?: Color,
+): Promise<Picture> {
+  if (cameras.length === 1) return draw(cameras[0], cell);
+  const { width, height, columns } = cellSize(size, cameras.length);
+  const sheet = blankPicture(size, background);
   for (const [index, camera] of cameras.entries()) {
-    const paste = (from: Values, to: Values): void => {
-      const perPixel = from.length / (width * height);
-      const row = Math.floor(index / columns);
-      const indent = Math.floor((Math.max((row + 1) * columns - cameras.length, 0) * width) / 2);
-      const corner = row * height * frame.width + indent + (index % columns) * width;
-      for (let y = 0; y < height; y++)
-        to.set(from.subarray(y * width * perPixel, (y + 1) * width * perPixel), (corner + y * frame.width) * perPixel);
-    };
-    const result = await draw(camera, cell);
-    paste(cell.pixels, frame.pixels);
-    sheet.visible ||= result.visible;
-    if (result.ids) sheet.ids = new Map([...(sheet.ids ?? []), ...result.ids]);
-    for (const name of [...PASS_NAMES, 'radiance'] as const) {
-      const values = result[name];
-      if (!values) continue;
-      const length = (values.length / (width * height)) * frame.width * frame.height;
-      const joined =
-        sheet[name] ?? (values instanceof Uint32Array ? new Uint32Array(length) : new Float32Array(length));
-      paste(values, joined);
-      Object.assign(sheet, { [name]: joined });
-    }
+    const row = Math.floor(index / columns);
+    const indent = Math.floor((Math.max((row + 1) * columns - cameras.length, 0) * width) / 2);
+    paste(await draw(camera, cell), sheet, indent + (index % columns) * width, row * height);
   }
   return sheet;
+}
+
+/** Frames of one size in rows from the top left, with as many columns as keep the grid nearly square. */
+export class SpriteSheet {
+  readonly picture: Picture;
+  private readonly columns: number;
+  private added = 0;
+
+  constructor({ width, height }: Size, frames: number, background?: Color) {
+    this.columns = Math.ceil(Math.sqrt(frames));
+    const size = { width: width * this.columns, height: height * Math.ceil(frames / this.columns) };
+    checkPictureSize(size.width, size.height);
+    this.picture = blankPicture(size, background);
+  }
+
+  add(sprite: Picture): void {
+    const [column, row] = [this.added % this.columns, Math.floor(this.added / this.columns)];
+    paste(sprite, this.picture, column * sprite.frame.width, row * sprite.frame.height);
+    this.added++;
+  }
 }

@@ -1,4 +1,5 @@
 /** Stages a loaded model: its turntable, animation, lights, ground and cameras. */
+
 import type { Clip } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
 import type { Model } from '../formats/model.js';
@@ -12,11 +13,13 @@ import { Group } from '../scene/nodes/group.js';
 import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
 import { Light } from '../scene/nodes/lights/light.js';
 import type { Mesh } from '../scene/nodes/mesh.js';
+import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
 import { frameCamera, type Subject } from './framing.js';
 import { createGroundShadow } from './ground-shadow.js';
 import type { JobSettings } from './job-settings.js';
+import { paint } from './paint.js';
 import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
 
 /** The camera is fitted to at most this many frames. The picture's margin covers those between. */
@@ -55,10 +58,12 @@ export class Studio implements Subject {
       throw new NinuaError('INVALID_MESH', 'its transforms put vertices beyond the range of 32-bit floats');
   }
 
-  /** Adds the shadows, ground and fog that the job asks for. */
+  /** Adds the light, paint, shadows, ground and fog that the job asks for. */
   async setUp(): Promise<void> {
     await this.show(0);
-    const { shadows, fog, background } = this.settings;
+    const { shadows, fog, background, color: paintColor, envIntensity, envRotation } = this.settings;
+    Object.assign(this.scene, { environmentIntensity: envIntensity, environmentRotation: envRotation });
+    if (paintColor) paint(this.model, paintColor);
     if (shadows) {
       const lights = this.model.findAll((node) => node instanceof Light) as Light[];
       if (lights.length === 0) {
@@ -89,21 +94,29 @@ export class Studio implements Subject {
     if (this.settings.turntable) this.turntable.rotation = [0, (360 * frame) / this.frameCount, 0];
   }
 
-  measure(rows: Matrix4): Extent {
+  private extentInAllPoses(node: Object3D, rows: Matrix4): Extent {
     const extent = emptyExtent();
     const poses = Math.min(this.frameCount, MOST_FITTED_POSES);
     for (let pose = poses - 1; pose >= 0; pose--) {
       this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
-      for (const node of this.ground ? [this.model, this.ground] : [this.model])
-        include(extent, extentOf(node, this.turntable.matrix, rows));
+      include(extent, extentOf(node, this.turntable.matrix, rows));
     }
     return extent;
+  }
+
+  measure(rows: Matrix4): Extent {
+    return this.extentInAllPoses(this.model, rows);
+  }
+
+  get measureShadow(): Subject['measureShadow'] {
+    const { ground } = this;
+    return ground ? (rows) => this.extentInAllPoses(ground, rows) : undefined;
   }
 
   /** One camera for each view, which holds still over all frames. */
   cameras(size: Size): Camera[] {
     if (this.settings.camera !== undefined) return [this.model.camera(this.settings.camera)];
-    const { views, orbit, eye, target, fov = 45, ortho = false } = this.settings;
+    const { views, orbit, eye, target, fov, margin, ortho = false } = this.settings;
     const single: Orbit = orbit ? [orbit[0], orbit[1]] : THREE_QUARTER_VIEW;
     const orbits = views.length > 0 ? views.map((name) => VIEWS[name]) : [single];
     const framing = {
@@ -111,6 +124,7 @@ export class Studio implements Subject {
       eye,
       target: target ?? (orbits.length > 1 ? centerOf(this.bounds) : undefined),
       fov,
+      margin,
       ortho,
     };
     let fitted = orbits.map((direction) => frameCamera(this, { ...framing, orbit: direction }, size));

@@ -17,7 +17,7 @@ export const VIEWS = {
 
 export type ViewName = keyof typeof VIEWS;
 
-export const THREE_QUARTER_VIEW: Orbit = [35, 68];
+export const THREE_QUARTER_VIEW: Orbit = [35, 63];
 export const SHEET_VIEWS: readonly ViewName[] = ['top', 'iso', 'front', 'right'];
 
 /** The unit vectors from the target towards the eye, and towards the top of the picture. */

@@ -46,7 +46,7 @@ export const TABLE = {
   },
   Scene: {
     make: () => new Scene(),
-    superficial: { fog: { color: COLOR, density: 2 } },
+    superficial: { fog: { color: COLOR, density: 2 }, environmentIntensity: 2, environmentRotation: 30 },
     deep: { environment },
   },
   Group: {},

@@ -2,7 +2,12 @@
 
 import type { DataOf } from '../../kernel/index.js';
 import type { Bounds } from '../../math/bounds.js';
-import { environmentLighting, type PlacedLight, placeLight } from '../../prepare/lighting-table.js';
+import {
+  environmentLighting,
+  environmentRotationOf,
+  type PlacedLight,
+  placeLight,
+} from '../../prepare/lighting-table.js';
 import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog, type FogRecord } from '../../shading/fog.js';
 import type { Lighting } from '../pass.js';
@@ -22,15 +27,14 @@ export class FrameLighting {
   readonly fog: DataOf<typeof FogRecord>;
 
   constructor(scene: Scene, { tables, scope, threads, camera }: Rasterizer) {
-    const { environment } = scene;
     const fog = describeFog(scene.fog);
     this.fog = fog.record;
-    this.isStudio = !environment;
-    ({ record: this.environment, ready: this.ready } = environmentLighting(environment, scope, threads));
+    this.isStudio = !scene.environment;
+    ({ record: this.environment, ready: this.ready } = environmentLighting(scene, scope, threads));
     this.lights = [...tables.instances.lights.values()].map(({ light, world }) => placeLight(light, world, camera.eye));
     this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
     this.features = {
-      rotated: Boolean(environment?.rotation),
+      rotated: environmentRotationOf(scene) !== 0,
       punctual: this.lights.length > 0,
       shadows: this.bounds !== null,
       fog: fog.kind,

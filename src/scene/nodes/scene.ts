@@ -1,4 +1,4 @@
-import { orNull } from '../../checks.js';
+import { finite, nonNegative, orNull } from '../../checks.js';
 import { Cache } from '../../runtime/cache.js';
 import { checkFog, type Fog, type FogInput } from '../fog.js';
 import { nodeOf, setting, slot } from '../graph/attributes.js';
@@ -10,6 +10,8 @@ import { Object3D, type Object3DOptions } from './object-3d.js';
 
 export interface SceneOptions extends Object3DOptions {
   environment?: Environment | null;
+  environmentIntensity?: number;
+  environmentRotation?: number;
   fog?: FogInput | null;
 }
 
@@ -23,6 +25,10 @@ export interface SceneOptions extends Object3DOptions {
 export class Scene extends Object3D {
   /** The light from all around. Unset, it is a neutral studio. */
   declare environment: Environment | null;
+  /** Multiplies that light, and an environment's own `intensity`. At 0, only lights and glowing surfaces are left. */
+  declare environmentIntensity: number;
+  /** Turns that light about +Y, in degrees, on top of an environment's own `rotation`. */
+  declare environmentRotation: number;
   declare private tables: Cache | undefined;
 
   constructor(options?: SceneOptions) {
@@ -64,5 +70,7 @@ export interface Scene {
 
 declareAttributes(Scene, 'Scene', {
   environment: slot(nodeOf<Node>('an Environment', Environment)),
+  environmentIntensity: setting(1, nonNegative),
+  environmentRotation: setting(0, finite),
   fog: setting(null, orNull(checkFog)),
 });

@@ -1,7 +1,7 @@
 /** Sets up a unidirectional path tracer for one picture: its camera, lights, material kernels and film. */
 import type { Viewpoint } from '../../frame/projection.js';
 import { array, type DataOf } from '../../kernel/index.js';
-import { placeLight, skyLighting } from '../../prepare/lighting-table.js';
+import { environmentRotationOf, placeLight, skyLighting } from '../../prepare/lighting-table.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../../prepare/records.js';
@@ -90,7 +90,7 @@ export class PathIntegrator {
     );
     const lights = scope.allocate(punctual.length * LightRecord.size);
     array(LightRecord, punctual.length).write(heapView(), lights, punctual);
-    this.lighting = { ...skyLighting(scene.environment, scope), lights, lightCount: punctual.length };
+    this.lighting = { ...skyLighting(scene, scope), lights, lightCount: punctual.length };
 
     const fog = describeFog(scene.fog);
     const materialVariants = tracedVariants(submeshes);
@@ -98,7 +98,7 @@ export class PathIntegrator {
       [...materialVariants.values()].some(test);
     this.features = {
       studio: !scene.environment,
-      rotated: Boolean(scene.environment?.rotation),
+      rotated: environmentRotationOf(scene) !== 0,
       skybox: settings.skybox,
       sky: false,
       punctual: punctual.length > 0,

@@ -1,0 +1,45 @@
+/** A frame together with its data passes, which sheets and trimming move as one. */
+import { PASS_NAMES } from '../frame/data-passes.js';
+import { Framebuffer } from '../image/framebuffer.js';
+import type { Size } from '../image/size.js';
+import { type Color, toBytes } from '../math/color.js';
+import type { RenderResult } from '../raster/render.js';
+
+export interface Picture extends RenderResult {
+  readonly frame: Framebuffer;
+  /** The linear light of a traced picture. */
+  radiance?: Float32Array;
+}
+
+type Values = Uint8ClampedArray | Float32Array | Uint32Array;
+
+export function blankPicture({ width, height }: Size, background: Color = [0, 0, 0, 0]): Picture {
+  const frame = new Framebuffer(width, height);
+  frame.reset(toBytes(background));
+  return { frame, visible: false };
+}
+
+/** Copies what fits of `from` into `to`, with its top left corner at `left` and `top`. */
+export function paste(from: Picture, to: Picture, left: number, top: number): void {
+  const [source, target] = [from.frame, to.frame];
+  const [start, end] = [Math.max(0, -left), Math.min(source.width, target.width - left)];
+  const perPixelOf = (values: Values): number => values.length / (source.width * source.height);
+  const copyRows = (values: Values, into: Values): void => {
+    const perPixel = perPixelOf(values);
+    for (let y = Math.max(0, -top); y < Math.min(source.height, target.height - top); y++) {
+      const row = values.subarray((y * source.width + start) * perPixel, (y * source.width + end) * perPixel);
+      into.set(row, ((y + top) * target.width + left + start) * perPixel);
+    }
+  };
+  copyRows(source.pixels, target.pixels);
+  to.visible ||= from.visible;
+  if (from.ids) to.ids = new Map([...(to.ids ?? []), ...from.ids]);
+  for (const name of [...PASS_NAMES, 'radiance'] as const) {
+    const values = from[name];
+    if (!values) continue;
+    const length = perPixelOf(values) * target.width * target.height;
+    const joined = to[name] ?? (values instanceof Uint32Array ? new Uint32Array(length) : new Float32Array(length));
+    copyRows(values, joined);
+    Object.assign(to, { [name]: joined });
+  }
+}

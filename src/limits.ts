@@ -7,6 +7,12 @@ import { NinuaError } from './errors.js';
  * limits.triangles = 5_000_000;
  */
 export const limits = {
+  /** Bytes that a small model file may ask for. */
+  modelMemory: 1_200_000_000,
+  /** Work, in about nanoseconds but counted, that a small model file may ask for, to be loaded and drawn once. */
+  modelWork: 6_000_000_000,
+  /** A model with more bytes than this in its files may ask for more memory and work, in proportion. */
+  budgetBytes: 2_000_000,
   /** Pixels along either side of a picture. */
   pictureSide: 16_384,
   /** Pixels in one picture. */
@@ -27,6 +33,8 @@ export const limits = {
   instances: 10_000_000,
   /** Triangles, lines and points in a frame, counting every instance. */
   triangles: 2_000_000_000,
+  /** Blended triangles that touch one pixel. */
+  blendedLayers: 16_384,
   /** Times that the edges of one polygon cross each other. */
   polygonCrossings: 1_000_000,
   /** Frames in a turntable or a clip. */
@@ -57,9 +65,13 @@ Object.seal(limits);
 
 export type LimitName = keyof typeof limits;
 
+export function limitExceeded(name: LimitName, problem: string): NinuaError {
+  const advice = `raise it with --limit ${name}=N or limits.${name}`;
+  return new NinuaError('LIMIT_EXCEEDED', `${problem}, over the "${name}" limit of ${limits[name]}; ${advice}`);
+}
+
 export function checkLimit(name: LimitName, value: number, what: string): void {
-  if (value <= limits[name]) return;
-  throw new NinuaError('LIMIT_EXCEEDED', `${what} is ${value}, over the "${name}" limit of ${limits[name]}`);
+  if (!(value <= limits[name])) throw limitExceeded(name, `${what} is ${value}`);
 }
 
 /** Adds up amounts that share one limit. Call it before allocating each. */

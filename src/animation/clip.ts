@@ -1,3 +1,4 @@
+import type { Budget } from '../budget.js';
 import { checkOptions, finite, oneOf, reject, text } from '../checks.js';
 import { nodeOf, optionalReferences, type StoredAttribute } from '../scene/graph/attributes.js';
 import { declareAttributes } from '../scene/graph/schema.js';
@@ -31,9 +32,10 @@ type BoundTrack = Track & Binding;
 const anyNode = nodeOf<Node>('a node', Node);
 
 /** Tracks often share their arrays, and so do their copies here. */
-function trackChecker(): (options: TrackOptions) => BoundTrack {
+function trackChecker(budget: Budget | undefined): (options: TrackOptions) => BoundTrack {
   const copies = new Map<unknown, Float32Array>();
   const floats = (value: unknown, name: string): Float32Array => {
+    if (isNumberList(value) && !copies.has(value)) budget?.spend('keyframes', value.length);
     const copy = copies.get(value) ?? (isNumberList(value) ? new Float32Array(value) : undefined);
     if (!copy || (!copies.has(value) && !copy.every(Number.isFinite))) reject(name, 'finite numbers', value);
     copies.set(value, copy);
@@ -50,6 +52,7 @@ function trackChecker(): (options: TrackOptions) => BoundTrack {
     const { target, property, interpolation = 'linear', times, values } = checkOptions(options, checks);
     if (!target || !property) return reject('a track', 'a target and a property of it', options);
     const binding = bindingOf(target, property);
+    budget?.spend(binding.hasRange ? 'references' : 'searched elements', times?.length);
     if (!times?.length || times.some((time, key) => time < times[key - 1]))
       reject('times', 'one or more, never falling', options.times);
     const size = (values?.length ?? 0) / times.length / (interpolation === 'cubic' ? 3 : 1);
@@ -83,7 +86,8 @@ export class Clip extends Node {
   /** @internal */
   protected override configure({ tracks, ...settings }: ClipOptions): void {
     if (!Array.isArray(tracks)) reject('tracks', 'an array', tracks);
-    this.keyframes = tracks.map(trackChecker());
+    this.budget?.spend('tracks', tracks.length);
+    this.keyframes = tracks.map(trackChecker(this.budget));
     super.configure({ ...settings, targets: tracks.map(({ target }) => target) }, ['tracks']);
   }
 

@@ -28,6 +28,7 @@ function dotAt(vectors: Float32Array | Float64Array, a: number, b: number): numb
 function findEdges(geometry: Geometry, creasesOnly: boolean): Uint32Array {
   const [positions, shading] = [geometry.positions.view(Float32Array), geometry.normals?.view(Float32Array)];
   const corners = cornersInRanges(geometry);
+  geometry.budget?.spend('edges', corners.length + geometry.vertexCount);
   const { placeOf, count } = weld(positions);
   const normals = faceNormals(positions, corners);
   const [[, flatCosine], [, roundedCosine]] = [sinCos(CREASE_ANGLE), sinCos(ROUNDED_CREASE_ANGLE)];

@@ -38,11 +38,10 @@ export class Creases implements Releasable {
 export function creasedGeometry(geometry: Geometry, angle: number): Geometry {
   const { mode, positions, indices, vertexCount, cache } = geometry;
   if (angle === 0 || geometry.normals || mode !== 'triangles' || geometry.ranges.length === 0) return geometry;
-  const creases = cache.get(
-    'crease normals',
-    `${versionOf(positions, indices)} ${angle}`,
-    () => new Creases(creaseNormals(positions, indices, angle), vertexCount),
-  );
+  const creases = cache.get('crease normals', `${versionOf(positions, indices)} ${angle}`, () => {
+    geometry.budget?.spend('generated normals', indices ? indices.size / 4 : vertexCount);
+    return new Creases(creaseNormals(positions, indices, angle), vertexCount);
+  });
   const [uvs, uvs1, colors] = (['uvs', 'uvs1', 'colors'] as const).map(
     (name) => geometry[name] && creases.withCopies(name, geometry[name]),
   );

@@ -1,5 +1,6 @@
 /** A mesh's arrays and ranges, checked against each other so that kernels can trust them. */
 
+import type { Budget } from '../../budget.js';
 import { NinuaError } from '../../errors.js';
 import type { Block } from '../../runtime/block.js';
 import type { Cache } from '../../runtime/cache.js';
@@ -41,6 +42,8 @@ export interface Geometry {
   readonly ranges: readonly SurfaceRange[];
   /** For results derived from several arrays. They are freed with the mesh's deep part. */
   readonly cache: Cache;
+  /** Pays for those results, if the mesh comes from a file. */
+  readonly budget: Budget | undefined;
   /** Set if the arrays are those of one mesh's pose, with a cache of its own. */
   readonly pose?: Pose;
   /** Set if its normals were made from a crease angle. */
@@ -112,5 +115,6 @@ export function checkGeometry(mesh: Mesh): Geometry | undefined {
     // An empty list, as after its last surface is destroyed, is the same as none.
     ranges: (surfaces.length > 0 ? surfaces : [null]).map(rangeOf).filter((range) => range.length > 0),
     cache,
+    budget: mesh.budget,
   };
 }

@@ -28,5 +28,6 @@ export function checkAppearances(root: Object3D): number {
   }
   const total = totalOf(root) ?? 1;
   checkLimit('instances', total, 'the number of nodes, with shared ones counted once for each path,');
+  root.budget?.expect('paths to nodes', total);
   return total;
 }

@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import type { Node } from '../nodes/node.js';
 import type { CopyOf } from './attributes.js';
 import { Body } from './body.js';
@@ -9,10 +10,10 @@ import type { Storage } from './schema.js';
  * Every node is copied once however many paths lead to it, so what the originals shared the copies share.
  * For an instance it stops at bodies and at nodes that are not spatial, and shares those.
  */
-export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T {
+export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance', budget?: Budget): T {
   // Instances of one mesh are made by the hundred thousand, and need no record of what was copied.
   if (mode === 'instance' && !root.dependents) {
-    const copy = root.blank();
+    const copy = blankOf(root, budget);
     if (root.body) copy.useBody(root.body);
     copySuperficial(root, copy, (node) => (node === root ? copy : node));
     return copy;
@@ -24,7 +25,7 @@ export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T
   const copyOf = (node: Node): Node => {
     let copy = copies.get(node);
     if (!copy) {
-      copy = node.blank();
+      copy = blankOf(node, budget);
       copies.set(node, copy);
     }
     return copy;
@@ -57,11 +58,19 @@ export function copyGraph<T extends Node>(root: T, mode: 'full' | 'instance'): T
   return result;
 }
 
+function blankOf<T extends Node>(node: T, budget: Budget | undefined): T {
+  budget?.spend('nodes');
+  const copy = node.blank();
+  if (budget) copy.budget = budget;
+  return copy;
+}
+
 function copySuperficial(node: Node, copy: Node, copyOf: CopyOf): void {
   for (const { attribute, key } of node.schema.superficial) {
     const value = (node as unknown as Storage)[key];
-    if (value !== attribute.initial)
-      (copy as unknown as Storage)[key] = attribute.copy ? attribute.copy(value, copyOf) : value;
+    if (value === attribute.initial) continue;
+    if (attribute.copy && Array.isArray(value)) copy.budget?.spend('listed values', value.length);
+    (copy as unknown as Storage)[key] = attribute.copy ? attribute.copy(value, copyOf) : value;
   }
 }
 

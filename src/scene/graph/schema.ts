@@ -50,6 +50,7 @@ function accessor(name: string, attribute: Attribute, key: symbol): PropertyDesc
         return;
       }
       const stored = attribute.accept ? attribute.accept(value, name, this) : value;
+      if (Array.isArray(stored)) this.budget?.spend('listed values', stored.length);
       if (attribute.column === 'deep') {
         this.setDeep(attribute, stored);
       } else {

@@ -54,6 +54,7 @@ export class DataArray extends Node {
     super.configure(settings, ['values', 'type']);
     const chosen = oneOf('float32', 'uint32')(type ?? (isUnsignedArray(values) ? 'uint32' : 'float32'), 'type');
     checkValues(values, chosen, this.name || 'values');
+    this.budget?.spend('array values', values.length);
     this.contents = { block: block ?? Block.allocate(values.length * 4), type: chosen };
     this.view().set(values);
   }
@@ -67,6 +68,7 @@ export class DataArray extends Node {
 
   /** A copy of the values. */
   read(): Float32Array | Uint32Array {
+    this.budget?.spend('array values', this.length);
     return this.view().slice();
   }
 

@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import { reject, text } from '../../checks.js';
 import { NinuaError } from '../../errors.js';
 import { nodeOf, type StoredAttribute, setting } from '../graph/attributes.js';
@@ -35,6 +36,8 @@ export abstract class Node extends Owned {
   declare dependents: Map<Node, Edge> | undefined;
   /** @internal Called when it is destroyed, to end its tweens. */
   declare onEnd: (() => void) | undefined;
+  /** @internal The account of the file that it was made from, which new nodes take from their parent. */
+  declare budget: Budget | undefined;
   /** Set only when it is destroyed: what to tell someone who still uses it. */
   declare private obituary: string | undefined;
 
@@ -48,6 +51,10 @@ export abstract class Node extends Owned {
     if (parent !== NO_PARENT) checkNode(parent, `the parent of a ${this.schema.className}`).checkAccepts(this);
     if (options !== NO_BODY && (typeof options !== 'object' || !options))
       reject(`the options of a ${this.schema.className}`, 'an object', options);
+    if (parent !== NO_PARENT && parent.budget) {
+      parent.budget.spend(this.schema.hasBody ? 'meshes, arrays and materials' : 'nodes');
+      this.budget = parent.budget;
+    }
     startCounting(this);
     if (options === NO_BODY) return;
     if (this.schema.hasBody) this.useBody(new Body());
@@ -127,7 +134,7 @@ export abstract class Node extends Owned {
   protected copyTo(parent: Node, mode: 'full' | 'instance'): this {
     this.assertAlive();
     checkNode(parent, 'the parent of a copy').checkAccepts(this);
-    const copy = copyGraph(this, mode);
+    const copy = copyGraph(this, mode, parent.budget);
     try {
       // New spatial nodes cannot be above their parent, and nothing else may own a spatial node.
       if (copy.isSpatial) parent.attach(copy, 'provisional');

@@ -1,4 +1,5 @@
 /** The forms of an image that samplers read. Each is made once, and kept with the image's contents. */
+import type { Budget } from '../../budget.js';
 import type { Size } from '../../image/size.js';
 import { allocateTexels, LevelTable, levelsOf, type Texels } from '../../image/texels.js';
 import { writeTexels } from '../../image/write-texels.js';
@@ -17,12 +18,12 @@ export interface TexelForm {
 const BUMP_HEIGHT = 0.01;
 
 /** All levels of an image in one form. */
-export function texelsIn(image: Texels, { content, format }: TexelForm, threads: number): Derived {
+export function texelsIn(image: Texels, { content, format }: TexelForm, threads: number, budget?: Budget): Derived {
   const { block, width, height } = image;
   const size = { width, height };
   return block.cache.get(`${content} ${format}`, 0, () => {
     if (format !== 'rgba8') {
-      const full = texelsIn(image, { content, format: 'rgba8' }, threads);
+      const full = texelsIn(image, { content, format: 'rgba8' }, threads, budget);
       return new Derived(allocateTexels(size, 2).block, [full.blockFrom(block)], async (target, [source]) => {
         await full.ready;
         packLevels(source, target, size, format);
@@ -30,6 +31,8 @@ export function texelsIn(image: Texels, { content, format }: TexelForm, threads:
     }
     // The image has room for one set of smaller levels. A second use, which is rare, gets a copy.
     const inPlace = content !== 'height' && block.cache.remember('levels', 0, () => content) === content;
+    if (!inPlace) budget?.spend('texels', width * height);
+    if (content === 'height') budget?.spend('copied texels', width * height);
     return new Derived(inPlace ? undefined : allocateTexels(size).block, [block], (target, [source]) => {
       if (content === 'height') writeTexels(target, { ...size, pixels: normalsFromHeights(source, size) });
       else if (!inPlace) heapArray(Uint8Array, target, block.size).set(heapArray(Uint8Array, source, block.size));

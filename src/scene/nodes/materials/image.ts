@@ -32,6 +32,7 @@ export class Image extends Node {
     const { width, height, pixels, texels, ...settings } = options;
     super.configure(settings, ['width', 'height', 'pixels']);
     checkImageSize(width, height);
+    if (!texels) this.budget?.spend('texels', width * height);
     this.contents = texels ?? allocateTexels({ width, height });
     if (!texels) this.write(pixels ?? new Uint8Array(width * height * 4));
   }
@@ -45,6 +46,7 @@ export class Image extends Node {
 
   /** A copy of the pixels. */
   read(): Uint8ClampedArray {
+    this.budget?.spend('copied texels', this.width * this.height);
     return readTexels(this.contents);
   }
 

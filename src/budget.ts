@@ -1,0 +1,158 @@
+/**
+ * Bounds what a file can cost by what it holds. Whatever a few bytes can ask for again and again is counted here, at a
+ * fixed price, before it is done. No clock is read, so a file is refused on every machine or on none.
+ */
+import { limitExceeded, limits, tally } from './limits.js';
+
+/**
+ * Bytes of memory and units of work for one of each, named as messages name them. A unit is about a nanosecond of one
+ * core; `npm run bench -- costly` shows what the worst files take. Memory that is `brief` is free again at once.
+ */
+const PRICES = {
+  // Reading.
+  'side files': { memory: 0, work: 500_000 },
+  'repeated files': { memory: 1, work: 2 },
+  'unpacked bytes': { memory: 2, work: 6 },
+  'decoder memory': { memory: 1, work: 4 },
+  'decoded triangles': { memory: 0, work: 200 },
+  contents: { memory: 12, work: 50 },
+  JSON: { memory: 40, work: 100 },
+  'material libraries': { memory: 40, work: 150 },
+  elements: { memory: 400, work: 1200 },
+  'lists of numbers': { memory: 4, work: 20 },
+  references: { memory: 0, work: 500 },
+  'searched elements': { memory: 0, work: 10 },
+  names: { memory: 2, work: 20 },
+  corners: { memory: 75, work: 200 },
+  'concave corners': { memory: 400, work: 3000, brief: true },
+  'polygon crossings': { memory: 0, work: 300 },
+
+  // The scene.
+  'meshes, arrays and materials': { memory: 1500, work: 15_000 },
+  nodes: { memory: 850, work: 9000 },
+  'paths to nodes': { memory: 100, work: 3000 },
+  'placed surfaces': { memory: 100, work: 300 },
+  lights: { memory: 2000, work: 20_000 },
+  'array values': { memory: 6, work: 10 },
+  'listed values': { memory: 8, work: 60 },
+  tracks: { memory: 300, work: 4000 },
+  keyframes: { memory: 4, work: 20 },
+  images: { memory: 0, work: 1_500_000 },
+  'image bytes': { memory: 1, work: 20 },
+  texels: { memory: 16 / 3, work: 15 },
+  'decoded texels': { memory: 4, work: 0, brief: true },
+  'scans of images': { memory: 0, work: 1 },
+  'copied texels': { memory: 4, work: 25 },
+
+  // What is derived from it.
+  'measured corners': { memory: 0, work: 3 },
+  joints: { memory: 0, work: 1000 },
+  'posed joints': { memory: 250, work: 1000 },
+  'posed vertices': { memory: 40, work: 20 },
+  influences: { memory: 0, work: 8 },
+  'generated normals': { memory: 42, work: 130 },
+  'generated tangents': { memory: 60, work: 300 },
+  edges: { memory: 30, work: 150 },
+
+  // Drawing.
+  'kinds of material': { memory: 200_000, work: 8_000_000 },
+  'materials in passes': { memory: 0, work: 10_000 },
+  'drawn surfaces': { memory: 0, work: 40 },
+  'drawn triangles': { memory: 0, work: 15 },
+  'triangles in tiles': { memory: 52, work: 60, brief: true },
+  'covered pixels': { memory: 0, work: 3 },
+  shading: { memory: 0, work: 1 },
+  'shadow maps': { memory: 4, work: 3 },
+} satisfies Record<string, Price>;
+
+interface Price {
+  readonly memory: number;
+  readonly work: number;
+  readonly brief?: boolean;
+}
+
+export type Expense = keyof typeof PRICES;
+
+/** A picture of more pixels than this may cost more, in proportion. */
+const PIXELS_PER_BUDGET = 500_000;
+const SAMPLED_BYTES = 64;
+
+/** One model's account. The nodes that are made of a file refer to it, so that all that is done for them is counted. */
+export class Budget {
+  private spent = { memory: 0, work: 0 };
+  private beforePictures = this.spent;
+  private readonly files = new Set<string>();
+  private readonly paid = new Set<string>();
+  private readonly addUnpacked = tally('unpackedBytes', "the model's unpacked size");
+  private bytes = 0;
+  private pixels = 0;
+  private closed = false;
+
+  /** Takes each file that is read. The same contents under another name earn nothing. */
+  earn(file: Uint8Array): void {
+    const sample = Array.from(
+      { length: SAMPLED_BYTES },
+      (_, at) => file[Math.floor((at * file.length) / SAMPLED_BYTES)],
+    );
+    const key = `${file.length} ${sample}`;
+    if (this.files.has(key)) this.spend('repeated files', file.length);
+    else this.bytes += file.length;
+    this.files.add(key);
+  }
+
+  /** Call it before the work. */
+  spend(expense: Expense, count = 1): void {
+    this.expect(expense, count);
+    const { memory, work, brief }: Price = PRICES[expense];
+    if (!brief) this.spent.memory += memory * count;
+    this.spent.work += work * count;
+  }
+
+  /** For what is cached. `key` names it among all expenses. */
+  spendOnce(key: string, expense: Expense, count = 1): void {
+    if (!this.paid.has(key)) this.spend(expense, count);
+    this.paid.add(key);
+  }
+
+  /** Counts bytes that the file describes but does not hold. */
+  unpack(bytes: number, what: string): void {
+    this.addUnpacked(bytes, what);
+    this.spend('unpacked bytes', bytes);
+  }
+
+  /** Refuses at once what would be refused on the way, and spends nothing. */
+  expect(expense: Expense, count: number): void {
+    const { memory, work } = PRICES[expense];
+    const lacking = memory * count > this.left('memory') ? 'memory' : work * count > this.left('work') && 'work';
+    if (!lacking) return;
+    const name = lacking === 'memory' ? 'modelMemory' : 'modelWork';
+    throw limitExceeded(name, `with its ${expense}, it needs too much ${lacking} for a file of ${this.bytes} bytes`);
+  }
+
+  /** How many more there can be. */
+  affordable(expense: Expense): number {
+    const { memory, work } = PRICES[expense];
+    return Math.floor(Math.min(this.left('memory') / memory, this.left('work') / work));
+  }
+
+  /** From here on, each picture may cost what loading has left over. */
+  startPictures(pixels: number): void {
+    this.pixels = pixels;
+    this.beforePictures = { ...this.spent };
+  }
+
+  nextPicture(): void {
+    this.spent = { ...this.beforePictures };
+  }
+
+  /** What a program does with a model afterwards is not the file's doing. */
+  close(): void {
+    this.closed = true;
+  }
+
+  private left(kind: 'memory' | 'work'): number {
+    if (this.closed) return Infinity;
+    const scale = Math.max(1, this.bytes / limits.budgetBytes) * Math.max(1, this.pixels / PIXELS_PER_BUDGET);
+    return (kind === 'memory' ? limits.modelMemory : limits.modelWork) * scale - this.spent[kind];
+  }
+}

@@ -3,9 +3,10 @@
  * primitives into screen tiles (geometry/), then each draws whole tiles (tile/).
  */
 
-import { NinuaError } from '../errors.js';
+import type { Budget } from '../budget.js';
 import type { Viewpoint } from '../frame/projection.js';
 import type { DataOf } from '../kernel/index.js';
+import { limitExceeded, limits } from '../limits.js';
 import { clamp } from '../math/elementary.js';
 import type { Tables } from '../prepare/prepared-scene.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../prepare/records.js';
@@ -15,16 +16,20 @@ import { heapArray, heapView } from '../runtime/heap.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import { binnerFor, geometryKernel } from './geometry/geometry-stage.js';
 import type { Pass } from './pass.js';
+import type { PassCost } from './pass-cost.js';
 import { ProgramTable } from './program-table.js';
 import {
   Bin,
   BinnedTriangle,
+  BlendedFragment,
   CHUNK_BYTES,
+  FEWEST_BLENDED,
   Layer,
-  MAX_BLENDED,
   PAGE_BYTES,
   PassRecord,
+  QUEUE_LENGTH,
   Scratch,
+  SortedFragment,
   Tag,
 } from './records.js';
 import type { FrameShaders } from './shaders/frame-shaders.js';
@@ -38,11 +43,16 @@ const SMALLEST_BATCH = 1024;
 /** The first guess at the bins' size stops here. Pages that stay unused cost no real memory. */
 const MOST_GUESSED_BYTES = 128 << 20;
 
+/** Clipping can cut a primitive into this many triangles. */
+const MOST_PIECES = 9;
+
 /** Holds the scene's tables as they were when the frame began, and the memory that its passes share. */
 export class Rasterizer {
   /** Resolves when mipmaps and other derived data are filled in. */
   readonly ready: Promise<unknown>;
   readonly tableFields: DataOf<typeof PassRecord>;
+  /** That of the file that a job draws. A program's own scene has none. */
+  readonly budget: Budget | undefined;
   private shaders: FrameShaders | undefined;
 
   /** `listed` limits the frame to those nodes, unless it is empty. Custom shaders see `camera` in every pass. */
@@ -55,6 +65,7 @@ export class Rasterizer {
     private readonly signal?: AbortSignal,
   ) {
     const { submeshes, instances } = tables;
+    this.budget = tables.flattened.nodes[0].budget;
     this.tableFields = {
       instances: scope.pin(instances.block),
       instanceCount: instances.count,
@@ -82,6 +93,7 @@ export class Rasterizer {
   draw(pass: Pass): Promise<boolean> {
     return withScope(async (scope) => {
       const shaders = await this.loadShaders();
+      const cost = this.budget && new (await import('./pass-cost.js')).PassCost(this.budget, this.tables, pass);
       const address = scope.own(Block.zeroed(PassRecord.size)).address;
       const { across, down } = tileLayout(pass.view, pass.pattern);
       const { primitives } = this.tables.instances;
@@ -92,6 +104,7 @@ export class Rasterizer {
       const drawTile = tileKernel(pass.pattern, layers, pass.target);
       const all = { ...this.tableFields, ...projectionFields(pass.view, pass.pattern), ...fields, ...pass.fields };
       PassRecord.write(heapView(), address, { ...all, required: pass.required, batchSize, batchCount, bins });
+      if (layers.blended) this.allocateBlendLists(pass, address, scope);
 
       const guess = 1.5 * primitives * BinnedTriangle.size + across * down * CHUNK_BYTES * Math.min(batchCount, 8);
       await this.bin(
@@ -99,29 +112,52 @@ export class Rasterizer {
         batchCount,
         Math.ceil(clamp(guess, 0, MOST_GUESSED_BYTES) / PAGE_BYTES) + batchCount,
         scope,
+        cost,
       );
+      await cost?.payForTiles(address, this.threads);
       await runKernel(drawTile, [address], across * down, this.threads, this.signal);
       shaders?.check();
 
       const flag = (name: 'tooManyLayers' | 'sawSubject'): boolean =>
         heapView().getInt32(address + PassRecord.offsets[name], true) !== 0;
-      if (flag('tooManyLayers')) {
-        throw new NinuaError('LIMIT_EXCEEDED', `more than ${MAX_BLENDED} blended surfaces cover one pixel`);
-      }
+      if (flag('tooManyLayers')) throw limitExceeded('blendedLayers', 'too many blended triangles touch one pixel');
       return flag('sawSubject');
     });
   }
 
   /** Runs the geometry stage. If the bins outgrow their arena, the first run has counted what a second needs. */
-  private async bin(pass: number, batches: number, pages: number, scope: ResourceScope): Promise<void> {
+  private async bin(
+    pass: number,
+    batches: number,
+    pages: number,
+    scope: ResourceScope,
+    cost?: PassCost,
+  ): Promise<void> {
     const arena = scope.own(Block.allocate(pages * PAGE_BYTES + CHUNK_BYTES));
     const aligned = Math.ceil(arena.address / CHUNK_BYTES) * CHUNK_BYTES;
-    PassRecord.write(heapView(), pass, { arena: aligned, arenaPages: pages, pagesUsed: 0 });
+    const mostPages = Math.min(cost?.mostPages(batches) ?? Infinity, 0x7fffffff);
+    PassRecord.write(heapView(), pass, { arena: aligned, arenaPages: pages, pagesUsed: 0, mostPages });
     await runKernel(geometryKernel(), [pass], batches, this.threads, this.signal);
     const needed = heapView().getUint32(pass + PassRecord.offsets.pagesUsed, true);
+    if (needed > mostPages) cost?.refuseBins();
     if (needed <= pages) return;
     arena.release();
-    await this.bin(pass, batches, needed, scope);
+    await this.bin(pass, batches, needed, scope, cost);
+  }
+
+  /** Gives each thread room for as many blended fragments as one cell can have. */
+  private allocateBlendLists({ pattern }: Pass, address: number, scope: ResourceScope): void {
+    const layers = Math.min(limits.blendedLayers, this.tables.instances.primitives * MOST_PIECES);
+    const mostBlended = Math.floor(layers) * pattern.cellPixels * pattern.cellPixels;
+    const blendedRoom = Math.max(mostBlended, FEWEST_BLENDED);
+    PassRecord.write(heapView(), address, { mostBlended, blendedRoom });
+    for (let thread = 0; thread < this.threads; thread++) {
+      Scratch.write(heapView(), (this.tableFields.scratch ?? 0) + thread * Scratch.size, {
+        // The queue that fills the list is still added whole.
+        blended: scope.allocate((blendedRoom + QUEUE_LENGTH + 8) * BlendedFragment.size),
+        sorted: scope.allocate(blendedRoom * SortedFragment.size),
+      });
+    }
   }
 
   /** Generates the kernels that this pass's submeshes need, and no others. */

@@ -118,6 +118,9 @@ export const PassRecord = struct({
   /** Flags added to every submesh's. */
   forced: i32,
   blendedLayer: i32,
+  /** How many blended fragments a thread can list, and how many of them one cell may have. */
+  blendedRoom: i32,
+  mostBlended: i32,
   primitives: i32,
   programs: i32,
   binners: array(i32, PRIMITIVE_KINDS.length),
@@ -127,6 +130,8 @@ export const PassRecord = struct({
   bins: i32,
   arena: i32,
   arenaPages: i32,
+  /** Binning is given up once it has used more pages than this. */
+  mostPages: i32,
   scratch: i32,
 
   /** Whole tiles, so rows are `outputStride` bytes apart. */
@@ -187,7 +192,10 @@ export const TriangleSetUp = struct({
 export const Shaded = struct({ color: array(f32x4, 3), alpha: f32x4, visibility: f32x4 });
 
 export const BlendedFragment = struct({ color: f32x4, depths: f32x4, visibility: f32, next: i32 });
-export const MAX_BLENDED = 16384;
+/** One of a cell's fragments for each sample, as they are sorted. */
+export const SortedFragment = struct({ depths: f32x4, fragments: i32x4 });
+/** A thread has room for at least this many blended fragments, however low the limit on layers. */
+export const FEWEST_BLENDED = 16384;
 export const SET_UP_CACHE = 256;
 
 /** One thread's working memory. Its size depends on nothing in the scene or the picture. */
@@ -209,6 +217,7 @@ export const Scratch = struct({
   bins: i32,
   pageCursor: i32,
   chunksLeft: i32,
+  gaveUp: i32,
   /** Takes the triangles that do not fit the arena, while their number is still counted. */
   spillPage: array(i32, (PAGE_BYTES + CHUNK_BYTES) / 4),
 
@@ -241,8 +250,8 @@ export const Scratch = struct({
   radiances: array(f32x4, TILE_CELLS * 4),
   blendLists: array(i32, TILE_CELLS),
   blendedCount: i32,
-  blended: array(BlendedFragment, MAX_BLENDED + QUEUE_LENGTH + 8),
-  sortDepths: array(f32x4, MAX_BLENDED),
-  sortFragments: array(i32x4, MAX_BLENDED),
+  /** Where this thread's `BlendedFragment`s and `SortedFragment`s are. */
+  blended: i32,
+  sorted: i32,
 });
 export type ScratchView = ViewOf<typeof Scratch>;

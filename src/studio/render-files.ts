@@ -29,6 +29,8 @@ export async function renderFiles(
   warnings: string[],
 ): Promise<void> {
   const { cell: size, background, trim } = settings;
+  scene.budget = model.budget;
+  scene.budget?.startPictures(size.width * size.height);
   const studio = new Studio(scene, model, settings);
   await studio.setUp();
   const cameras = studio.cameras(size);
@@ -38,7 +40,12 @@ export async function renderFiles(
   const checkpoint = checkpointFor(hooks);
   const drawFrame = async (frame: number, how: Draw): Promise<Picture> => {
     await studio.show(frame);
-    return renderSheet(how, cameras, cell, settings, background);
+    const paid: Draw = async (camera, target) => {
+      const drawn = await how(camera, target);
+      if (total * cameras.length > 1) scene.budget?.nextPicture();
+      return drawn;
+    };
+    return renderSheet(paid, cameras, cell, settings, background);
   };
 
   // All frames are cropped alike, so their content has to be known before the first is written.

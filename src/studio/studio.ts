@@ -98,6 +98,7 @@ export class Studio implements Subject {
     const extent = emptyExtent();
     const poses = Math.min(this.frameCount, MOST_FITTED_POSES);
     for (let pose = poses - 1; pose >= 0; pose--) {
+      if (poses > 1) this.scene.budget?.nextPicture();
       this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
       include(extent, extentOf(node, this.turntable.matrix, rows));
     }

@@ -76,7 +76,7 @@ export function binTriangles(
   const reachesSamples = active.and(area.ne(0)).and(left.le(right)).and(top.le(bottom));
   const shown = hasSides ? reachesSamples.andNot(culled) : reachesSamples;
 
-  when(shown.any(), () => {
+  when(shown.any().and(scratch.gaveUp.get().not()), () => {
     const [dz1, dz2] = [1, 2].map((corner) => corners[corner].z.sub(corners[0].z));
     const perArea = F32x4.of(I32.of(1).shl(gridShift).toF32()).div(area);
     const depthPerX = dz1.mul(dy[1].toFloat()).sub(dz2.mul(dy[0].toFloat())).mul(perArea);
@@ -161,6 +161,7 @@ function claimPlace(stage: Stage, tile: I32): I32 {
 function claimChunk({ pass, scratch }: Stage): I32 {
   when(scratch.chunksLeft.get().not(), () => {
     const page = pass.pagesUsed.place.atomicAdd(1);
+    when(page.ge(pass.mostPages.get()), () => scratch.gaveUp.set(1));
     const spill = scratch.spillPage.place.address.add(CHUNK_BYTES - 1).and(-CHUNK_BYTES);
     scratch.pageCursor.set(page.below(pass.arenaPages.get()).select(pass.arena.get().add(page.mul(PAGE_BYTES)), spill));
     scratch.chunksLeft.set(PAGE_BYTES / CHUNK_BYTES);

@@ -78,6 +78,7 @@ export function geometryKernel(): Slot {
     scratch.bins.set(pass.bins.get().add(batch.mul(binBytes)));
     scratch.bins.target().fill(0, binBytes);
     scratch.chunksLeft.set(0);
+    scratch.gaveUp.set(0);
 
     const start = batch.mul(pass.batchSize.get());
     const end = start.add(pass.batchSize.get().min(pass.primitives.get().sub(start)));
@@ -87,7 +88,7 @@ export function geometryKernel(): Slot {
       leave(index.ge(pass.instanceCount.get()));
       const instance = InstanceRecord.at(pass.instances.get(), index);
       const first = instance.firstPrimitive.get();
-      leave(first.ge(end));
+      leave(first.ge(end).or(scratch.gaveUp.get()));
       next.set(index.add(1));
       block((skip) => {
         const submesh = SubmeshRecord.at(pass.submeshes.get(), instance.submesh.get());

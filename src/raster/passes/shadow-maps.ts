@@ -134,6 +134,7 @@ async function drawShadowMaps(
   bounds: Bounds,
 ): Promise<number> {
   const { kind, origin, side, maps, axes } = await planFor(rasterizer, light, view, bounds);
+  rasterizer.budget?.spend('shadow maps', maps.length * side * side);
   const depths = rasterizer.scope.allocate(maps.length * side * side * 4);
   const perspective = kind !== ShadowKind.parallel;
   const [nearest, farthest] = rangeAlong(cornersOf(bounds), origin, axes[2]);

@@ -19,6 +19,7 @@ import {
   transpose,
   Vec3,
   Vec4,
+  type ViewOf,
   variable,
   when,
 } from '../../kernel/index.js';
@@ -27,10 +28,10 @@ import { packSrgb, unpackSrgb } from '../../shading/srgb.js';
 import {
   BlendedFragment,
   Layer,
-  MAX_BLENDED,
   Program,
   Queue,
   type SamplePattern,
+  SortedFragment,
   TILE_CELLS,
   TILE_SHIFT,
   TILE_SIDE,
@@ -40,8 +41,12 @@ import { type DepthTest, forEachQueued, queueInOrder, shadeQueue } from './fragm
 import { depthsAt, lineAllowance, planesAt } from './visibility-buffer.js';
 import { type DisplayTransform, FINAL_COLOR, fogged, hasLayer, noteSubject, toneMapped } from './write-samples.js';
 
-function listIsFull({ scratch }: Stage): I32 {
-  return scratch.blendedCount.get().gt(MAX_BLENDED);
+function listIsFull({ pass, scratch }: Stage): I32 {
+  return scratch.blendedCount.get().gt(pass.blendedRoom.get());
+}
+
+function sortedAt({ scratch }: Stage, place: I32): ViewOf<typeof SortedFragment> {
+  return SortedFragment.at(scratch.sorted.get(), place);
 }
 
 function appendKernel(): Slot {
@@ -54,7 +59,7 @@ function appendKernel(): Slot {
       forEachQueued(stage, queue, ({ index, cell, samples, shaded }) => {
         when(shaded('alpha').get().gt(0), () => {
           noteSubject(stage, program);
-          const fragment = scratch.blended.at(scratch.blendedCount.get());
+          const fragment = BlendedFragment.at(scratch.blended.get(), scratch.blendedCount.get());
           const list = scratch.blendLists.at(cell.shr(4));
           const visibility = shaded('visibility').get();
           fragment.color.set(gather(([0, 1, 2, 'alpha'] as const).map((value) => shaded(value).place)).as(F32x4));
@@ -71,7 +76,7 @@ function appendKernel(): Slot {
 }
 
 /** Batcher's merge exchange (Knuth, algorithm 5.2.2M), which sorts all four samples at once. Ties keep their order. */
-function sortFarthestFirst({ scratch }: Stage, count: I32): void {
+function sortFarthestFirst(stage: Stage, count: I32): void {
   const top = variable(1);
   loop((leave) => {
     leave(top.get().shl(1).ge(count));
@@ -84,13 +89,13 @@ function sortFarthestFirst({ scratch }: Stage, count: I32): void {
       forRange(0, count.sub(d.get()), 1, (low, skip) => {
         skip(low.and(p.get()).ne(r.get()));
         const places = [low, low.add(d.get())];
-        const [depthA, depthB] = places.map((place) => scratch.sortDepths.at(place).get());
-        const [a, b] = places.map((place) => scratch.sortFragments.at(place).get());
+        const [depthA, depthB] = places.map((place) => sortedAt(stage, place).depths.get());
+        const [a, b] = places.map((place) => sortedAt(stage, place).fragments.get());
         const swap = depthA.gt(depthB).or(depthA.eq(depthB).and(a.sub(b).gt(0)));
-        scratch.sortDepths.at(places[0]).set(swap.select(depthB, depthA));
-        scratch.sortDepths.at(places[1]).set(swap.select(depthA, depthB));
-        scratch.sortFragments.at(places[0]).set(swap.select(b, a));
-        scratch.sortFragments.at(places[1]).set(swap.select(a, b));
+        sortedAt(stage, places[0]).depths.set(swap.select(depthB, depthA));
+        sortedAt(stage, places[1]).depths.set(swap.select(depthA, depthB));
+        sortedAt(stage, places[0]).fragments.set(swap.select(b, a));
+        sortedAt(stage, places[1]).fragments.set(swap.select(a, b));
       });
       leave(q.get().eq(p.get()));
       d.set(q.get().sub(p.get()));
@@ -141,12 +146,13 @@ function compositeKernel(displayTransform: DisplayTransform): Slot {
     const [count, next] = [variable(0), variable(scratch.blendLists.at(cell).get())];
     doWhile(() => {
       const fragment = BlendedFragment.at(next.get());
-      scratch.sortDepths.at(count.get()).set(fragment.depths.get());
-      scratch.sortFragments.at(count.get()).set(I32x4.of(next.get()));
+      sortedAt(stage, count.get()).depths.set(fragment.depths.get());
+      sortedAt(stage, count.get()).fragments.set(I32x4.of(next.get()));
       count.update((total) => total.add(1));
       next.set(fragment.next.get());
       return next.get();
     });
+    when(count.get().gt(stage.pass.mostBlended.get()), () => stage.pass.tooManyLayers.set(1));
     when(count.get().gt(1), () => sortFarthestFirst(stage, count.get()));
 
     const layers = new Layers(stage, displayTransform);
@@ -159,8 +165,8 @@ function compositeKernel(displayTransform: DisplayTransform): Slot {
 
     const touched = variable(Mask.of(false));
     forRange(0, count.get(), 1, (index) => {
-      const fragments = pointers(scratch.sortFragments.at(index).get());
-      const covers = scratch.sortDepths.at(index).get().gt(-Infinity);
+      const fragments = pointers(sortedAt(stage, index).fragments.get());
+      const covers = sortedAt(stage, index).depths.get().gt(-Infinity);
       const color = gatherVec4(fragments);
       const visibility = gather(fragments.map((fragment) => fragment.plus(BlendedFragment.offsets.visibility))).as(
         F32x4,
@@ -194,7 +200,7 @@ export function blendKernel(pattern: SamplePattern, displayTransform: DisplayTra
     const [start, length] = [variable(0), variable(TILE_CELLS)];
     loop((leave) => {
       const [first, last] = [start.get(), start.get().add(length.get()).sub(1)];
-      leave(first.ge(TILE_CELLS));
+      leave(first.ge(TILE_CELLS).or(pass.tooManyLayers.get()));
       [first, last].forEach((cell, corner) => {
         scratch.window.at(corner * 2).set(cell.and(TILE_SIDE - 1));
         scratch.window.at(corner * 2 + 1).set(cell.shr(TILE_SHIFT));
@@ -219,6 +225,11 @@ export function blendKernel(pattern: SamplePattern, displayTransform: DisplayTra
             when(scratch.blendLists.at(cell).get(), () => stage.call(compositeKernel(displayTransform), cell));
           });
           start.set(last.add(1));
+          // One crowded cell must not make all the rest go through the bin one at a time.
+          const isAligned = start.get().and(length.get()).not();
+          when(isAligned.and(scratch.blendedCount.get().shl(2).lt(pass.blendedRoom.get())), () =>
+            length.update((cells) => cells.shl(1)),
+          );
         },
       );
     });

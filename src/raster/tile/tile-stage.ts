@@ -26,7 +26,7 @@ export interface LayersUsed {
 }
 
 /** Joins the batches' bins of one tile into one list, in the order of the batches. */
-function joinBins({ pass, scratch }: Stage, tile: I32): void {
+export function joinBins({ pass, scratch }: Stage, tile: I32): void {
   const link = variable(scratch.firstChunk.place.address);
   const setLink = (chunk: I32): void => pointer(link.get()).store(chunk);
   forRange(0, pass.batchCount.get(), 1, (batch) => {
@@ -41,7 +41,7 @@ function joinBins({ pass, scratch }: Stage, tile: I32): void {
   setLink(I32.of(0));
 }
 
-function enterTile({ pass, scratch }: Stage, pattern: SamplePattern, tile: I32): void {
+export function enterTile({ pass, scratch }: Stage, pattern: SamplePattern, tile: I32): void {
   const row = tile.divUnsigned(pass.tilesAcross.get());
   const [x, y] = [tile.sub(row.mul(pass.tilesAcross.get())).shl(TILE_SHIFT), row.shl(TILE_SHIFT)];
   scratch.cellX.set(x);

@@ -1,10 +1,13 @@
 /** Checks for what users pass in. Each returns the value in the form that the engine then trusts. */
-import { NinuaError } from './errors.js';
+import { NinuaError, withoutSecrets } from './errors.js';
 
 export type Check<T> = (value: unknown, name: string) => T;
 
 export function describe(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  if (typeof value === 'string') {
+    const shown = withoutSecrets(value);
+    return JSON.stringify(shown.length > 60 ? `${shown.slice(0, 60)}…` : shown);
+  }
   if (Array.isArray(value) && value.length <= 16 && value.every((item) => typeof item !== 'object')) {
     return `[${value.map(describe).join(', ')}]`;
   }

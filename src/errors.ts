@@ -17,7 +17,13 @@ export type ErrorCode =
   | 'NOTHING_VISIBLE'
   | 'STRICT_WARNING'
   | 'TIMEOUT'
-  | 'WORKER_FAILED';
+  | 'WORKER_FAILED'
+  | 'BROKEN_INSTALLATION';
+
+/** Takes the credentials and queries out of any addresses in a text. Messages end up in logs, and in answers to clients. */
+export function withoutSecrets(text: string): string {
+  return text.replace(/:\/\/[^\s/"]*@/g, '://').replace(/(:\/\/[^\s?"]{0,2048})\?[^\s"]*?(?=:?(?:[\s"]|$))/g, '$1');
+}
 
 /**
  * Every error that ninua raises on purpose.
@@ -37,7 +43,7 @@ export class NinuaError extends Error {
     message: string,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(withoutSecrets(message), options);
   }
 }
 

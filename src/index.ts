@@ -17,7 +17,8 @@ export type { PictureOptions, RenderOptions, Style, ToneMapper } from './frame/p
 export type { EncodeOptions, ImageFormat } from './image/encode.js';
 export { type DrawColor, Framebuffer } from './image/framebuffer.js';
 export type { FillRule } from './image/polygon.js';
-export { type BatchEntry, type BatchHooks, renderModels } from './jobs/batch.js';
+export type { BatchEntry, BatchHooks } from './jobs/batches/batch.js';
+export { renderModels } from './jobs/batches/render-models.js';
 export { memoryUsage } from './jobs/memory-usage.js';
 export { type RenderModelResult, renderModel } from './jobs/render-model.js';
 export { limits } from './limits.js';
@@ -57,6 +58,7 @@ export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/nodes
 export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
 export { createGroundShadow } from './studio/ground-shadow.js';
 export { inspectModel, type ModelInfo } from './studio/inspect-model.js';
+export type { JobLimits } from './studio/job-limits.js';
 export type { OutputFormat, RenderModelOptions } from './studio/job-options.js';
 export type { Output } from './studio/pass-files.js';
 export type { ViewName } from './studio/views.js';

@@ -1,48 +1,71 @@
-/** The job thread, whose other side is `jobs/job-thread.ts`. */
-import { parentPort } from 'node:worker_threads';
+/** A job thread, whose other side is `jobs/job-thread.ts`. It has one job at a time, so `limits` are that job's. */
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import {
-  type NewJob,
+  type Calls,
+  type Order,
   type Outcome,
   outcomeOf,
-  type PackedRequest,
   settle,
   type ToCaller,
   type ToJob,
   trimmed,
   unpackRequest,
+  type Work,
 } from './jobs/job-messages.js';
 import { memoryUsage } from './jobs/memory-usage.js';
-import { type Caller, performJob } from './jobs/perform-job.js';
+import { type Caller, type JobResult, performJob } from './jobs/perform-job.js';
+import { closeSession } from './jobs/session.js';
 import { limits } from './limits.js';
 import { untilAborted } from './runtime/abort.js';
+import { heapUsage } from './runtime/block.js';
+import { heapSize } from './runtime/heap.js';
+import { inspectModel } from './studio/inspect-model.js';
 
-/** Stands for the caller at the other end of the job's channel. */
-function callerOf({ port, hasProgress, hasResolve }: NewJob): Caller {
+function render(
+  { request, hasProgress, hasResolve }: Work & { kind: 'render' },
+  port: MessagePort,
+): Promise<JobResult> {
   const controller = new AbortController();
   const { signal } = controller;
-  const replies: ((outcome: Outcome<never>) => void)[] = [];
-  port.on('message', (message: ToJob) =>
-    message === 'abort' ? controller.abort() : replies[message.id](message.outcome as Outcome<never>),
-  );
-  const ask = <T>(question: { kind: 'begin' } | { kind: 'resolve'; name: string }): Promise<T> => {
-    port.postMessage({ ...question, id: replies.length } satisfies ToCaller);
-    return untilAborted(new Promise<Outcome<T>>((reply) => replies.push(reply)).then(settle), signal);
+  const replies = new Map<number, (outcome: Outcome<never>) => void>();
+  let lastId = 0;
+  port.on('message', (message: ToJob) => {
+    if (message === 'abort') return controller.abort();
+    replies.get(message.id)?.(message.outcome as Outcome<never>);
+    replies.delete(message.id);
+  });
+  const tell = <Kind extends keyof Calls>(kind: Kind, ...values: Parameters<Calls[Kind]>): void =>
+    port.postMessage({ kind, values } satisfies ToCaller);
+  const ask = <Kind extends keyof Calls>(kind: Kind, ...values: Parameters<Calls[Kind]>): Promise<never> => {
+    port.postMessage({ kind, values, id: ++lastId } satisfies ToCaller);
+    return untilAborted(new Promise<Outcome<never>>((reply) => replies.set(lastId, reply)).then(settle), signal);
   };
-  return {
+  const caller: Caller = {
     signal,
-    begin: () => ask<PackedRequest>({ kind: 'begin' }).then(unpackRequest),
-    resolve: hasResolve ? (name) => ask<Uint8Array | undefined>({ kind: 'resolve', name }) : undefined,
-    onProgress: hasProgress
-      ? (progress) => port.postMessage({ kind: 'progress', progress } satisfies ToCaller)
-      : undefined,
+    resolve: hasResolve ? (name) => ask('resolve', name) : undefined,
+    onProgress: hasProgress ? (progress) => tell('progress', progress) : undefined,
+    onFile: (file) => ask('file', { ...file, bytes: trimmed(file.bytes) }),
   };
+  tell('begin');
+  return performJob(unpackRequest(request), caller, {
+    reserve: (bytes) => ask('reserve', bytes, heapUsage().bytes),
+    stall: (change) => tell('stall', change),
+  });
 }
 
-parentPort?.on('message', async (job: NewJob) => {
-  Object.assign(limits, job.limits);
-  const outcome = await outcomeOf(async () => {
-    const result = await performJob(callerOf(job));
-    return { ...result, outputs: result.outputs.map(({ name, bytes }) => ({ name, bytes: trimmed(bytes) })) };
+/** The last job's, which stays open in case the next is of the same batch. */
+let session: string | undefined;
+
+parentPort?.on('message', async ({ work, port, limits: given }: Order) => {
+  Object.assign(limits, given);
+  const next = work.kind === 'render' ? work.request.session : undefined;
+  if (session !== undefined && session !== next) closeSession(session);
+  session = next;
+  const outcome = await outcomeOf<unknown>(() => {
+    if (work.kind === 'render') return render(work, port);
+    return work.kind === 'inspect' ? inspectModel(work.path, work.options) : undefined;
   });
-  job.port.postMessage({ kind: 'end', outcome, usage: memoryUsage() } satisfies ToCaller);
+  const { heapTotal, arrayBuffers } = process.memoryUsage();
+  const footprint = heapSize() + heapTotal + arrayBuffers;
+  port.postMessage({ kind: 'end', outcome, usage: memoryUsage(), footprint } satisfies ToCaller);
 });

@@ -1,16 +1,10 @@
 // A thumbnail service. Start it with `node examples/thumbnail-service/server.js [PORT]`, then:
 //   curl --data-binary @model.glb 'http://127.0.0.1:8080/thumbnail?size=256' -o thumbnail.png
 import { createServer } from 'node:http';
-import { limits, NinuaError, renderModel } from 'ninua';
+import { NinuaError, renderModel } from 'ninua';
 
-Object.assign(limits, {
-  fileBytes: 50_000_000,
-  unpackedBytes: 400_000_000,
-  triangles: 20_000_000,
-  instances: 200_000,
-  imagePixels: 200_000_000,
-  pictureSide: 2048,
-});
+/** Uploads are held in memory, and clients choose the size. What a file may ask for is bounded by default. */
+const [LARGEST_UPLOAD, LARGEST_SIZE] = [50_000_000, 2048];
 const TIMEOUT_SECONDS = 30;
 /** Each holds its upload in memory while it waits its turn. */
 const MOST_REQUESTS = 32;
@@ -27,13 +21,15 @@ async function thumbnail(request, signal) {
   // Node reads no further than the stated length, so checking that is enough.
   const length = request.headers['content-length'];
   if (length === undefined) return [411, 'the upload needs a Content-Length'];
-  if (Number(length) > limits.fileBytes) return [413, `the upload is over ${limits.fileBytes} bytes`];
+  if (Number(length) > LARGEST_UPLOAD) return [413, `the upload is over ${LARGEST_UPLOAD} bytes`];
+
+  const size = Number(new URLSearchParams(query).get('size') ?? 256);
+  if (!(size <= LARGEST_SIZE)) return [400, `the size must be a number up to ${LARGEST_SIZE}`];
 
   // As bytes, a model can reach no file and no address. Of the options, the client chooses only the size.
   const upload = Buffer.concat(await request.toArray());
-  const size = new URLSearchParams(query).get('size') ?? '256';
   try {
-    const { bytes } = await renderModel(upload, { size, timeout: TIMEOUT_SECONDS }, { signal });
+    const { bytes } = await renderModel(upload, { width: size, timeout: TIMEOUT_SECONDS }, { signal });
     return [200, bytes];
   } catch (error) {
     if (!(error instanceof NinuaError)) throw error;

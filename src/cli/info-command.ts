@@ -1,10 +1,12 @@
 import { NinuaError } from '../errors.js';
 import { MODEL_OPTIONS } from '../formats/model-options.js';
+import { inspectOnJobThread } from '../jobs/job-threads.js';
 import { sizeOf } from '../math/bounds.js';
 import { inspectModel, type ModelInfo } from '../studio/inspect-model.js';
 import { JOB_OPTIONS } from '../studio/job-options.js';
 import type { Command } from './command.js';
 import { flagsOf } from './flags.js';
+import { isSafeHere } from './own-thread.js';
 import { say } from './terminal.js';
 
 function rowsOf({
@@ -50,7 +52,7 @@ export const infoCommand: Command = {
   examples: ['ninua info helmet.glb', 'ninua info helmet.glb --json'],
   async run(models, { json, strict, ...options }) {
     if (models.length > 1) throw new NinuaError('INVALID_ARGUMENT', `info takes one model, not ${models.length}`);
-    const info = await inspectModel(models[0], options);
+    const info = await (isSafeHere(models[0]) ? inspectModel : inspectOnJobThread)(models[0], options);
     if (strict && info.warnings.length > 0)
       throw new NinuaError('STRICT_WARNING', `${models[0]}: ${info.warnings.join('; ')}`);
     if (json) say(JSON.stringify(info));

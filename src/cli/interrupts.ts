@@ -1,38 +1,22 @@
-import type { Hooks } from '../formats/loading.js';
+import { draftsRemoved, onFirstDraft } from '../jobs/drafts.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
- * Ctrl-C ends the process at once, as it does any other, except while files are being written: then the drafts are
- * removed first. A handler that was always there would have to wait for whatever the thread is doing.
+ * Ctrl-C ends the process by that signal, as it does any other, but drafts of files are removed first. There is no
+ * handler until there are some, because it would have to wait for whatever the thread is doing, such as loading.
  */
-export async function withInterrupts<T>(
-  onProgress: Hooks['onProgress'],
-  work: (hooks: Hooks) => Promise<T>,
-): Promise<T> {
+export function withInterrupts<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  let received: NodeJS.Signals | undefined;
   const listen = (method: 'on' | 'off'): void => {
     for (const name of SIGNALS) process[method](name, interrupt);
   };
-  const interrupt = (name: NodeJS.Signals): void => {
-    received = name;
+  const interrupt = async (name: NodeJS.Signals): Promise<void> => {
     listen('off');
     controller.abort();
+    await draftsRemoved();
+    process.kill(process.pid, name);
   };
-  try {
-    return await work({
-      signal: controller.signal,
-      onProgress(progress) {
-        if (progress.stage === 'write') {
-          listen('off');
-          if (progress.done < progress.total) listen('on');
-        }
-        onProgress?.(progress);
-      },
-    });
-  } finally {
-    listen('off');
-    if (received) process.kill(process.pid, received);
-  }
+  onFirstDraft(() => listen('on'));
+  return work(controller.signal);
 }

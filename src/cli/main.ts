@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { describe, nonNegative, oneOf } from '../checks.js';
 import { messageOf, NinuaError } from '../errors.js';
 import { limits } from '../limits.js';
+import { installation } from '../runtime/installation.js';
 import type { Command } from './command.js';
 import { describeFlags, type Flag, number, parseFlags } from './flags.js';
 import { infoCommand } from './info-command.js';
@@ -46,7 +46,7 @@ function overallHelp(): string {
 
 async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v' || name === '-V') {
-    say(JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version);
+    say(installation().version);
     return 0;
   }
   if (name === undefined || ['--help', '-h', 'help'].includes(name)) {

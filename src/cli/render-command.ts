@@ -1,13 +1,18 @@
 import { NinuaError } from '../errors.js';
 import type { Progress } from '../formats/load-context.js';
 import type { Hooks } from '../formats/loading.js';
-import { type BatchEntry, renderModels } from '../jobs/batch.js';
-import { lendThisThread, renderModel } from '../jobs/render-model.js';
+import { type BatchEntry, runBatch } from '../jobs/batches/batch.js';
+import { namedItems } from '../jobs/batches/render-models.js';
+import { Drafts } from '../jobs/drafts.js';
+import { type RunOptions, type RunResult, runJob } from '../jobs/run-job.js';
 import { kindOf } from '../runtime/file-system.js';
 import { JOB_OPTIONS, type RenderModelOptions } from '../studio/job-options.js';
+import { jobSettings } from '../studio/job-settings.js';
+import type { Output } from '../studio/pass-files.js';
 import type { Command } from './command.js';
 import { flagsOf } from './flags.js';
 import { withInterrupts } from './interrupts.js';
+import { isSafeHere } from './own-thread.js';
 import { complain, say, showProgress } from './terminal.js';
 
 function report({ model, files, warnings, error, timings }: BatchEntry): void {
@@ -18,16 +23,21 @@ function report({ model, files, warnings, error, timings }: BatchEntry): void {
   for (const file of files) say(file);
 }
 
+function renderOne(model: string, options: RenderModelOptions, how: Omit<RunOptions, 'staysHere'>): Promise<RunResult> {
+  return runJob({ source: model, settings: jobSettings(options) }, { ...how, staysHere: isSafeHere(model) });
+}
+
 async function toStandardOutput(models: string[], options: RenderModelOptions, hooks: Hooks): Promise<void> {
   const refuse = (why: string): never => {
     throw new NinuaError('INVALID_ARGUMENT', `-o - writes one picture to standard output, but ${why}`);
   };
   if (models.length > 1) refuse('there are several models');
   if (process.stdout.isTTY) refuse('that is a terminal; redirect it to a file or a pipe');
-  const { bytes, warnings, outputs, timings } = await renderModel(models[0], { ...options, output: undefined }, hooks);
+  const outputs: Output[] = [];
+  const { warnings, timings } = await renderOne(models[0], { ...options, output: undefined }, { ...hooks, outputs });
   if (outputs.length > 1) refuse(`this job makes ${outputs.length} files`);
   report({ model: models[0], files: [], warnings, timings });
-  process.stdout.write(bytes);
+  process.stdout.write(outputs[0].bytes);
 }
 
 async function renderAll(models: string[], options: RenderModelOptions, hooks: Hooks): Promise<number> {
@@ -37,20 +47,29 @@ async function renderAll(models: string[], options: RenderModelOptions, hooks: H
     return 0;
   }
   if (models.length === 1 && output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
-    const { outputs, warnings, timings } = await renderModel(models[0], options, hooks);
-    report({ model: models[0], files: outputs.map(({ name }) => name), warnings, timings });
+    report({
+      model: models[0],
+      ...(await Drafts.use((drafts) => renderOne(models[0], options, { ...hooks, drafts }))),
+    });
     return 0;
   }
-  let done = 0;
+  let [done, status] = [0, 0];
   const advance = (): void => {
     if (models.length > 1 && done < models.length) showProgress(done, models.length, models[done++]);
   };
   advance();
   const onModel = (entry: BatchEntry): void => {
     report(entry);
+    if (entry.error) status = 1;
     advance();
   };
-  return (await renderModels(models, options, { ...hooks, onModel })).some(({ error }) => error) ? 1 : 0;
+  const plan = {
+    items: namedItems(models),
+    count: models.length,
+    mayStayHere: models.length === 1 && isSafeHere(models[0]),
+  };
+  await runBatch(plan, options, { ...hooks, onModel });
+  return status;
 }
 
 export const renderCommand: Command = {
@@ -71,7 +90,6 @@ export const renderCommand: Command = {
       if (models.length === 1 && stage === (options.trace ? 'trace' : 'render') && total > 1)
         showProgress(done, total, models[0]);
     };
-    lendThisThread();
-    return withInterrupts(onProgress, (hooks) => renderAll(models, options, hooks));
+    return withInterrupts((signal) => renderAll(models, options, { signal, onProgress }));
   },
 };

@@ -1,4 +1,5 @@
 /** Everything that the commands print. Names come from files, so none may move the cursor or start a new line. */
+import { withoutSecrets } from '../errors.js';
 
 const BAR_WIDTH = 24;
 let showingProgress = false;
@@ -19,7 +20,7 @@ export function clearProgress(): void {
 export function showProgress(done: number, total: number, label: string): void {
   if (!process.stderr.isTTY) return;
   const filled = Math.round((BAR_WIDTH * done) / total);
-  const line = `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${done}/${total} ${plain(label)}`;
+  const line = `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${done}/${total} ${plain(withoutSecrets(label))}`;
   process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
   showingProgress = true;
 }
@@ -31,5 +32,5 @@ export function say(line: string): void {
 
 export function complain(line: string): void {
   clearProgress();
-  process.stderr.write(`ninua: ${plain(line)}\n`);
+  process.stderr.write(`ninua: ${plain(withoutSecrets(line))}\n`);
 }

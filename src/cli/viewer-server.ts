@@ -1,4 +1,5 @@
 /** Serves the viewer, one model, and the files that the model refers to. No path is ever taken from a request. */
+import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage } from 'node:http';
@@ -23,6 +24,7 @@ const HEADERS = {
   // The KTX2 transcoder makes its bindings with `new Function`.
   'content-security-policy':
     "default-src 'self'; script-src 'self' blob: 'unsafe-eval'; img-src data:; frame-ancestors 'none'",
+  'referrer-policy': 'no-referrer',
   'x-content-type-options': 'nosniff',
   'cache-control': 'no-store',
 };
@@ -78,11 +80,19 @@ async function routesFor(model: string, env: string | undefined, options: ModelO
 async function answer(
   { headers, method, url = '' }: IncomingMessage,
   routes: Map<string, Route>,
+  prefix: Buffer,
 ): Promise<[status: number, body: Uint8Array | string, type?: string]> {
   // Any other name is a site that has pointed its own at this machine. Any port will do, for the sake of tunnels.
   if (!/^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i.test(headers.host ?? '')) return [403, 'unknown host'];
   if (method !== 'GET' && method !== 'HEAD') return [405, 'only GET is allowed'];
-  const path = url.split('?')[0].replace(/^\/$/, '/viewer.html');
+  // Every user of the machine can reach the port, but only this one has been told the token.
+  const start = Buffer.from(url).subarray(0, prefix.length);
+  if (start.length < prefix.length || !timingSafeEqual(start, prefix))
+    return [403, 'open the whole address that ninua view printed'];
+  const path = url
+    .slice(prefix.length - 1)
+    .split('?')[0]
+    .replace(/^\/$/, '/viewer.html');
   const route = routes.get(path);
   if (!route) return [404, 'not found'];
   try {
@@ -100,8 +110,9 @@ export async function serveViewer(
   port: number,
 ): Promise<string> {
   const routes = await routesFor(model, env, options);
+  const prefix = `/${randomBytes(16).toString('hex')}/`;
   const server = createServer(async (request, response) => {
-    const [status, body, type = 'text/plain'] = await answer(request, routes);
+    const [status, body, type = 'text/plain'] = await answer(request, routes, Buffer.from(prefix));
     response
       .writeHead(status, { ...HEADERS, 'content-type': type, 'content-length': Buffer.byteLength(body) })
       .end(body);
@@ -110,5 +121,5 @@ export async function serveViewer(
     const reason = cause.code === 'EADDRINUSE' ? 'it is in use' : cause.message;
     throw new Error(`cannot listen on port ${port}: ${reason}; without --port, a free one is chosen`, { cause });
   });
-  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`;
+  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${prefix}`;
 }

@@ -1,4 +1,4 @@
-import { NinuaError } from '../errors.js';
+import { NinuaError, withoutSecrets } from '../errors.js';
 import type { Node } from '../scene/nodes/node.js';
 import type { Archive } from './archives/archive.js';
 import type { SideFiles } from './files/side-files.js';
@@ -56,7 +56,9 @@ export function invalidFile(problem: string): NinuaError {
 
 /** A name from a file, made safe and short enough for a one-line message. */
 export function quoted(name: string): string {
-  return JSON.stringify(name.length > 200 ? `${name.slice(0, 200)}…` : name);
+  // A relative address may have a query too.
+  const shown = withoutSecrets(name.slice(0, 4096)).replace(/\?[\w%.-]+=.*/s, '');
+  return JSON.stringify(shown.length > 200 ? `${shown.slice(0, 200)}…` : shown);
 }
 
 /** Undoes percent-encoding. Exporters often leave a lone percent sign as it is, and so does this. */

@@ -1,32 +1,63 @@
-/** What passes between a job's caller and the job thread. Each job has a channel of its own. */
+/** What passes between the calling thread and a job thread. Each order has a channel of its own. */
 import type { MessagePort } from 'node:worker_threads';
 import { type ErrorCode, located, NinuaError } from '../errors.js';
 import { nameOf, readSource, type Source } from '../formats/files/source.js';
 import type { Progress } from '../formats/load-context.js';
+import type { ModelOptions } from '../formats/model-options.js';
 import type { limits } from '../limits.js';
-import type { JobSettings } from '../studio/job-settings.js';
-import type { memoryUsage } from './memory-usage.js';
-import type { JobRequest, JobResult } from './perform-job.js';
+import type { Output } from '../studio/pass-files.js';
+import type { MemoryUsage } from './memory-usage.js';
+import type { JobRequest } from './perform-job.js';
 
-export interface NewJob {
+type PackedSource = string | { href: string } | { bytes: Uint8Array; fileName: string | undefined };
+
+export interface PackedRequest extends Omit<JobRequest, 'source'> {
+  readonly source: PackedSource;
+  readonly env: PackedSource | undefined;
+}
+
+export type Work =
+  | {
+      readonly kind: 'render';
+      readonly request: PackedRequest;
+      readonly hasProgress: boolean;
+      readonly hasResolve: boolean;
+    }
+  | { readonly kind: 'inspect'; readonly path: string; readonly options: ModelOptions }
+  | { readonly kind: 'closeSession' };
+
+export interface Order {
+  readonly work: Work;
   readonly port: MessagePort;
   readonly limits: typeof limits;
-  readonly hasProgress: boolean;
-  readonly hasResolve: boolean;
+}
+
+/** What a job asks of its caller. */
+export interface Calls {
+  begin(): void;
+  progress(progress: Progress): void;
+  resolve(name: string): Promise<Uint8Array | undefined>;
+  file(file: Output): Promise<void>;
+  reserve(bytes: number, held: number): Promise<void>;
+  stall(change: 1 | -1): void;
 }
 
 /** How a call on the other thread ended. Cloning would turn a `NinuaError` into a plain one. */
 export type Outcome<T> = { readonly value: T } | { readonly error: Error; readonly code: ErrorCode | undefined };
 
-export type ToCaller =
-  | { readonly kind: 'begin'; readonly id: number }
-  | { readonly kind: 'resolve'; readonly id: number; readonly name: string }
-  | { readonly kind: 'progress'; readonly progress: Progress }
-  | { readonly kind: 'end'; readonly outcome: Outcome<JobResult>; readonly usage: ReturnType<typeof memoryUsage> };
+export interface Ending {
+  readonly kind: 'end';
+  readonly outcome: Outcome<unknown>;
+  readonly usage: MemoryUsage;
+  /** The bytes that the thread has taken from the system, in use or not. */
+  readonly footprint: number;
+}
 
+/** A call with an `id` waits for its outcome. */
+export type ToCaller = Ending | { readonly kind: keyof Calls; readonly values: unknown[]; readonly id?: number };
 export type ToJob = 'abort' | { readonly id: number; readonly outcome: Outcome<unknown> };
 
-export async function outcomeOf<T>(call: () => Promise<T>): Promise<Outcome<T>> {
+export async function outcomeOf<T>(call: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
     return { value: await call() };
   } catch (thrown) {
@@ -45,14 +76,6 @@ export function trimmed(bytes: Uint8Array): Uint8Array {
   return bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
 }
 
-type PackedSource = string | { href: string } | { bytes: Uint8Array; fileName: string | undefined };
-
-export interface PackedRequest {
-  readonly source: PackedSource;
-  readonly env: PackedSource | undefined;
-  readonly settings: JobSettings;
-}
-
 async function packSource(source: Source): Promise<PackedSource> {
   if (typeof source === 'string') return source;
   if (source instanceof URL) return { href: source.href };
@@ -68,12 +91,17 @@ function unpackSource(source: PackedSource): Source {
   return source.fileName === undefined ? source.bytes : new File([source.bytes as BlobPart], source.fileName);
 }
 
-export async function packRequest({ source, settings: { env, ...settings } }: JobRequest): Promise<PackedRequest> {
-  return { source: await packSource(source), env: env === undefined ? env : await packSource(env), settings };
+export async function packRequest({
+  source,
+  settings: { env, ...settings },
+  ...rest
+}: JobRequest): Promise<PackedRequest> {
+  return { ...rest, source: await packSource(source), env: env === undefined ? env : await packSource(env), settings };
 }
 
-export function unpackRequest({ source, env, settings }: PackedRequest): JobRequest {
+export function unpackRequest({ source, env, settings, ...rest }: PackedRequest): JobRequest {
   return {
+    ...rest,
     source: unpackSource(source),
     settings: env === undefined ? settings : { ...settings, env: unpackSource(env) },
   };

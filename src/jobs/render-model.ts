@@ -1,16 +1,13 @@
-/** `renderModel`: chooses the thread for a job, keeps its timeout, and writes its files. */
+/** `renderModel`: one job, whose files are returned. */
 import { checkOptions } from '../checks.js';
-import { located } from '../errors.js';
-import { checkSource, nameOf, type Source } from '../formats/files/source.js';
+import { checkSource, type Source } from '../formats/files/source.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
-import { writeLocalFiles } from '../runtime/file-system.js';
 import type { RenderModelOptions } from '../studio/job-options.js';
 import { jobSettings } from '../studio/job-settings.js';
 import type { Output } from '../studio/pass-files.js';
-import { deadlineFor } from './deadline.js';
-import { performOnJobThread } from './job-thread.js';
-import { type Caller, type JobRequest, performJob, type Session } from './perform-job.js';
-import { stopwatch, type Timings } from './timings.js';
+import { Drafts } from './drafts.js';
+import { type RunResult, runJob } from './run-job.js';
+import type { Timings } from './timings.js';
 
 export interface RenderModelResult {
   /** The picture's file: the GIF of an animation, or else its first frame. */
@@ -20,40 +17,6 @@ export interface RenderModelResult {
   readonly outputs: Output[];
   /** Where the time went, if the `timings` option asked. */
   readonly timings?: Timings;
-}
-
-let callerIsIdle = false;
-
-/** Lets jobs run on the calling thread. A program that has nothing else to do saves starting the job thread. */
-export function lendThisThread(): void {
-  callerIsIdle = true;
-}
-
-/** Does a job whose options have been checked, within its timeout, and writes its files. */
-export async function runJob(request: JobRequest, hooks: Hooks, session?: Session): Promise<RenderModelResult> {
-  const { timeout, threads, timings, output } = request.settings;
-  const name = nameOf(request.source);
-  const watch = timings ? stopwatch(hooks.onProgress) : undefined;
-  const onProgress = watch?.onProgress ?? hooks.onProgress;
-  const deadline = deadlineFor(name, timeout, hooks.signal);
-  const begin = async (): Promise<JobRequest> => {
-    deadline.start();
-    return request;
-  };
-  const caller: Caller = { ...hooks, onProgress, signal: deadline.signal, begin };
-  // Only a job on another thread can be stopped whatever it is doing, so one with a timeout always goes there.
-  const staysHere = !timeout && (callerIsIdle || threads === 1 || session);
-  const working = staysHere ? performJob(caller, session) : performOnJobThread(caller);
-  const { outputs, warnings, filesRead } = await working.finally(deadline.end);
-  if (output !== undefined) {
-    const total = outputs.length;
-    onProgress?.({ stage: 'write', done: 0, total });
-    await writeLocalFiles(outputs, new Set([...filesRead, ...(session?.filesRead ?? [])]), hooks.signal).catch(
-      (error) => Promise.reject(located(error, name)),
-    );
-    onProgress?.({ stage: 'write', done: total, total });
-  }
-  return { bytes: outputs[0].bytes, warnings, outputs, ...(watch && { timings: watch.timings }) };
 }
 
 /**
@@ -69,5 +32,10 @@ export async function renderModel(
   hooks: Hooks = {},
 ): Promise<RenderModelResult> {
   checkSource(source, 'the model');
-  return runJob({ source, settings: jobSettings(options) }, checkOptions(hooks, HOOK_CHECKS));
+  const settings = jobSettings(options);
+  const outputs: Output[] = [];
+  const how = { ...checkOptions(hooks, HOOK_CHECKS), staysHere: settings.threads === 1, outputs };
+  const run = (drafts?: Drafts): Promise<RunResult> => runJob({ source, settings }, { ...how, drafts });
+  const { files: _, filesRead: __, ...told } = await (settings.output === undefined ? run() : Drafts.use(run));
+  return { bytes: outputs[0].bytes, outputs, ...told };
 }

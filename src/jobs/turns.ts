@@ -1,90 +1,98 @@
-/** Lets concurrent jobs share the heap. The oldest always goes on, so they cannot all be waiting for each other. */
+/** Lets concurrent jobs share the machine: a few work at one time, oldest first, within a budget of memory. */
+import type { Turn } from '../formats/loading.js';
 import { limits } from '../limits.js';
 import { onAbort } from '../runtime/abort.js';
-import { heapUsage } from '../runtime/block.js';
-import { nextTurn } from '../runtime/platform.js';
 
 /** A job that has waited this long for a file is passed over. That file may depend on a job behind it. */
 const STALL_MILLISECONDS = 1000;
 
-/** Oldest first. */
-const queue = new Set<Turn>();
-/** Bytes that jobs are about to allocate. */
-let promised = 0;
+/** A job's place in a queue. Its calls are plain enough to be made from another thread. */
+export interface Place {
+  /** Resolves when the job may allocate `bytes`, or is aborted. `held` corrects the count of what it holds so far. */
+  reserve(bytes: number, held?: number): Promise<void>;
+  /** Counts the long waits that the job is in. While there is one, others go by. */
+  stall(change: 1 | -1): void;
+}
 
-/** One job's place in the queue. */
-export class Turn {
-  private stalls = 0;
-  private waiting: { readonly bytes: number; resume(): void } | undefined;
+/** What the steps of a job see of its place. */
+export function turnAt(place: Place): Turn {
+  return {
+    async wait(bytes) {
+      if (bytes) await place.reserve(bytes);
+    },
+    async outside(pending) {
+      let stalled = false;
+      const timer = setTimeout(() => {
+        stalled = true;
+        place.stall(1);
+      }, STALL_MILLISECONDS);
+      try {
+        return await pending;
+      } finally {
+        clearTimeout(timer);
+        if (stalled) place.stall(-1);
+      }
+    },
+  };
+}
 
-  private constructor(private readonly signal: AbortSignal) {}
+interface Entry {
+  held: number;
+  stalls: number;
+  waiting?: { readonly bytes: number; resume(): void } | undefined;
+}
+
+/**
+ * The budget leaves out the job that holds the most. So that job never waits, which rules out a deadlock, and one
+ * large job does not hold up small ones.
+ */
+export class TurnQueue {
+  /** Oldest first. */
+  private readonly entries = new Set<Entry>();
+
+  /** `capacity` is how many jobs may work at one time. */
+  constructor(private readonly capacity: () => number) {}
 
   /** Runs `work` when its first turn comes. */
-  static async take<T>(signal: AbortSignal, work: (turn: Turn) => Promise<T>): Promise<T> {
-    const turn = new Turn(signal);
-    queue.add(turn);
-    const stopListening = onAbort(signal, () => turn.resume());
+  async take<T>(signal: AbortSignal, work: (place: Place) => Promise<T>): Promise<T> {
+    const entry: Entry = { held: 0, stalls: 0 };
+    const place: Place = {
+      reserve: (bytes, held = entry.held) =>
+        new Promise((resume) => {
+          if (signal.aborted) return resume();
+          Object.assign(entry, { held, waiting: { bytes, resume } });
+          this.advance();
+        }),
+      stall: (change) => {
+        entry.stalls += change;
+        this.advance();
+      },
+    };
+    this.entries.add(entry);
+    const stopListening = onAbort(signal, () => entry.waiting?.resume());
     try {
-      await turn.wait();
+      await place.reserve(0);
       signal.throwIfAborted();
-      return await work(turn);
+      return await work(place);
     } finally {
       stopListening();
-      queue.delete(turn);
-      Turn.advance();
+      this.entries.delete(entry);
+      this.advance();
     }
   }
 
-  /** The jobs that may work if the heap has room. */
-  private static front(): Turn[] {
-    const front: Turn[] = [];
-    for (const turn of queue) if (turn.stalls === 0 && front.push(turn) >= limits.concurrentJobs) break;
-    return front;
-  }
-
-  private static advance(): void {
-    for (const turn of Turn.front()) if (turn.waiting && turn.admit(turn.waiting.bytes)) turn.resume();
-  }
-
-  /** Tells whether the job may go on. If so, its bytes count as taken until it has had the time to allocate them. */
-  private admit(bytes: number): boolean {
-    const place = Turn.front().indexOf(this);
-    if (place < 0 || (place > 0 && heapUsage().bytes + promised + bytes > limits.heapBudget)) return false;
-    if (bytes === 0) return true;
-    promised += bytes;
-    nextTurn().then(() => {
-      promised -= bytes;
-      Turn.advance();
-    });
-    return true;
-  }
-
-  private resume(): void {
-    this.waiting?.resume();
-    this.waiting = undefined;
-  }
-
-  /** Resolves when the job may go on and allocate `bytes`, or is aborted. */
-  async wait(bytes = 0): Promise<void> {
-    if (this.signal.aborted || this.admit(bytes)) return;
-    await new Promise<void>((resume) => {
-      this.waiting = { bytes, resume };
-    });
-  }
-
-  /** Waits for something outside the engine, and lets others by if it takes long. */
-  async outside<T>(pending: Promise<T>): Promise<T> {
-    let stalled = false;
-    const timer = setTimeout(() => {
-      stalled = true;
-      this.stalls++;
-      Turn.advance();
-    }, STALL_MILLISECONDS);
-    try {
-      return await pending;
-    } finally {
-      clearTimeout(timer);
-      if (stalled && --this.stalls === 0) Turn.advance();
+  private advance(): void {
+    const [front, capacity] = [[] as Entry[], this.capacity()];
+    for (const entry of this.entries) if (entry.stalls === 0 && front.push(entry) >= capacity) break;
+    for (const entry of front) {
+      if (!entry.waiting) continue;
+      const { bytes, resume } = entry.waiting;
+      const held = front.map((other) => other.held + (other === entry ? bytes : 0));
+      const fits = held.reduce((sum, each) => sum + each) - Math.max(...held) <= limits.heapBudget;
+      if (!fits && front.some((other) => other.held > entry.held)) continue;
+      entry.held += bytes;
+      entry.waiting = undefined;
+      resume();
     }
   }
 }

@@ -22,7 +22,9 @@ export function cpuQuota(read: Reader): number {
         const [time, period] = (file('cpu.max') ?? '').split(' ');
         quota = Math.min(quota, cores(time, period));
       } else if (controllers.split(',').includes('cpu')) {
-        quota = Math.min(quota, cores(file('cpu', 'cpu.cfs_quota_us'), file('cpu', 'cpu.cfs_period_us')));
+        // Controllers that are mounted together share a folder, which may or may not have a link for each.
+        for (const mount of ['cpu', controllers, 'cpu,cpuacct'])
+          quota = Math.min(quota, cores(file(mount, 'cpu.cfs_quota_us'), file(mount, 'cpu.cfs_period_us')));
       }
     }
   }

@@ -9,8 +9,8 @@ export function basename(path: string, extension = ''): string {
   return path.slice(path.lastIndexOf('/') + 1, path.length - extension.length);
 }
 
-function unsupported(): never {
+export function unsupported(): never {
   throw new NinuaError('UNSUPPORTED', 'a page cannot write files; call renderModel without output, and use its bytes');
 }
 
-export { unsupported as join, unsupported as kindOf, unsupported as writeLocalFiles };
+export { unsupported as join, unsupported as kindOf };

@@ -1,7 +1,7 @@
-/** Reading and writing local files, with errors that say what went wrong in plain words. */
+/** Local files, with errors that say what went wrong in plain words. */
 import type { Stats } from 'node:fs';
-import { mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { mkdir, readFile, realpath, stat } from 'node:fs/promises';
+import { isAbsolute, relative, sep } from 'node:path';
 import { messageOf, NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
 
@@ -29,20 +29,42 @@ function reasonOf(error: unknown): string {
   return REASONS[codeOf(error)] ?? messageOf(error);
 }
 
-/** The same for every name and link of one file. */
-export type FileIdentity = string;
+export function unreadable(cause: unknown): NinuaError {
+  if (cause instanceof NinuaError) return cause;
+  return new NinuaError(codeOf(cause) === 'ENOENT' ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE', reasonOf(cause), { cause });
+}
 
-function identityOf({ dev, ino }: Stats): FileIdentity {
+export function unwritable(path: string, cause: unknown): NinuaError {
+  return new NinuaError('FILE_UNWRITABLE', `cannot write ${path}: ${reasonOf(cause)}`, { cause });
+}
+
+export async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true }).catch((cause) => Promise.reject(unwritable(path, cause)));
+}
+
+/** A file as it was when it was read. */
+export interface FileIdentity {
+  readonly path: string;
+  /** Left out, like the rest, if the file was looked for and was not there. */
+  readonly inode?: string;
+  readonly size?: number;
+  readonly modified?: number;
+}
+
+/** The same for every name and link of one file. */
+export function inodeOf({ dev, ino }: Stats): string {
   return `${dev}:${ino}`;
+}
+
+/** Links are not resolved. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
 /** Undefined if nothing is there. */
 export function realPathOf(path: string): Promise<string | undefined> {
   return realpath(path).catch(() => undefined);
-}
-
-export function namesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch(() => []);
 }
 
 export async function kindOf(path: string): Promise<'file' | 'folder' | 'other' | undefined> {
@@ -57,52 +79,10 @@ export async function readLocalFile(path: string, filesRead: Set<FileIdentity>):
     const stats = await stat(path);
     if (stats.isCharacterDevice() || stats.isBlockDevice()) throw new Error('it is a device');
     checkLimit('fileBytes', stats.size, "the file's size");
-    filesRead.add(identityOf(stats));
+    filesRead.add({ path, inode: inodeOf(stats), size: stats.size, modified: stats.mtimeMs });
     const bytes = await readFile(path);
     return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   } catch (cause) {
-    if (cause instanceof NinuaError) throw cause;
-    throw new NinuaError(codeOf(cause) === 'ENOENT' ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE', reasonOf(cause), { cause });
-  }
-}
-
-let drafts = 0;
-
-/** Writes every file under a draft name first, so that a failure or an abort leaves nothing new and destroys nothing old. */
-export async function writeLocalFiles(
-  files: readonly { name: string; bytes: Uint8Array }[],
-  filesRead: ReadonlySet<FileIdentity>,
-  signal?: AbortSignal,
-): Promise<void> {
-  const moves: { name: string; draft: string; target: string }[] = [];
-  let current = '';
-  try {
-    for (const { name, bytes } of files) {
-      current = name;
-      const existing = await stat(name).catch(() => undefined);
-      if (existing && filesRead.has(identityOf(existing))) throw new Error('this job reads that file');
-      // Renaming over a device or a pipe would replace it.
-      if (existing && !existing.isFile()) {
-        await writeFile(name, bytes, { signal });
-        continue;
-      }
-      const target = (await realPathOf(name)) ?? name;
-      const draft = join(
-        dirname(target),
-        `.${basename(target).slice(0, 40)}.${process.pid}.${Date.now()}.${drafts++}.tmp`,
-      );
-      await mkdir(dirname(target), { recursive: true });
-      moves.push({ name, draft, target });
-      await writeFile(draft, bytes, { flag: 'wx', mode: existing?.mode, signal });
-    }
-    signal?.throwIfAborted();
-    for (const { name, draft, target } of moves) {
-      current = name;
-      await rename(draft, target);
-    }
-  } catch (cause) {
-    await Promise.allSettled(moves.map(({ draft }) => rm(draft, { force: true })));
-    signal?.throwIfAborted();
-    throw new NinuaError('FILE_UNWRITABLE', `cannot write ${current}: ${reasonOf(cause)}`, { cause });
+    throw unreadable(cause);
   }
 }

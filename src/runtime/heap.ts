@@ -13,13 +13,24 @@ let cachedView: DataView | undefined;
 
 /** @internal The one memory that all kernels work in. */
 export function heapMemory(): WebAssembly.Memory {
-  memory ??= new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: heapIsShared });
+  try {
+    memory ??= new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: heapIsShared });
+  } catch (cause) {
+    const message =
+      'the system refused the 10 GiB of address space that WebAssembly reserves; raise or remove `ulimit -v`';
+    throw new NinuaError('OUT_OF_MEMORY', message, { cause });
+  }
   return memory;
 }
 
 /** @internal Makes a worker use the main thread's memory. */
 export function adoptHeap(shared: WebAssembly.Memory): void {
   memory = shared;
+}
+
+/** The bytes that the heap has grown to. */
+export function heapSize(): number {
+  return memory?.buffer.byteLength ?? 0;
 }
 
 export function reserveHeap(end: number): void {
@@ -31,7 +42,10 @@ export function reserveHeap(end: number): void {
     cachedView = undefined;
   } catch (cause) {
     const megabytes = (count: number): number => Math.ceil((count * PAGE_BYTES) / 2 ** 20);
-    const message = `the heap is full: ${megabytes(needed)} MiB are needed, and it holds at most ${megabytes(MAX_PAGES)}`;
+    const message =
+      needed > MAX_PAGES
+        ? `the heap is full: ${megabytes(needed)} MiB are needed, and it holds at most ${megabytes(MAX_PAGES)}`
+        : `the system refused to let the heap grow to ${megabytes(needed)} MiB`;
     throw new NinuaError('OUT_OF_MEMORY', message, { cause });
   }
 }

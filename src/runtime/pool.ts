@@ -59,6 +59,8 @@ export function workersFor(threads: number): PoolWorker[] {
 }
 
 function launch(thread: number): PoolWorker {
+  // Where address space is short, the heap's failure says more than a thread's.
+  heapMemory();
   const owed = new Set<number>();
   const onReport = (report: Report): void => {
     owed.delete(report.dispatch);

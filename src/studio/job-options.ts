@@ -26,6 +26,7 @@ import type { Vector3 } from '../math/vector.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import { PATH_OPTIONS, type PathOptions, sampleCount } from '../trace/trace-options.js';
 
+import { checkJobLimits, type JobLimits } from './job-limits.js';
 import { VIEWS, type ViewName } from './views.js';
 
 const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
@@ -98,8 +99,10 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   timings?: boolean;
   /** Makes any warning an error. */
   strict?: boolean;
-  /** Seconds after which the job fails with `TIMEOUT`. Waiting for its first turn does not count. */
+  /** Seconds after which the job fails with `TIMEOUT`. Waiting for other jobs does not count. */
   timeout?: number;
+  /** Other limits for this call alone. Not in a page. */
+  limits?: JobLimits;
 }
 
 const size: Check<[number, number]> = (value, name) => {
@@ -239,4 +242,5 @@ export const JOB_OPTIONS = {
     flag: { value: 'SECONDS', form: 'number', help: 'give up on a model after this long' },
   },
   timings: { check: flag, flag: { help: "print where each job's time went" } },
+  limits: { check: checkJobLimits },
 } as const satisfies OptionTable<RenderModelOptions>;

@@ -4,6 +4,7 @@ import { NinuaError } from '../errors.js';
 import { checkAgainst, defaultsOf, type Given } from '../frame/option-table.js';
 import { checkFrames, checkPictureSize } from '../image/size.js';
 import { extname } from '../runtime/file-system.js';
+import { checkJobLimits, withLimits } from './job-limits.js';
 import { JOB_OPTIONS, type OutputFormat, type RenderModelOptions } from './job-options.js';
 import { cellSize, SHEET_VIEWS } from './views.js';
 
@@ -57,6 +58,11 @@ export type JobSettings = ReturnType<typeof jobSettings>;
 
 /** Checks options before any file is read, and fills in the defaults that depend on others. */
 export function jobSettings(options: RenderModelOptions) {
+  const own = options?.limits === undefined ? undefined : checkJobLimits(options.limits, 'limits');
+  return withLimits(own, () => settingsOf(options));
+}
+
+function settingsOf(options: RenderModelOptions) {
   const given = checkAgainst(options, JOB_OPTIONS);
   const directions = (['eye', 'orbit', 'view', 'camera'] as const).filter((name) => given[name] !== undefined);
   if (directions.length > 1)

@@ -23,7 +23,7 @@ describe('the server of ninua view', () => {
   const get = (address, path, options = {}) =>
     new Promise((resolve, reject) => {
       const onResponse = async (response) => resolve([response.statusCode, (await response.toArray()).join('')]);
-      request(address, { path, agent: false, ...options }, onResponse)
+      request(address, { path: new URL(address).pathname + path.slice(1), agent: false, ...options }, onResponse)
         .on('error', reject)
         .end();
     });
@@ -37,7 +37,10 @@ describe('the server of ninua view', () => {
       'outside.mtl': PAINT,
     });
     const address = await serve(['in/model.obj'], folder);
-    expect(address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+    expect(address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\/$/);
+    for (const token of ['', `${'0'.repeat(32)}/`])
+      for (const path of ['/', '/model', '/session', '/viewer.js'])
+        expect((await get(new URL(`/${token}`, address), path))[0]).toBe(403);
     expect(await get(address, '/model')).toEqual([200, model]);
     const listed = JSON.parse((await get(address, '/side-files'))[1]);
     expect(listed.map(({ reference, problem }) => [reference, problem?.code])).toEqual([

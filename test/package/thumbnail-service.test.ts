@@ -34,13 +34,13 @@ it('listens on loopback, and answers concurrent uploads with their pictures', as
     expect(response.headers.get('content-type')).toBe('image/png');
     expect(new Uint8Array(await response.arrayBuffer())).toEqual((await renderModel(plainModel(), { size })).bytes);
   };
-  await Promise.all(['8', '16', '24', '32', '40', '48x16'].map(check));
+  await Promise.all(['8', '16', '24', '32', '40', '48'].map(check));
 });
 
 it('says what is wrong with a request', async () => {
   expect(await answerTo(post('not a model'))).toMatch(/^422 UNKNOWN_FORMAT/);
-  expect(await answerTo(post(instancedModel(300_000)))).toMatch(/^413 .*"instances"/);
-  expect(await answerTo(post(plainModel(), '?size=4096'))).toMatch(/^413 .*"pictureSide"/);
+  expect(await answerTo(post(instancedModel(20_000_000)))).toMatch(/^413 LIMIT_EXCEEDED/);
+  expect(await answerTo(post(plainModel(), '?size=4096'))).toMatch(/^400 .*2048/);
   expect(await answerTo(post(plainModel(), '?size=large'))).toMatch(/^400 /);
   expect(await answerTo(fetch(address, { headers: CLOSING }))).toMatch(/^405 /);
   const oversized = request(address, { method: 'POST', headers: { 'content-length': 60_000_000 } });

@@ -50,7 +50,7 @@ it.each([2, 4])('fails the frame of a worker that dies, and draws the next alike
   expect(outcome).toEqual(['WORKER_FAILED', 0, true, threads]);
 });
 
-it('fails the job that had begun when the job thread dies, and does those that waited', () => {
+it('fails the job whose thread dies, and does those that waited', () => {
   const outcome = outcomeOf(`
     ninua.limits.concurrentJobs = 1;
     const onProgress = ({ stage }) => stage === 'render' && workers[0].terminate();
@@ -67,8 +67,8 @@ it('outlives a job that fills the JavaScript heap', () => {
   expect(outcome).toEqual(['OUT_OF_MEMORY', 'drawn']);
 });
 
-it('replaces a job thread that is stuck in a job whose time is up', () => {
-  // The first thread hangs for good once it has asked for its job, which is when the clock starts.
+it('ends a job thread that is stuck in a job whose time is up', () => {
+  // The first thread hangs for good once it has begun its job, which is when the clock starts.
   const hang = `const { postMessage } = MessagePort.prototype;
     MessagePort.prototype.postMessage = function (message, ...rest) {
       postMessage.call(this, message, ...rest);

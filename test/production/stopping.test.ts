@@ -80,7 +80,7 @@ describe('a timeout', () => {
     const onProgress = ({ stage, done }) => stage === 'render' && done === 0 && vi.advanceTimersByTime(1500);
     const resolve = () => new Promise(() => vi.advanceTimersByTime(2000));
     const models = [plainModel(), asGlb(texturedTriangle('never.png')), plainModel()];
-    const entries = await renderModels(models, { output, size: '8', timeout: 2 }, { resolve, onProgress });
+    const entries = await renderModels(models, { output, size: '8', timeout: 2, threads: 1 }, { resolve, onProgress });
     expect(entries.map(({ error }) => error?.code)).toEqual([undefined, 'TIMEOUT', undefined]);
     expect(readdirSync(output)).toHaveLength(2);
   });
@@ -118,10 +118,10 @@ describe.each(['SIGINT', 'SIGTERM'] as const)('%s', (signal) => {
 
   it('removes the drafts while it writes, and keeps the old files', async () => {
     const folder = folderWith({ 'a.glb': plainModel(), 'a-000.png': 'old' });
-    // Writing the second frame waits for a reader, while the first is a draft.
+    // Writing the second frame waits for a reader, while the others are drafts.
     execFileSync('mkfifo', [join(folder, 'a-001.png')]);
     const { child, exit } = start(folder, '--turntable', '3', '--size', '8');
-    await expect.poll(() => readdirSync(folder)).toHaveLength(4);
+    await expect.poll(() => readdirSync(folder)).toHaveLength(5);
     child.kill(signal);
     await pause(200);
     const reader = openSync(join(folder, 'a-001.png'), constants.O_RDONLY | constants.O_NONBLOCK);

@@ -92,6 +92,15 @@ describe("a container's quota", () => {
       3,
     ],
     [
+      'version 1 with only a joint folder',
+      {
+        '/proc/self/cgroup': '4:cpuacct,cpu:/docker/1\n',
+        '/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us': '50000\n',
+        '/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us': '100000\n',
+      },
+      0.5,
+    ],
+    [
       'version 1 without a quota',
       {
         '/proc/self/cgroup': '4:cpu:/\n',

@@ -2,18 +2,18 @@
 import { NinuaError } from '../../errors.js';
 import {
   dirname,
-  type FileIdentity,
   isAbsolute,
+  isInside,
   join,
   kindOf,
   readLocalFile,
   realPathOf,
   relative,
   resolve,
-  sep,
 } from '../../runtime/file-system.js';
 import { quoted } from '../load-context.js';
 import { FolderSearch } from './folder-search.js';
+import type { Access } from './location.js';
 import {
   ambiguous,
   candidatePaths,
@@ -30,11 +30,6 @@ const DEEPEST_IN_PACKAGE = 3;
 /** Only images are looked for by name: another model's `scene.bin` would be read as this one's. */
 const IMAGE_NAME = /\.(?:png|jpe?g|webp|avif|ktx2|bmp|tga|tiff?|dds|gif)$/i;
 
-function isInside(root: string, path: string): boolean {
-  const route = relative(root, path);
-  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
-}
-
 async function packageAround(start: string): Promise<string[]> {
   for (let [folder, up] = [start, 0]; up <= DEEPEST_IN_PACKAGE; folder = dirname(folder), up++)
     for (const mark of PACKAGE_MARKS) if ((await kindOf(join(folder, mark))) === 'file') return [folder];
@@ -49,14 +44,15 @@ function rootFor(modelFolder: string, file: string): string {
 }
 
 /** `root` must have its links resolved. */
-export function folderFiles(model: string, root: string | undefined, filesRead: Set<FileIdentity>): SideFiles {
+export function folderFiles(model: string, { root, boundary, filesRead }: Access): SideFiles {
   const search = new FolderSearch();
   const findFolders = async () => {
     // A model that is a link has two folders: the file's and the link's.
     const target = dirname((await realPathOf(model)) ?? resolve(model));
     const own = [...new Set([target, (await realPathOf(dirname(model))) ?? target])];
     const packages = (await Promise.all(own.map(packageAround))).flat();
-    return { own, packages, allowed: [...new Set([...own, ...packages, ...(root === undefined ? [] : [root])])] };
+    const allowed = [...new Set([...own, ...packages, ...(root === undefined ? [] : [root])])];
+    return { own, packages, allowed: allowed.filter((folder) => !boundary || isInside(boundary, folder)) };
   };
   let folders: ReturnType<typeof findFolders> | undefined;
 
@@ -80,7 +76,7 @@ export function folderFiles(model: string, root: string | undefined, filesRead: 
         const base = allowed.find((folder) => isInside(folder, path));
         // Nothing outside is even looked at, so the outcome tells nothing of what is there.
         const real = base === undefined ? path : ((await realPathOf(path)) ?? (await search.inAnyCase(base, path)));
-        if (real === undefined) return undefined;
+        if (real === undefined) return void filesRead.add({ path });
         if (allowed.some((folder) => isInside(folder, real))) return (await kindOf(real)) === 'file' ? real : undefined;
         outside ??= real;
         return undefined;

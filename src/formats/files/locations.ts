@@ -14,9 +14,9 @@ export function locationOf(source: string | URL): Location | undefined {
   return {
     name: path,
     read: ({ filesRead }) => readLocalFile(path, filesRead),
-    async sideFiles({ root, filesRead }) {
+    async sideFiles({ root, ...access }) {
       if (root !== undefined && (await kindOf(root)) !== 'folder') reject('root', 'a folder', root);
-      return folderFiles(path, root && (await realPathOf(root)), filesRead);
+      return folderFiles(path, { ...access, root: root && (await realPathOf(root)) });
     },
   };
 }

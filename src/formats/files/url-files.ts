@@ -21,6 +21,16 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
+/** `fetch` refuses an address with credentials, so they go in a header (RFC 7617). */
+function request(url: URL, init: RequestInit): Promise<Response> {
+  if (!url.username && !url.password) return fetch(url, init);
+  const credentials = `${url.username}:${url.password}`.replace(/%([0-9a-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+  const headers = { authorization: `Basic ${btoa(credentials)}` };
+  return fetch(url.origin + url.pathname + url.search, { ...init, headers });
+}
+
 /** Downloads a file, and tells where it was in the end. `allows` is asked about each address before it is requested. */
 export async function download(
   start: URL,
@@ -33,11 +43,11 @@ export async function download(
         throw forbidden(
           `${hops > 0 ? 'it redirects to' : 'it is at'} an address outside the model's origin and folder`,
         );
-      let response = await fetch(url, { redirect: 'manual', signal: signal ?? null });
+      let response = await request(url, { redirect: 'manual', signal: signal ?? null });
       // A browser tells where a redirect leads only after it has gone there.
       if (response.type === 'opaqueredirect') {
         if (allows) throw forbidden("it redirects, and a browser cannot tell whether that leaves the model's folder");
-        response = await fetch(url, { signal: signal ?? null });
+        response = await request(url, { signal: signal ?? null });
         url = new URL(response.url);
       }
       if (response.ok) return { bytes: await bodyOf(response), url };
@@ -53,9 +63,8 @@ export async function download(
   } catch (cause) {
     signal?.throwIfAborted();
     if (cause instanceof NinuaError) throw cause;
-    throw new NinuaError('FILE_UNREADABLE', `the download failed: ${messageOf((cause as Error).cause ?? cause)}`, {
-      cause,
-    });
+    // The cause is left behind, because it may hold the whole address.
+    throw new NinuaError('FILE_UNREADABLE', `the download failed: ${messageOf((cause as Error).cause ?? cause)}`);
   }
   throw new NinuaError('FILE_UNREADABLE', 'it redirects too many times');
 }

@@ -11,7 +11,8 @@ import {
   I32x4,
   type Mask,
   transpose,
-  type Vec3,
+  Vec2,
+  Vec3,
   variable,
   when,
 } from '../../kernel/index.js';
@@ -49,6 +50,27 @@ function doubleArea([x1, x2]: I32x4[], [y1, y2]: I32x4[]): F32x4 {
     .select(x1.mul(y2).sub(x2.mul(y1)).toFloat(), rounded);
 }
 
+/**
+ * Depth's change for each grid step in x and y, and its value at the snapped first corner. The plane goes through the
+ * corners as they were before snapping, which would tilt it enough to make close layers cut through each other.
+ */
+function depthPlane({ pass }: Stage, corners: readonly Vec3[], [dx, dy]: I32x4[][], snappedArea: F32x4): Vec3 {
+  const [first, ...others] = corners.map(({ x, y }) => new Vec2(x, y).mul(pass.subpixels.splat()));
+  const exact = others.map((corner) => corner.sub(first));
+  const exactArea = exact[0].x.mul(exact[1].y).sub(exact[1].x.mul(exact[0].y));
+  // A sliver about a subpixel wide may cover samples far outside itself, where its own plane gives wild depths.
+  const extent = exact.flatMap(({ parts }) => parts.map((part) => part.abs())).reduce((a, b) => a.add(b));
+  const isWide = exactArea.abs().gt(extent);
+  const [edge1, edge2] = exact.map((edge, at) => edge.where(isWide, new Vec2(dx[at].toFloat(), dy[at].toFloat())));
+  const [dz1, dz2] = [1, 2].map((corner) => corners[corner].z.sub(corners[0].z));
+  const slope = new Vec2(dz1.mul(edge2.y).sub(dz2.mul(edge1.y)), dz2.mul(edge1.x).sub(dz1.mul(edge2.x))).mul(
+    isWide.select(exactArea, snappedArea).reciprocal(),
+  );
+  const snapping = first.map((part) => part.round().sub(part));
+  const { x, y } = slope.mul(I32.of(1).shl(pass.gridShift.get()).toF32());
+  return new Vec3(x, y, corners[0].z.add(isWide.keep(slope.dot(snapping))));
+}
+
 /** `corners` hold x and y in pixels from the centre, within the guard band, and depth. Lines pass `hasSides` false. */
 export function binTriangles(
   stage: Stage,
@@ -77,15 +99,12 @@ export function binTriangles(
   const shown = hasSides ? reachesSamples.andNot(culled) : reachesSamples;
 
   when(shown.any().and(scratch.gaveUp.get().not()), () => {
-    const [dz1, dz2] = [1, 2].map((corner) => corners[corner].z.sub(corners[0].z));
-    const perArea = F32x4.of(I32.of(1).shl(gridShift).toF32()).div(area);
-    const depthPerX = dz1.mul(dy[1].toFloat()).sub(dz2.mul(dy[0].toFloat())).mul(perArea);
-    const depthPerY = dz2.mul(dx[0].toFloat()).sub(dz1.mul(dx[1].toFloat())).mul(perArea);
+    const plane = depthPlane(stage, corners, [dx, dy], area);
     const clockwise = ([a, b, c]: I32x4[], extra: I32x4): readonly I32x4[] =>
       transpose([a, area.gt(0).select(b, c), area.gt(0).select(c, b), extra]);
     const tags = hasSides ? scratch.tag.splat().or(back.keep(I32x4.of(Tag.back))) : scratch.tag.splat();
     const [xs, ys] = [clockwise(x, scratch.instance.splat()), clockwise(y, primitives)];
-    const planes = transpose([corners[0].z, depthPerX, depthPerY, tags.as(F32x4)]);
+    const planes = transpose([plane.z, plane.x, plane.y, tags.as(F32x4)]);
     const tileShift = pass.cellShift.get().add(TILE_SHIFT);
     const boxes = transpose([left.shr(tileShift), top.shr(tileShift), right.shr(tileShift), bottom.shr(tileShift)]);
     for (let lane = 0; lane < 4; lane++) {

@@ -124,9 +124,12 @@ export function scanTriangle(
   const [depthPerX, depthPerY] = [triangle.depthPerX.splat(), triangle.depthPerY.splat()];
   const fromCorner = (samples: I32x4, corners: I32x4): F32x4 =>
     samples.toFloat().sub(corners.broadcast(0).toFloat().div(stepSize));
-  const depthRow = variable(
-    fromCorner(sampleX, x).mul(depthPerX).add(fromCorner(sampleY, y).mul(depthPerY)).add(triangle.depth.splat()),
-  );
+  // Only the change from the first cell is stepped: it is small, so its rounding errors do not add up to much.
+  const firstDepths = fromCorner(sampleX, x)
+    .mul(depthPerX)
+    .add(fromCorner(sampleY, y).mul(depthPerY))
+    .add(triangle.depth.splat());
+  const depthRow = variable(F32x4.of(0));
   const cellSteps = 1 << pattern.cellShift;
   const [depthRight, depthDown] = [depthPerX.mul(cellSteps), depthPerY.mul(cellSteps)];
 
@@ -167,7 +170,7 @@ export function scanTriangle(
       });
       doWhile(() => {
         const here = cell.get();
-        body(here, values[0].get().or(values[1].get()).or(values[2].get()).ge(0), depth.get());
+        body(here, values[0].get().or(values[1].get()).or(values[2].get()).ge(0), depth.get().add(firstDepths));
         edges.forEach(({ right }, edge) => {
           values[edge].update((value) => value.add(right));
         });

@@ -1,31 +1,16 @@
-import { memoryUsage, NinuaError, renderModel } from 'ninua';
 import { expect, it } from 'vitest';
 import { median } from '../../bench/support/measure.js';
-import { jobFor, mutate, randomFrom, seedModels } from '../../bench/support/mutations.js';
 import { project } from '../../bench/support/places.js';
 import { runNode } from '../support/command.js';
 import { describeWithShared } from '../support/needs.js';
 
-/** These stand for a hang, a trap and a runaway allocation. */
-const FAULTS = ['TIMEOUT', 'WORKER_FAILED', 'OUT_OF_MEMORY'];
-
 describeWithShared('damaged files', () => {
-  it('end in a picture or a NinuaError, 2,000 times', async () => {
-    const [models, before] = [await seedModels(), memoryUsage()];
-    const faults = [];
-    let pictures = 0;
-    for (let seed = 0; seed < 2000; seed++) {
-      const random = randomFrom(seed);
-      const [file, options, hooks] = jobFor(mutate(models[seed % models.length], random), random);
-      try {
-        await renderModel(file, { ...options, timeout: 300 }, hooks);
-        pictures++;
-      } catch (error) {
-        if (!(error instanceof NinuaError) || FAULTS.includes(error.code)) faults.push(`seed ${seed}: ${error.stack}`);
-      }
-    }
-    expect(faults).toEqual([]);
-    expect(memoryUsage()).toEqual(before);
+  it('end in a picture or a NinuaError, 2,000 times', () => {
+    const { status, stdout, stderr } = runNode([project('bench/fuzz.js'), '--count=2000', '--processes=1']);
+    expect([status, stderr], stdout).toEqual([0, '']);
+    const rows = [...stdout.matchAll(/^\| \S+ \| (\d+) \| (\d+) \|/gm)];
+    const [pictures, refusals] = [1, 2].map((column) => rows.reduce((sum, row) => sum + Number(row[column]), 0));
+    expect(pictures + refusals).toBe(2000);
     // The damage must be neither so slight that all pass, nor so gross that none reaches the renderer.
     expect(pictures).toBeGreaterThan(500);
     expect(pictures).toBeLessThan(1500);

@@ -1,6 +1,7 @@
 // 2,000 jobs, twice over, 8 at a time, some damaged and some aborted. Prints the process's memory after each hundred.
 import { memoryUsage, NinuaError, renderModel } from 'ninua';
-import { jobFor, mutate, randomFrom, seedModels } from '../../bench/support/mutations.js';
+import { jobFor, mutate, randomFrom } from '../../bench/support/mutations.js';
+import { seedModels } from '../../bench/support/seed-models.js';
 
 const [JOBS, AT_ONCE] = [2000, 8];
 const models = await seedModels();

@@ -1,5 +1,6 @@
 // One generated mesh, written as exporters write it in each format.
 import { closeSync, openSync, writeSync } from 'node:fs';
+import { binaryFbx, meshScene, textFbx } from './fbx-file.js';
 
 /** A ridged torus of about `triangles` triangles, with true normals and UVs. */
 export function ridgedTorus(triangles) {
@@ -103,6 +104,8 @@ export const WRITERS = {
     yield* inBatches(mesh.positions, (position) => `${fixed(position)}\n`);
     yield* inBatches(mesh.faces, (face) => `3 ${face.join(' ')}\n`);
   },
+  'binary.fbx': (mesh) => [binaryFbx(meshScene(mesh))],
+  'ascii.fbx': (mesh) => textFbx(meshScene(mesh)),
 };
 
 export function writePieces(path, pieces) {

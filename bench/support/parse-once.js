@@ -21,10 +21,8 @@ async function three() {
   const name = `${extname(path).slice(1).toUpperCase()}Loader`;
   const loader = new (await import(`three/addons/loaders/${name}.js`))[name]();
   return (bytes) => {
-    const isObj = name === 'OBJLoader';
-    const geometry = isObj
-      ? loader.parse(new TextDecoder().decode(bytes)).children[0].geometry
-      : loader.parse(bytes.buffer);
+    const parsed = loader.parse(name === 'OBJLoader' ? new TextDecoder().decode(bytes) : bytes.buffer);
+    const geometry = parsed.isBufferGeometry ? parsed : parsed.getObjectByProperty('isMesh', true).geometry;
     addNormals = () => geometry.attributes.normal?.array.some(Boolean) || geometry.computeVertexNormals();
     return (geometry.index ?? geometry.attributes.position).count / 3;
   };

@@ -1,6 +1,6 @@
 import type { Budget } from '../budget.js';
 import { checkOptions, finite, oneOf, reject, text } from '../checks.js';
-import { nodeOf, optionalReferences, type StoredAttribute } from '../scene/graph/attributes.js';
+import { nodeOf, optionalReferences, type StoredAttribute, setting } from '../scene/graph/attributes.js';
 import { declareAttributes } from '../scene/graph/schema.js';
 import { isNumberList } from '../scene/nodes/data-array.js';
 import { Node, type NodeOptions } from '../scene/nodes/node.js';
@@ -25,6 +25,7 @@ export interface TrackOptions {
 
 export interface ClipOptions extends NodeOptions {
   tracks: readonly TrackOptions[];
+  start?: number;
 }
 
 type BoundTrack = Track & Binding;
@@ -76,6 +77,8 @@ function trackChecker(budget: Budget | undefined): (options: TrackOptions) => Bo
 export class Clip extends Node {
   /** The node that each track moves, or null once that is destroyed. */
   declare targets: readonly (Node | null)[];
+  /** The time in seconds from which it is played. The takes of an FBX file are often stretches of one timeline. */
+  declare start: number;
   /** @internal */
   declare keyframes: readonly BoundTrack[];
 
@@ -94,6 +97,11 @@ export class Clip extends Node {
   /** The time of the last key, in seconds. */
   get duration(): number {
     return this.keyframes.reduce((latest, { times }) => Math.max(latest, times[times.length - 1]), 0);
+  }
+
+  /** @internal The seconds from `start` to the last key. */
+  get playingTime(): number {
+    return Math.max(0, this.duration - this.start);
   }
 
   /** Poses the targets as they are at `time` seconds. It holds still outside its duration: to loop, pass `time % duration`. */
@@ -126,4 +134,4 @@ export class Clip extends Node {
 
 const keyframes: StoredAttribute<readonly BoundTrack[]> = { column: 'deep', initial: [] };
 
-declareAttributes(Clip, 'Clip', { keyframes, targets: optionalReferences(anyNode) });
+declareAttributes(Clip, 'Clip', { keyframes, start: setting(0, finite), targets: optionalReferences(anyNode) });

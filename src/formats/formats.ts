@@ -52,6 +52,12 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./collada/read-collada.js')).readCollada,
   },
   {
+    name: 'fbx',
+    extensions: ['fbx'],
+    matches: (start) => /^(?:Kaydara FBX Binary|\s*; FBX \d)|^\s*FBXHeaderExtension:/m.test(start),
+    reader: async () => (await import('./fbx/read-fbx.js')).readFbx,
+  },
+  {
     name: 'stl',
     extensions: ['stl'],
     matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),

@@ -60,3 +60,9 @@ export function colorOf(parts: ArrayLike<number>, space: 'srgb' | 'linear', most
 export function isBlack(color: Color): boolean {
   return color[0] + color[1] + color[2] === 0;
 }
+
+/** Beside a map, black or grey is whatever the exporter had left in the colour, and only a hue is meant as a tint. */
+export function diffuseOf(stated: Color | undefined, hasMap: boolean, lostMap: boolean, colored: boolean): Color {
+  if (!stated || (lostMap && isBlack(stated))) return hasMap || colored ? WHITE : MATTE_GREY;
+  return (hasMap || colored) && Math.max(...stated) - Math.min(...stated) < 0.01 ? WHITE : stated;
+}

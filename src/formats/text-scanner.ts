@@ -31,7 +31,7 @@ export enum Byte {
 /** No name or number is this long, and a string cannot hold a whole file. */
 const LONGEST_TEXT = 1 << 20;
 /** Those that a double holds exactly. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 /** What C libraries print for values that are not finite. */
 const NOT_FINITE = /^[+-]?(?:nan(?:\(\w*\))?|inf(?:inity)?|1[.,]#(?:ind|inf|qnan|snan)\w*(?:[+-]\d+)?)$/i;
 
@@ -297,7 +297,7 @@ export class TextScanner {
     return value;
   }
 
-  private textFrom(start: number, end = this.at): string {
+  protected textFrom(start: number, end = this.at): string {
     return decoder.decode(this.bytes.subarray(start, Math.min(end, start + LONGEST_TEXT)));
   }
 }

@@ -9,8 +9,8 @@ import {
   BLACK,
   colorOf,
   defaultMaterial,
+  diffuseOf,
   isBlack,
-  MATTE_GREY,
   type MaterialUse,
   oncePerUse,
   WHITE,
@@ -36,12 +36,6 @@ function opacityOf({ values }: MtlEntry, hasMap: boolean): number {
   // Maya writes neither, and keeps opacity in the transmission filter.
   const filter = values.get('illum')?.[0] === 4 && values.get('tf');
   return (filter && within(filter.reduce((sum, part) => sum + part) / filter.length, 0, 1)) || 1;
-}
-
-/** Beside a map, black or grey is whatever the exporter had left in the colour, and only a hue is meant as a tint. */
-function diffuseOf(stated: Color | undefined, hasMap: boolean, lostMap: boolean, colored: boolean): Color {
-  if (!stated || (lostMap && isBlack(stated))) return hasMap || colored ? WHITE : MATTE_GREY;
-  return (hasMap || colored) && Math.max(...stated) - Math.min(...stated) < 0.01 ? WHITE : stated;
 }
 
 function createMaterial(parent: Node, entry: MtlEntry, textures: TextureSet, use: MaterialUse): AnyMaterial {

@@ -45,7 +45,7 @@ export class Playback {
   }
 
   advance(seconds: number): void {
-    if (this.playing && this.clip) this.seek((this.time + seconds) % this.clip.duration || 0);
+    if (this.playing && this.clip) this.seek((this.time + seconds) % this.clip.playingTime || 0);
   }
 
   private play(playing: boolean): void {
@@ -56,14 +56,14 @@ export class Playback {
   /** One clip may leave alone what another has moved. */
   private rewind(): void {
     for (const restore of this.restorers) restore();
-    this.slider.max = String(this.clip?.duration ?? 0);
+    this.slider.max = String(this.clip?.playingTime ?? 0);
     this.seek(0);
   }
 
   private seek(time: number): void {
     this.time = Number(time.toFixed(4));
-    this.clip?.apply(this.time);
+    this.clip?.apply(this.clip.start + this.time);
     this.slider.value = String(this.time);
-    byId('clock').textContent = `${this.time.toFixed(2)} / ${this.clip?.duration.toFixed(2)} s`;
+    byId('clock').textContent = `${this.time.toFixed(2)} / ${this.clip?.playingTime.toFixed(2)} s`;
   }
 }

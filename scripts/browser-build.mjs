@@ -2,7 +2,7 @@
 // one thing that every bundler, development server and CDN handles with no configuration.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { patched } from './patches.mjs';
@@ -32,20 +32,24 @@ const withoutNode = {
   },
 };
 
-/** The worker's text, and that of each library that it imports. */
+/** The worker's text, and that of each library and decoder that it imports on demand. */
 async function buildWorker(common) {
   const librariesApart = {
     name: 'libraries-apart',
     setup({ onResolve }) {
-      onResolve({ filter: /^[^.]/ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined));
+      onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
+        if (kind !== 'dynamic-import') return undefined;
+        const own = `./${relative(common.absWorkingDir, join(resolveDir, path)).replaceAll(sep, '/')}`;
+        return { external: true, path: path.startsWith('.') ? own : path };
+      });
     },
   };
-  const plugins = [librariesApart, twins('worker', 'browser'), ...common.plugins];
-  const worker = await build({ ...common, plugins, entryPoints: ['src/worker.ts'] });
+  const plugins = [twins('worker', 'browser'), ...common.plugins];
+  const worker = await build({ ...common, plugins: [librariesApart, ...plugins], entryPoints: ['src/worker.ts'] });
   const source = patched(worker.outputFiles[0].text, /\bimport\((?=")/g, 'importLibrary(', 'the worker');
   const libraries = await Promise.all(
     matchesIn(source, /importLibrary\("([^"]+)"\)/g).map(async (specifier) => {
-      const { outputFiles } = await build({ ...common, entryPoints: [specifier] });
+      const { outputFiles } = await build({ ...common, plugins, entryPoints: [specifier] });
       return { specifier, text: outputFiles[0].text };
     }),
   );

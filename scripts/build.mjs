@@ -19,6 +19,24 @@ const basisAsModule = patching(/basis_transcoder\.js$/, [
   [/if \(typeof exports === 'object'[^}]*$/, 'export default BASIS;'],
 ]);
 
+const ownWasm = {
+  './basis_transcoder.wasm': `${basis}.wasm`,
+  './avif_dec.wasm': join(root, 'node_modules/@jsquash/avif/codec/dec/avif_dec.wasm'),
+};
+
+// These libraries print to standard output, where a picture may be going.
+const printing = [/\bconsole\.\w+(?=\()/g, 'void (() => {})'];
+const gifMended = patching(/omggif\.js$/, [printing]);
+const exrMended = patching(/parse-exr.index\.js$/, [
+  printing,
+  // It would look for the end of a name for ever in a file that is cut short.
+  ['endOffset] != 0', 'endOffset] > 0'],
+  // Lossy files must decode alike in every engine.
+  [/Math\.pow\((?!2,)/g, 'pow('],
+  [/Math\.cos\((.*)\);/g, 'sinCos(degreesOf($1))[1];'],
+  [/^/, `import { degreesOf, pow, sinCos } from ${JSON.stringify(join(root, 'src/math/elementary.ts'))};`],
+]);
+
 const grammarAsParser = {
   name: 'grammar',
   setup({ onLoad }) {
@@ -60,7 +78,7 @@ const engineInOneFile = {
   },
 };
 
-const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshBundled, squooshApart];
+const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshBundled, squooshApart, gifMended, exrMended];
 const forNode = {
   absWorkingDir: root,
   outdir: dist,
@@ -89,9 +107,9 @@ mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));
 for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 chmodSync(join(dist, 'cli.js'), 0o755);
-copyFileSync(`${basis}.wasm`, join(dist, 'basis_transcoder.wasm'));
+for (const [name, path] of Object.entries(ownWasm)) copyFileSync(path, join(dist, name));
 
-const browser = await buildForBrowsers(root, plugins, { './basis_transcoder.wasm': `${basis}.wasm` });
+const browser = await buildForBrowsers(root, plugins, ownWasm);
 rmSync(join(dist, 'browser'), { recursive: true, force: true });
 mkdirSync(join(dist, 'browser'));
 for (const { path, contents } of browser.files) writeFileSync(path, contents);

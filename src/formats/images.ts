@@ -1,5 +1,5 @@
 import { located, NinuaError } from '../errors.js';
-import { imageSizeOf } from '../image/codecs/image-formats.js';
+import { codecFor, imageSizeOf } from '../image/codecs/image-formats.js';
 import { decodeTask, type EncodedImage } from '../image/decode-task.js';
 import { checkImageSize, type Size } from '../image/size.js';
 import { allocateTexels } from '../image/texels.js';
@@ -81,12 +81,16 @@ function decode(files: readonly ImageFile[], context: LoadContext): Promise<void
       return { width, height, source, length: bytes.length, texels: blocks[index].address };
     });
     const outcomes = await runTask(decodeTask, images, images.length, context.threads, context.signal);
-    files.forEach(({ request, width, height }, index) => {
+    files.forEach(({ request, bytes, width, height }, index) => {
       const { decoded, problem } = outcomes[index];
       if (problem) context.warn(`${labelOf(request)}: ${problem}`);
       if (!decoded) return;
       const image = imageOf(context.staging, { width, height, block: blocks[index].share() }, request.name);
-      for (const texture of request.textures) texture.image = image;
+      const isLinear = codecFor(bytes).isLinear?.(bytes);
+      for (const texture of request.textures) {
+        texture.image = image;
+        if (isLinear && texture.type === 'auto') texture.type = 'data';
+      }
     });
   });
 }

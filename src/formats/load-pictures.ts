@@ -1,5 +1,5 @@
+import { hasSignature } from '../bytes.js';
 import { checkOptions } from '../checks.js';
-import { decodeRadiance, readRadianceHeader } from '../image/codecs/radiance.js';
 import { Environment } from '../scene/nodes/environment.js';
 import { Texture, type TextureOptions } from '../scene/nodes/materials/texture.js';
 import type { Node } from '../scene/nodes/node.js';
@@ -10,19 +10,23 @@ import { loadImages } from './images.js';
 import { invalidFile } from './load-context.js';
 import { checkpointFor, HOOK_CHECKS, loadInto } from './loading.js';
 
+const EXR_SIGNATURE = [0x76, 0x2f, 0x31, 0x01];
+
 export function readEnvironment(parent: Node, source: Source, access: Access): Promise<Environment> {
   return loadInto(parent, source, async (staging) => {
     const bytes = await readSource(source, access);
     access.signal?.throwIfAborted();
-    const header = readRadianceHeader(bytes);
-    const environment = new Environment(staging, { name: nameOf(source), width: header.width, height: header.height });
-    decodeRadiance(bytes, header, environment.contents.block.view(Float32Array));
+    const { width, height, fill } = await (hasSignature(bytes, EXR_SIGNATURE)
+      ? import('../image/decoders/openexr.js').then(({ openExr }) => openExr(bytes))
+      : import('../image/decoders/radiance.js').then(({ openRadiance }) => openRadiance(bytes)));
+    const environment = new Environment(staging, { name: nameOf(source), width, height });
+    fill(environment.contents.block.view(Float32Array));
     return environment;
   });
 }
 
 /**
- * Loads an equirectangular Radiance .hdr picture.
+ * Loads an equirectangular Radiance (.hdr) or OpenEXR (.exr) picture.
  *
  * @example
  * scene.environment = await loadEnvironment(scene, 'room.hdr');

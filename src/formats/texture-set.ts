@@ -27,8 +27,8 @@ export class TextureSet {
 
   /** Null if the image is missing or broken. */
   get(name: string, options?: TextureOptions): Texture | null {
-    const image = this.requests.get(name)?.textures[0].image;
-    return image ? new Texture(this.context.staging, { path: name, image, ...options }) : null;
+    const { image, type } = this.requests.get(name)?.textures[0] ?? {};
+    return image ? new Texture(this.context.staging, { path: name, image, type, ...options }) : null;
   }
 
   hasAlpha({ image }: Texture): boolean {

@@ -39,9 +39,10 @@ export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
     const { source, length, texels, width, height } = images[item];
     const bytes = heapArray(Uint8Array, source, length).slice();
     const codec = codecFor(bytes);
+    const decode = await codec.load(bytes);
     let problem: string | undefined;
     try {
-      await codec.decode(bytes, {
+      decode(bytes, {
         take(bitmap) {
           const fits =
             bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;

@@ -73,7 +73,7 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   time?: number;
   /** Frames a second, of a clip and in an animated file. The default is 25. */
   fps?: number;
-  /** A Radiance .hdr file, in place of the studio light. */
+  /** A Radiance .hdr or OpenEXR file, in place of the studio light. */
   env?: Source;
   /** Turns the environment or the studio light about +Y, in degrees. */
   envRotation?: number;
@@ -204,7 +204,7 @@ export const JOB_OPTIONS = {
   numbered: { check: flag, flag: { help: 'write the frames of a WebP as numbered stills' } },
   env: {
     check: checkSource,
-    flag: { value: 'FILE.hdr', form: 'text', help: 'light from a Radiance panorama (a neutral studio)' },
+    flag: { value: 'FILE.hdr', form: 'text', help: 'light from an .hdr or .exr panorama (a neutral studio)' },
   },
   envRotation: { check: finite, default: 0, flag: { value: 'DEG', form: 'number', help: 'turn that light about +Y' } },
   envIntensity: {

@@ -65,7 +65,7 @@ const LONGEST_ENDING = 4;
  */
 export function candidatePaths(reference: string): string[] {
   const path = withoutDetours(
-    reference.replace(/^(?:file:(?:\/\/)?|(?:model|package):\/\/)/i, '').replaceAll('\\', '/'),
+    reference.replace(/^(?:file:(?:\/\/)?(?:\/(?=[a-z]:))?|(?:model|package):\/\/)/i, '').replaceAll('\\', '/'),
   );
   const parts = path.split('/').filter((part) => part !== '' && part !== '..' && !/^[a-z]:$/i.test(part));
   const endings = parts.slice(-LONGEST_ENDING).map((_, index, last) => last.slice(index).join('/'));
@@ -73,7 +73,7 @@ export function candidatePaths(reference: string): string[] {
 }
 
 export function isAbsoluteReference(path: string): boolean {
-  return /^(?:\/|[a-z]:)/i.test(path);
+  return /^(?:\/|(?:[a-z]|file|model|package):)/i.test(path);
 }
 
 /** Equal for names that Windows or macOS would take to be the same. */

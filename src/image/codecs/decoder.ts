@@ -1,4 +1,4 @@
-import type { Bitmap } from '../size.js';
+import type { Bitmap, Size } from '../size.js';
 
 /** What a decoder tells its caller. */
 export interface Receiver {
@@ -7,19 +7,28 @@ export interface Receiver {
   warn(text: string): void;
 }
 
-export type Decoder = (bytes: Uint8Array, receiver: Receiver) => void | Promise<void>;
+export type Decoder = (bytes: Uint8Array, receiver: Receiver) => void;
 
 /**
- * Decodes with an instance of a WebAssembly library. Its memory never shrinks, so it is held weakly: a model's images
- * share it, and it is given back some time after. An error leaves it in no known state, so then it is dropped.
+ * Loads an instance of a WebAssembly library. Its memory never shrinks, so it is held weakly: a model's images share
+ * it, and it is given back some time after. An error leaves it in no known state, so then it is dropped.
  */
-export function reusing(create: () => Promise<Decoder>): Decoder {
+export function reusing(create: () => Promise<Decoder>): () => Promise<Decoder> {
   let idle: WeakRef<Decoder> | undefined;
-  return async (bytes, receiver) => {
+  return async () => {
     const kept = idle?.deref();
     idle = undefined;
     const decode = kept ?? (await create());
-    await decode(bytes, receiver);
-    idle = new WeakRef(decode);
+    return (bytes, receiver) => {
+      idle = undefined;
+      decode(bytes, receiver);
+      idle = new WeakRef(decode);
+    };
   };
+}
+
+/** A picture of light, whose header has been read and checked. */
+export interface FloatPicture extends Size {
+  /** Decodes it as linear RGB, top row first. */
+  fill(pixels: Float32Array): void;
 }

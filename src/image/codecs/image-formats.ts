@@ -3,38 +3,42 @@
 import { dataViewOf, hasSignature } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
 import type { Size } from '../size.js';
-import { bmpSize, decodeBmp } from './bmp.js';
 import type { Decoder } from './decoder.js';
-import { decodeKtx2, KTX2_SIGNATURE } from './ktx2.js';
-import { decodePng } from './png-decoder.js';
+import {
+  avifSize,
+  bmpSize,
+  ddsSize,
+  gifSize,
+  jpegFrame,
+  jpegSize,
+  ktx2Size,
+  tgaSize,
+  tiffSize,
+  webpSize,
+} from './image-sizes.js';
+import { loadPngDecoder } from './png-decoder.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
-import { decodeJpeg, decodeWebp } from './squoosh.js';
-import { decodeTga, isTga, tgaSize } from './tga.js';
+import { loadAvifDecoder, loadJpegDecoder, loadWebpDecoder } from './squoosh.js';
 
 export interface ImageCodec {
   readonly name: string;
   matches(bytes: Uint8Array): boolean;
   /** May throw a `RangeError` at the end of a short file. */
   sizeOf(header: DataView): Size;
-  readonly decode: Decoder;
+  /** Whether the file says that its values are linear, even where they are colours. */
+  isLinear?(bytes: Uint8Array): boolean;
+  /** Loads all that decoding the file needs, so that a failure here is never taken for the file's fault. */
+  load(bytes: Uint8Array): Promise<Decoder>;
 }
 
-function jpegSize(header: DataView): Size {
-  for (let at = 2; ; ) {
-    const marker = header.getUint16(at);
-    // Any start-of-frame marker; the three others in that range are tables or reserved.
-    if (marker >= 0xffc0 && marker <= 0xffcf && ![0xffc4, 0xffc8, 0xffcc].includes(marker)) {
-      return { width: header.getUint16(at + 7), height: header.getUint16(at + 5) };
-    }
-    at += marker > 0xffc0 && marker < 0xffff ? 2 + header.getUint16(at + 2) : 1;
-  }
-}
+const isCmyk = (jpeg: Uint8Array): boolean => jpeg[jpegFrame(dataViewOf(jpeg)) + 9] === 4;
 
-function webpSize(header: DataView): Size {
-  const [kind, word] = [String.fromCharCode(header.getUint8(15)), (at: number): number => header.getUint32(at, true)];
-  if (kind === 'X') return { width: (word(24) & 0xffffff) + 1, height: (word(26) >>> 8) + 1 };
-  if (kind === 'L') return { width: (word(21) & 0x3fff) + 1, height: ((word(21) >>> 14) & 0x3fff) + 1 };
-  return { width: word(26) & 0x3fff, height: (word(26) >>> 16) & 0x3fff };
+/** TGA has no signature, so this goes by whether the header makes sense. */
+function isTga(bytes: Uint8Array): boolean {
+  const [hasPalette, kind, depth, colorDepths] = [bytes[1], bytes[2] & ~8, bytes[16], [15, 16, 24, 32]];
+  if (bytes.length < 18 || hasPalette > 1 || (hasPalette && !colorDepths.includes(bytes[7]))) return false;
+  const [isIndexed, isTrueColor, isGrey] = [kind === 1 && hasPalette === 1, kind === 2, kind === 3];
+  return isTrueColor ? colorDepths.includes(depth) : (isGrey || isIndexed) && (depth === 8 || depth === 16);
 }
 
 const CODECS: readonly ImageCodec[] = [
@@ -42,28 +46,60 @@ const CODECS: readonly ImageCodec[] = [
     name: 'PNG',
     matches: (bytes) => hasSignature(bytes, PNG_SIGNATURE),
     sizeOf: (header) => ({ width: header.getUint32(16), height: header.getUint32(20) }),
-    decode: decodePng,
+    load: loadPngDecoder,
   },
-  { name: 'JPEG', matches: (bytes) => hasSignature(bytes, [0xff, 0xd8, 0xff]), sizeOf: jpegSize, decode: decodeJpeg },
+  {
+    name: 'JPEG',
+    matches: (bytes) => hasSignature(bytes, [0xff, 0xd8, 0xff]),
+    sizeOf: jpegSize,
+    load: async (bytes) =>
+      isCmyk(bytes) ? (await import('../decoders/cmyk-jpeg.js')).decodeCmykJpeg : loadJpegDecoder(),
+  },
   {
     name: 'WebP',
     matches: (bytes) => hasSignature(bytes, 'RIFF') && hasSignature(bytes, 'WEBP', 8),
     sizeOf: webpSize,
-    decode: decodeWebp,
+    load: loadWebpDecoder,
+  },
+  {
+    name: 'AVIF',
+    matches: (bytes) => hasSignature(bytes, 'ftyp', 4) && /avi[fs]/.test(String.fromCharCode(...bytes.subarray(8, 40))),
+    sizeOf: avifSize,
+    load: loadAvifDecoder,
   },
   {
     name: 'KTX2',
-    matches: (bytes) => hasSignature(bytes, KTX2_SIGNATURE),
-    sizeOf: (header) => ({ width: header.getUint32(20, true), height: header.getUint32(24, true) }),
-    decode: async (bytes, { take }) => take(await decodeKtx2(bytes)),
+    matches: (bytes) => hasSignature(bytes, [0xab, 0x4b, 0x54, 0x58, 0x20, 0x32, 0x30, 0xbb, 0x0d, 0x0a, 0x1a, 0x0a]),
+    sizeOf: ktx2Size,
+    // The transfer function of its format descriptor.
+    isLinear: (bytes) => bytes.length > 52 && bytes[dataViewOf(bytes).getUint32(48, true) + 14] === 1,
+    load: async (bytes) => (await import('../decoders/ktx2.js')).loadKtx2Decoder(bytes),
+  },
+  {
+    name: 'DDS',
+    matches: (bytes) => hasSignature(bytes, 'DDS '),
+    sizeOf: ddsSize,
+    load: async () => (await import('../decoders/dds.js')).decodeDds,
+  },
+  {
+    name: 'TIFF',
+    matches: (bytes) => hasSignature(bytes, 'II*\0') || hasSignature(bytes, 'MM\0*'),
+    sizeOf: tiffSize,
+    load: async () => (await import('../decoders/tiff.js')).tiffDecoder(await loadJpegDecoder()),
+  },
+  {
+    name: 'GIF',
+    matches: (bytes) => hasSignature(bytes, 'GIF8'),
+    sizeOf: gifSize,
+    load: async () => (await import('../decoders/gif.js')).decodeGif,
   },
   {
     name: 'BMP',
     matches: (bytes) => hasSignature(bytes, 'BM'),
     sizeOf: bmpSize,
-    decode: (bytes, { take }) => take(decodeBmp(bytes)),
+    load: async () => (await import('../decoders/bmp.js')).decodeBmp,
   },
-  { name: 'TGA', matches: isTga, sizeOf: tgaSize, decode: (bytes, { take }) => take(decodeTga(bytes)) },
+  { name: 'TGA', matches: isTga, sizeOf: tgaSize, load: async () => (await import('../decoders/tga.js')).decodeTga },
 ];
 
 /** Goes by content: files are often named for another format than they are in. */

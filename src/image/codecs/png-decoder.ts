@@ -2,8 +2,9 @@
  * The Rust `png` crate, as jSquash builds it. Its own glue keeps one instance for ever, but a damaged image ends in a
  * throw that frees neither memory nor stack, so after a thousand of those no image would decode. This glue starts anew.
  */
+import { concatenate, dataViewOf } from '../../bytes.js';
 import { compiledOnce } from '../../runtime/wasm-libraries.js';
-import { type Decoder, type Receiver, reusing } from './decoder.js';
+import { type Receiver, reusing } from './decoder.js';
 
 interface Exports {
   readonly memory: WebAssembly.Memory;
@@ -12,7 +13,29 @@ interface Exports {
   decode(address: number, length: number): void;
 }
 
-export const decodePng: Decoder = /* @__PURE__ */ reusing(async () => {
+const [GREY, RGB, PALETTE] = [0, 2, 3];
+
+/**
+ * The file in pieces, without the ancillary chunks that change no pixel. The library refuses an image for a flaw in
+ * one, or for its size, where other readers pass over it.
+ */
+function essentialParts(bytes: Uint8Array): Uint8Array[] {
+  const [view, colorType] = [dataViewOf(bytes), bytes[25]];
+  const parts: Uint8Array[] = [];
+  let [kept, isTransparencyDue] = [0, colorType === GREY || colorType === RGB];
+  for (let at = 8; at + 12 <= bytes.length; ) {
+    const [length, type] = [view.getUint32(at), String.fromCharCode(...bytes.subarray(at + 4, at + 8))];
+    const fits = colorType === PALETTE ? length <= 256 : length === (colorType === RGB ? 6 : 2);
+    if (type[0] >= 'a' && !(type === 'tRNS' && isTransparencyDue && fits)) {
+      if (at > kept) parts.push(bytes.subarray(kept, at));
+      kept = at + 12 + length;
+    } else if (type !== 'IHDR') isTransparencyDue = type === 'PLTE' && colorType <= PALETTE;
+    at += 12 + length;
+  }
+  return [...parts, bytes.subarray(kept)];
+}
+
+export const loadPngDecoder = /* @__PURE__ */ reusing(async () => {
   const module = await compiledOnce('@jsquash/png/codec/pkg/squoosh_png_bg.wasm');
   let current: Receiver;
   const takeImage = (address: number, length: number, width: number, height: number): void => {
@@ -30,8 +53,10 @@ export const decodePng: Decoder = /* @__PURE__ */ reusing(async () => {
   const wasm = new WebAssembly.Instance(module, { wbg: Object.fromEntries(imports) }).exports as unknown as Exports;
   return (bytes, receiver) => {
     current = receiver;
-    const address = wasm.__wbindgen_malloc(bytes.length, 1) >>> 0;
-    new Uint8Array(wasm.memory.buffer).set(bytes, address);
-    wasm.decode(address, bytes.length);
+    const parts = essentialParts(bytes);
+    const file = parts.length === 1 ? parts[0] : concatenate(parts);
+    const address = wasm.__wbindgen_malloc(file.length, 1) >>> 0;
+    new Uint8Array(wasm.memory.buffer).set(file, address);
+    wasm.decode(address, file.length);
   };
 });

@@ -1,4 +1,4 @@
-/** MozJPEG and libwebp, as the jSquash packages build them. Each is loaded at its first use. */
+/** MozJPEG, libwebp and libavif, as the jSquash packages build them. Each is loaded at its first use. */
 import { NinuaError } from '../../errors.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Bitmap } from '../size.js';
@@ -52,8 +52,9 @@ async function createDecoder(glue: Glue, wasm: string, ...options: unknown[]): P
 
 /** glTF has any orientation tag ignored. */
 const APPLY_ORIENTATION = false;
+const AVIF_BITS = 8;
 
-export const decodeJpeg: Decoder = /* @__PURE__ */ reusing(() =>
+export const loadJpegDecoder = /* @__PURE__ */ reusing(() =>
   createDecoder(
     import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
     '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
@@ -61,8 +62,13 @@ export const decodeJpeg: Decoder = /* @__PURE__ */ reusing(() =>
   ),
 );
 
-export const decodeWebp: Decoder = /* @__PURE__ */ reusing(() =>
+export const loadWebpDecoder = /* @__PURE__ */ reusing(() =>
   createDecoder(import('@jsquash/webp/codec/dec/webp_dec.js'), '@jsquash/webp/codec/dec/webp_dec.wasm'),
+);
+
+/** The package is large for its encoders, so the build takes only the decoder from it. */
+export const loadAvifDecoder = /* @__PURE__ */ reusing(() =>
+  createDecoder(import('@jsquash/avif/codec/dec/avif_dec.js'), './avif_dec.wasm', AVIF_BITS),
 );
 
 function encodeWith(codec: Codec, { pixels, width, height }: Bitmap, options: object, format: string): Uint8Array {

@@ -1,3 +1,17 @@
+declare module 'omggif' {
+  export class GifReader {
+    constructor(bytes: Uint8Array);
+    readonly width: number;
+    readonly height: number;
+    frameInfo(frame: number): { x: number; y: number; width: number; height: number };
+    decodeAndBlitFrameRGBA(frame: number, pixels: Uint8Array): void;
+  }
+}
+
+declare module 'jpeg-js/lib/decoder.js' {
+  export default function decode(bytes: Uint8Array, options: object): { data: Uint8Array };
+}
+
 declare module 'three/examples/jsm/libs/basis/basis_transcoder.js' {
   interface Ktx2File {
     isValid(): boolean;

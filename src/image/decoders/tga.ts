@@ -1,25 +1,13 @@
 /** Truevision TGA: true colour, grey and palettes, plain or in runs. */
 import { dataViewOf } from '../../bytes.js';
-import type { Bitmap, Size } from '../size.js';
-import { opaqueIfBlank } from './bmp.js';
+import type { Decoder } from '../codecs/decoder.js';
+import { tgaSize } from '../codecs/image-sizes.js';
+import { opaqueIfBlank } from './pixels.js';
 
 const HEADER_BYTES = 18;
 const [PALETTE, TRUE_COLOR, GREY, IN_RUNS] = [1, 2, 3, 8];
 const [RIGHT_FIRST, TOP_FIRST, ALPHA_BITS] = [0x10, 0x20, 0x0f];
-const COLOR_DEPTHS = [15, 16, 24, 32];
 const LONGEST_RUN = 128;
-
-/** TGA has no signature, so this goes by whether the header makes sense. */
-export function isTga(bytes: Uint8Array): boolean {
-  const [hasPalette, kind, depth] = [bytes[1], bytes[2] & ~IN_RUNS, bytes[16]];
-  if (bytes.length < HEADER_BYTES || hasPalette > 1 || (hasPalette && !COLOR_DEPTHS.includes(bytes[7]))) return false;
-  if (kind === TRUE_COLOR) return COLOR_DEPTHS.includes(depth);
-  return (kind === GREY || (kind === PALETTE && hasPalette === 1)) && (depth === 8 || depth === 16);
-}
-
-export function tgaSize(header: DataView): Size {
-  return { width: header.getUint16(12, true), height: header.getUint16(14, true) };
-}
 
 /** What reads one stored colour as a little-endian RGBA word. */
 function colorReader(bytes: Uint8Array, depth: number, hasAlpha: boolean): (at: number) => number {
@@ -34,7 +22,7 @@ function colorReader(bytes: Uint8Array, depth: number, hasAlpha: boolean): (at: 
   };
 }
 
-export function decodeTga(bytes: Uint8Array): Bitmap {
+export const decodeTga: Decoder = (bytes, { take }) => {
   const header = dataViewOf(bytes);
   const { width, height } = tgaSize(header);
   const [kind, inRuns, paletteDepth, depth, flags] = [
@@ -74,5 +62,5 @@ export function decodeTga(bytes: Uint8Array): Bitmap {
   }
   const pixels = new Uint8Array(words.buffer);
   opaqueIfBlank(pixels);
-  return { width, height, pixels };
-}
+  take({ width, height, pixels });
+};

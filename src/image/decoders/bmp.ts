@@ -1,22 +1,12 @@
 /** Windows and OS/2 bitmaps: palettes, run lengths and bit fields. */
 import { dataViewOf } from '../../bytes.js';
-import type { Bitmap, Size } from '../size.js';
+import type { Decoder } from '../codecs/decoder.js';
+import { BMP_CORE_HEADER_BYTES, bmpSize } from '../codecs/image-sizes.js';
+import type { Size } from '../size.js';
+import { opaqueIfBlank } from './pixels.js';
 
 const HEADER = 14;
-const CORE_HEADER_BYTES = 12;
 const [PLAIN, RUNS_8, RUNS_4, BIT_FIELDS, ALPHA_BIT_FIELDS] = [0, 1, 2, 3, 6];
-
-export function bmpSize(view: DataView): Size {
-  if (view.getUint32(HEADER, true) === CORE_HEADER_BYTES)
-    return { width: view.getUint16(18, true), height: view.getUint16(20, true) };
-  return { width: view.getInt32(18, true), height: Math.abs(view.getInt32(22, true)) };
-}
-
-/** Programs that have no alpha to store leave its bits at zero. */
-export function opaqueIfBlank(pixels: Uint8Array): void {
-  for (let at = 3; at < pixels.length; at += 4) if (pixels[at] !== 0) return;
-  for (let at = 3; at < pixels.length; at += 4) pixels[at] = 255;
-}
 
 /** Palette numbers, a byte to a pixel, in the file's order of rows. */
 function expandRuns(data: Uint8Array, { width, height }: Size, bits: number): Uint8Array {
@@ -48,11 +38,11 @@ function masksOf(view: DataView, headerBytes: number, compression: number, bits:
   return [0, 1, 2, 3].map((channel) => (channel < 3 || hasAlpha ? view.getUint32(54 + channel * 4, true) : 0));
 }
 
-export function decodeBmp(bytes: Uint8Array): Bitmap {
+export const decodeBmp: Decoder = (bytes, { take }) => {
   const view = dataViewOf(bytes);
   const { width, height } = bmpSize(view);
   const headerBytes = view.getUint32(HEADER, true);
-  const isCore = headerBytes === CORE_HEADER_BYTES;
+  const isCore = headerBytes === BMP_CORE_HEADER_BYTES;
   const storedBits = view.getUint16(isCore ? 24 : 28, true);
   const compression = isCore ? PLAIN : view.getUint32(30, true);
   const inRuns = (compression === RUNS_8 && storedBits === 8) || (compression === RUNS_4 && storedBits === 4);
@@ -87,5 +77,5 @@ export function decodeBmp(bytes: Uint8Array): Bitmap {
     }
   }
   opaqueIfBlank(pixels);
-  return { width, height, pixels };
-}
+  take({ width, height, pixels });
+};

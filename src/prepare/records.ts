@@ -36,6 +36,12 @@ export const SubmeshRecord = struct({
   colors: StreamRecord,
 });
 
+/**
+ * Both renderers take a back face to be farther by this share of its distance. So where a file stores a face twice,
+ * once for each side, the copy that is turned to the viewer wins. It covers coordinates rounded to six decimals.
+ */
+export const BACK_FACE_BIAS = 1 / (1 << 18);
+
 export const SubmeshFlag = {
   inPicture: 1,
   inPasses: 2,

@@ -16,7 +16,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
-import { SubmeshFlag } from '../../prepare/records.js';
+import { BACK_FACE_BIAS, SubmeshFlag } from '../../prepare/records.js';
 import {
   Bin,
   BinnedTriangle,
@@ -99,7 +99,12 @@ export function binTriangles(
   const shown = hasSides ? reachesSamples.andNot(culled) : reachesSamples;
 
   when(shown.any().and(scratch.gaveUp.get().not()), () => {
-    const plane = depthPlane(stage, corners, [dx, dy], area);
+    const farther = pass.perspective
+      .splat()
+      .ne(0)
+      .select(F32x4.of(1 - BACK_FACE_BIAS), F32x4.of(1 + BACK_FACE_BIAS));
+    const fitted = depthPlane(stage, corners, [dx, dy], area);
+    const plane = hasSides ? fitted.mul(back.select(farther, F32x4.of(1))) : fitted;
     const clockwise = ([a, b, c]: I32x4[], extra: I32x4): readonly I32x4[] =>
       transpose([a, area.gt(0).select(b, c), area.gt(0).select(c, b), extra]);
     const tags = hasSides ? scratch.tag.splat().or(back.keep(I32x4.of(Tag.back))) : scratch.tag.splat();

@@ -85,7 +85,7 @@ export const Traversal = struct({
   normal: f32x4,
   /** Spilled vectors, so that a lane can be read by a number known only at run time. */
   keys: i32x4,
-  lanes: array(f32x4, 6),
+  lanes: array(f32x4, 7),
   /** The hit that an any-hit kernel is asked about, and whether it stops the ray. */
   candidate: HitRecord,
   stops: i32,

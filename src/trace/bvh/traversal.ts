@@ -19,7 +19,7 @@ import {
   when,
 } from '../../kernel/index.js';
 import { translationFrom } from '../../prepare/instance-matrix.js';
-import { InstanceRecord, SubmeshFlag, SubmeshRecord } from '../../prepare/records.js';
+import { BACK_FACE_BIAS, InstanceRecord, SubmeshFlag, SubmeshRecord } from '../../prepare/records.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { callee } from '../../runtime/kernels.js';
 import { BvhInstance, BvhNode, firstThreeLanes, KIND_BITS, Kind, Link, Packet } from './bvh-records.js';
@@ -181,9 +181,12 @@ class Traverser {
     const { traversal, ray, kind } = this;
     const packet = Packet.at(this.reference.get().sub(Kind.packet));
     const { valid, distance, u, v, back, normal } = crossings(traversal, packet, miss);
-    const inRange = valid.and(distance.ge(this.near)).and(distance.le(this.far.get()));
+    // Back faces rank as a little farther than they are. Until something is hit, `far` is the ray's own exact limit.
+    const rank = kind.any ? distance : back.select(distance.mul(1 + BACK_FACE_BIAS), distance);
+    const compared = kind.any ? distance : ray.hit.instance.splat().ge(0).select(rank, distance);
+    const inRange = valid.and(distance.ge(this.near)).and(compared.le(this.far.get()));
     miss(inRange.any().not());
-    [u, v, ...normal.parts, inRange.select(distance.abs(), F32x4.of(Infinity))].forEach((value, row) => {
+    [u, v, ...normal.parts, inRange.select(rank.abs(), F32x4.of(Infinity)), distance.abs()].forEach((value, row) => {
       traversal.lanes.at(row).set(value);
     });
     const backs = back.bits();
@@ -231,7 +234,7 @@ class Traverser {
         record(ray.hit);
         if (kind.any) return end();
         this.far.set(nearest);
-        ray.direction.at(3).set(nearest.lane(0));
+        ray.direction.at(3).set(valueIn(6));
         ray.back.set(isBack);
         for (const axis of AXES)
           traversal.normal.place.plus(traversal.axes.at(axis).get().shr(2)).store(valueIn(2 + axis));

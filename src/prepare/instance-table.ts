@@ -3,6 +3,7 @@ import { checkLimit } from '../limits.js';
 import { IDENTITY, type Matrix4, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
 import { heapArray, heapView } from '../runtime/heap.js';
+import { vertexMatrix } from '../scene/geometry/skin-space.js';
 import { placeUnder } from '../scene/graph/placement.js';
 import { Light } from '../scene/nodes/lights/light.js';
 import type { FlattenedScene } from './flattened-scene.js';
@@ -107,7 +108,7 @@ export class InstanceTable {
       const mesh = meshes[entry];
       if (moved || mesh !== before[entry]) {
         placed++;
-        if (mesh) this.write(entry, mesh, world);
+        if (mesh) this.write(entry, mesh, mesh.geometry ? vertexMatrix(mesh.geometry, world) : world);
         else if (node instanceof Light) this.lights.set(entry, { light: node, world });
       }
       if (ends[entry] > entry + 1) ancestors.push({ end: ends[entry], world, moved });

@@ -40,7 +40,7 @@ export interface MaterialEntry {
 }
 
 const VACANT: PlacedMaterialVariant = {
-  ...materialVariantOf(DEFAULT_SPEC, false, new Sources(1)),
+  ...materialVariantOf(DEFAULT_SPEC, { vertexColors: false, unlit: false }, new Sources(1)),
   address: 0,
   programKey: '',
   holdout: false,
@@ -89,7 +89,7 @@ export class MaterialTable {
       features,
       variant: featureKey,
       record,
-    } = materialVariantOf({ ...spec, unlit, alphaMode }, vertexColors, sources);
+    } = materialVariantOf({ ...spec, alphaMode }, { vertexColors, unlit }, sources);
     const block = Block.allocate(MaterialRecord.size + features.lookups.length * LookupRecord.size);
     this.blocks.add(block);
     const address = sources.use(block);

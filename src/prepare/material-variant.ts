@@ -108,10 +108,17 @@ export function wholeTexture(texture: Texture, sources: Sources): { texels: numb
   return { texels: texelAddress(texture, use, sources), sampling: { addressing: samplingOf(texture), reading } };
 }
 
-export function materialVariantOf(spec: MaterialSpec, vertexColors: boolean, sources: Sources): MaterialVariant {
-  const { unlit, alphaMode } = spec;
+export function materialVariantOf(
+  spec: MaterialSpec,
+  { vertexColors, unlit }: Pick<MaterialFeatures, 'vertexColors' | 'unlit'>,
+  sources: Sources,
+): MaterialVariant {
+  const { alphaMode } = spec;
+  const addsEmission = unlit && !spec.unlit && [spec.factors.emissive].flat().some(Boolean);
   const isUsed = (name: string): boolean =>
-    name === 'alpha' || name === 'opacity' ? alphaMode !== 'opaque' : !unlit || name === 'baseColor';
+    name === 'alpha' || name === 'opacity'
+      ? alphaMode !== 'opaque'
+      : !unlit || name === 'baseColor' || (addsEmission && name === 'emissive');
 
   const uses: LookupUse[] = [];
   const maps: MaterialFeatures['maps'] = {};
@@ -129,7 +136,7 @@ export function materialVariantOf(spec: MaterialSpec, vertexColors: boolean, sou
   const factors = (Object.keys(spec.factors) as FactorName[]).filter(
     (name) => spec.factors[name] !== undefined && isUsed(name),
   );
-  const features: MaterialFeatures = { unlit, alphaMode, vertexColors, factors, maps, lookups };
+  const features: MaterialFeatures = { unlit, addsEmission, alphaMode, vertexColors, factors, maps, lookups };
   const record = {
     ...spec.factors,
     ...spec.settings,

@@ -3,12 +3,10 @@ import type { Style } from '../frame/picture-options.js';
 import type { DataOf } from '../kernel/index.js';
 import { Block } from '../runtime/block.js';
 import { heapArray } from '../runtime/heap.js';
+import { materialPicker } from '../scene/geometry/drawn-extent.js';
 import { emptyExtent, include } from '../scene/geometry/extent.js';
 import { CORNERS, type Geometry, type SurfaceRange } from '../scene/geometry/geometry.js';
 import { rangeBox } from '../scene/geometry/vertex-extent.js';
-import type { Identifier } from '../scene/nodes/identified.js';
-import { MaterialMulti } from '../scene/nodes/lists/material-multi.js';
-import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
 import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
 import type { Surface } from '../scene/nodes/surface.js';
 import { tangentUvSet, transmits } from '../shading/material-record.js';
@@ -52,12 +50,6 @@ function defaultStream(value: 0 | 1): DataOf<typeof StreamRecord> {
 
 function kindOf(mode: PrimitiveMode, indexed: boolean): number {
   return PRIMITIVE_KINDS.findIndex((kind) => kind.mode === mode && kind.indexed === indexed);
-}
-
-function materialPicker({ material }: Mesh): (identifier: Identifier) => BaseMaterial | null {
-  if (!(material instanceof MaterialMulti)) return () => material;
-  const byIdentifier = new Map(material.items.toReversed().map((item) => [item.identifier, item]));
-  return (identifier) => byIdentifier.get(identifier) ?? null;
 }
 
 /** Adds the flags that follow from a material variant. */

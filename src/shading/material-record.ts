@@ -75,6 +75,8 @@ export interface MapUse {
 /** Everything that a material's kernel is specialised on. Materials with equal features share one. */
 export interface MaterialFeatures {
   readonly unlit: boolean;
+  /** Lines and points that are unlit only for want of normals show their base colour plus their emission, as in glTF. */
+  readonly addsEmission?: boolean;
   readonly alphaMode: 'opaque' | 'mask' | 'blend';
   readonly vertexColors: boolean;
   /** The factors that the material has. The others cost nothing. */

@@ -4,7 +4,7 @@ import { checkpointFor, type JobHooks } from '../formats/loading.js';
 import type { Model } from '../formats/model.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import type { Scene } from '../scene/nodes/scene.js';
-import { whyNothingShows } from './diagnosis.js';
+import { isAlmostEmpty, whyAlmostEmpty, whyNothingShows } from './diagnosis.js';
 import { type Draw, drawersFor } from './drawing.js';
 import { type FileSink, frameWriter } from './frame-files.js';
 import type { JobSettings } from './job-settings.js';
@@ -55,17 +55,26 @@ export async function renderFiles(
 
   const writer = await frameWriter(settings, total, hooks.onFile);
   let visible = false;
+  // A camera that the job places may be meant to show little.
+  let almostEmpty = settings.camera === undefined && !settings.eye && settings.orbit?.[2] === undefined;
   for (let done = 0; done < total; done++) {
     await checkpoint({ stage: 'render', done, total }, size.width * size.height * 4);
     const picture = await drawFrame(done, draw);
     visible ||= picture.visible;
+    almostEmpty &&= isAlmostEmpty(picture.frame, background);
     if (trim && total === 1) content = includeContent(content, picture.frame, background);
     await checkpoint({ stage: 'encode', done, total });
     await writer.add(trim ? crop(picture, withBorder(content, settings, settings.margin ?? 0)) : picture);
   }
+  const whyLittle = almostEmpty ? whyAlmostEmpty(model, studio.bounds) : undefined;
   if (!visible) {
-    const reason = await whyNothingShows(scene, cameras[0], studio.bounds, size);
+    const reason = await whyNothingShows(scene, cameras[0], studio.bounds, size, whyLittle);
     throw new NinuaError('NOTHING_VISIBLE', `the picture shows nothing of the model: ${reason}`);
+  }
+  if (whyLittle) {
+    const warning = `the model covers almost none of the picture: ${whyLittle}`;
+    if (settings.strict) throw new NinuaError('STRICT_WARNING', warning);
+    warnings.push(warning);
   }
   await writer.finish();
   for (const stage of ['encode', 'render'] as const) await checkpoint({ stage, done: total, total });

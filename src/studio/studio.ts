@@ -16,6 +16,7 @@ import type { Mesh } from '../scene/nodes/mesh.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
+import { whyNothingToDraw } from './diagnosis.js';
 import { frameCamera, type Subject } from './framing.js';
 import { createGroundShadow } from './ground-shadow.js';
 import type { JobSettings } from './job-settings.js';
@@ -48,9 +49,13 @@ export class Studio implements Subject {
     this.playing = time === undefined ? clip : undefined;
     this.frameCount = turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
     checkFrames(settings, this.frameCount);
-    const still = model.worldBounds();
-    if (!still)
-      throw new NinuaError('NOTHING_VISIBLE', 'there is nothing to draw: the model has no triangles, lines or points');
+    let still = model.worldBounds();
+    // A clip may start with everything hidden.
+    for (let frame = 1; !still && this.playing && frame < this.frameCount; frame++) {
+      this.playing.apply((this.playing.duration * frame) / this.frameCount);
+      still = model.worldBounds();
+    }
+    if (!still) throw new NinuaError('NOTHING_VISIBLE', `there is nothing to draw: ${whyNothingToDraw(model)}`);
     this.turntable = new Group(scene, settings.turntable ? { pivot: settings.target ?? centerOf(still) } : {});
     model.reparent(scene, this.turntable);
     this.bounds = (this.frameCount > 1 && boundsOf(this.measure(IDENTITY))) || still;

@@ -10,10 +10,15 @@ export type PixelBox = Record<'left' | 'top' | 'right' | 'bottom', number>;
 
 export const EMPTY_BOX: PixelBox = { left: Infinity, top: Infinity, right: 0, bottom: 0 };
 
+/** Tells a pixel, as one word, from the background. */
+export function contentTest(background: Color = [0, 0, 0, 0]): (word: number) => boolean {
+  const empty = packRgba(toBytes(background)) | 0;
+  return (word) => word >>> 24 !== 0 && (word | 0) !== empty;
+}
+
 /** `box`, grown to hold each pixel of `frame` that is not the background. */
-export function includeContent(box: PixelBox, frame: Framebuffer, background: Color = [0, 0, 0, 0]): PixelBox {
-  const [words, empty] = [wordsOf(frame), packRgba(toBytes(background))];
-  const isContent = (word: number): boolean => word >>> 24 !== 0 && (word | 0) !== (empty | 0);
+export function includeContent(box: PixelBox, frame: Framebuffer, background?: Color): PixelBox {
+  const [words, isContent] = [wordsOf(frame), contentTest(background)];
   let { left, top, right, bottom } = box;
   for (let y = 0; y < frame.height; y++) {
     const row = words.subarray(y * frame.width, (y + 1) * frame.width);

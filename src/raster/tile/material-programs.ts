@@ -101,7 +101,7 @@ export function colorProgram(
     (stage, inputs, out) => {
       const { point } = inputs;
       const color = unlit
-        ? inputs.baseColor().saturate()
+        ? (features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor()).saturate()
         : radianceOf(evaluateMaterial(inputs), point, stage.pass.lighting, shading);
       setColor(out, color);
       if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());

@@ -14,14 +14,23 @@ import {
   pointer,
   struct,
   variable,
-  vectorAt,
   when,
 } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
 import { vertexAt } from './vertex-extent.js';
 
-export type StreamKind = 'positions' | 'normals' | 'tangents';
+/** How many numbers a vertex has in each kind of array, and in a morph target's changes to it. */
+export const STREAMS = {
+  positions: { size: 3, changes: 3, isSkinned: true },
+  normals: { size: 3, changes: 3, isSkinned: true },
+  tangents: { size: 4, changes: 3, isSkinned: true },
+  uvs: { size: 2, changes: 2, isSkinned: false },
+  rgb: { size: 3, changes: 3, isSkinned: false },
+  rgba: { size: 4, changes: 4, isSkinned: false },
+};
+
+export type StreamKind = keyof typeof STREAMS;
 
 export const JointRecord = struct({ columns: array(f32x4, 4) });
 /** A morph target that has some weight. `first` is the number of its first vertex in the arrays of changes. */
@@ -47,15 +56,19 @@ export function deformKernel(kind: StreamKind): Slot {
   const parameters = { record: I32, source: I32, target: I32, changes: I32, count: I32, indices: I32 };
   return kernel('deform', kind, parameters, ({ record, source, target, changes, count, indices }) => {
     const pose = PoseRecord.at(record);
-    const stride = kind === 'tangents' ? 16 : 12;
+    const [stride, changeStride] = [STREAMS[kind].size * 4, STREAMS[kind].changes * 4];
     forRange(0, count, 1, (index) => {
       const vertex = vertexAt(indices, index);
       const original = pointer(source.add(index.mul(stride))).load(F32x4);
       const value = variable(original);
       forRange(0, changes.select(pose.targetCount.get(), I32.of(0)), 1, (number) => {
         const { first, weight } = TargetRecord.at(pose.targets.get(), number);
-        value.update((sum) => sum.add(vectorAt(changes, first.get().add(vertex)).load(F32x4).mul(weight.splat())));
+        const change = pointer(changes.add(first.get().add(vertex).mul(changeStride))).load(F32x4);
+        value.update((sum) => sum.add(change.mul(weight.splat())));
       });
+      // Lanes that are not the vector's own land on the next one, which is written after it, or on padding.
+      const result = pointer(target.add(index.mul(stride)));
+      if (!STREAMS[kind].isSkinned) return result.store(kind === 'uvs' ? value.get() : value.get().saturate());
 
       when(pose.influences.get(), () => {
         const sums = [0, 1, 2, 3].map(() => variable(F32x4.of(0)));
@@ -77,8 +90,7 @@ export function deformKernel(kind: StreamKind): Slot {
         const total = columns[3].broadcast(3);
         value.setWhere(total.gt(0), transform(kind, columns, value.get()).div(total));
       });
-      // A fourth lane that is not the vector's own lands on the next one, which is written after it, or on padding.
-      pointer(target.add(index.mul(stride))).store(lastLaneFrom(original, value.get()));
+      result.store(lastLaneFrom(original, value.get()));
     });
   });
 }

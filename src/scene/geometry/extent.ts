@@ -1,6 +1,6 @@
 /** How far the vertices below a node reach. Bounds and camera fitting both come from this. */
 import type { Bounds } from '../../math/bounds.js';
-import { IDENTITY, invert, type Matrix4, multiply, sameMatrix } from '../../math/matrix.js';
+import { IDENTITY, invert, type Matrix4, sameMatrix } from '../../math/matrix.js';
 import { checkAppearances } from '../graph/appearances.js';
 import { firstPath } from '../graph/node-path.js';
 import { noteTime } from '../graph/owned.js';
@@ -58,7 +58,7 @@ export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = I
       include(into, known.extent);
       return;
     }
-    const extent = node.ownExtent(multiply(rows, world)) ?? emptyExtent();
+    const extent = node.ownExtent(rows, world) ?? emptyExtent();
     if (node.dependents || node === root)
       trail.push({ node, world, children: node.children, extent, followsTarget: false });
     else include(into, extent);

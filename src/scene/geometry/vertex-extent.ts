@@ -7,10 +7,13 @@ import {
   forRange,
   I32,
   packedApply,
+  packedCross,
+  packedDot,
   pointer,
   struct,
   variable,
   vectorAt,
+  when,
 } from '../../kernel/index.js';
 import { IDENTITY, type Matrix4 } from '../../math/matrix.js';
 import { Block } from '../../runtime/block.js';
@@ -30,48 +33,75 @@ export function vertexAt(indices: I32, corner: I32): I32 {
 }
 
 const Query = struct({ columns: array(f32x4, 3), min: f32x4, max: f32x4 });
-let scanner: { query: number; run: KernelFunction } | undefined;
+let query: number | undefined;
+const scanners: KernelFunction[] = [];
 
-function createScanner(): { query: number; run: KernelFunction } {
-  const parameters = { address: I32, positions: I32, indices: I32, start: I32, end: I32 };
-  const slot = kernel('vertexExtent', 0, parameters, ({ address, positions, indices, start, end }) => {
-    const query = Query.at(address);
-    const columns = [0, 1, 2].map((index) => query.columns.at(index).get());
-    const [min, max] = [variable(F32x4.of(Infinity)), variable(F32x4.of(-Infinity))];
-    forRange(start, end, 1, (corner) => {
-      const value = packedApply(columns, vectorAt(positions, vertexAt(indices, corner)).load(F32x4));
-      // Infinite values become NaN, which `min` and `max` pass over: such vertices are not drawn either.
-      const finite = value.add(value.sub(value));
-      min.update((old) => finite.min(old));
-      max.update((old) => finite.max(old));
-    });
-    query.min.set(min.get());
-    query.max.set(max.get());
+/** The sine of an angle that rounding to 32 bits can make of three corners on one line. */
+const STRAIGHT = 1 / (1 << 23);
+
+/** False too if a corner is not finite. */
+function hasArea([a, b, c]: F32x4[]): I32 {
+  const [u, v] = [b.sub(a), c.sub(a)].map((edge) => {
+    const size = edge.abs();
+    return edge.div(size.broadcast(0).max(size.broadcast(1)).max(size.broadcast(2)));
   });
-  return { query: Block.permanent(Query.size), run: kernelAt(slot) };
+  const normal = packedCross(u, v);
+  return packedDot(normal, normal)
+    .gt(STRAIGHT * STRAIGHT)
+    .any();
+}
+
+/** With `needsArea` it takes corners in threes, and passes over triangles that have none. */
+function createScanner(needsArea: boolean): KernelFunction {
+  const parameters = { address: I32, positions: I32, indices: I32, start: I32, end: I32 };
+  const slot = kernel('vertexExtent', needsArea, parameters, ({ address, positions, indices, start, end }) => {
+    const record = Query.at(address);
+    const columns = [0, 1, 2].map((index) => record.columns.at(index).get());
+    const [min, max] = [variable(F32x4.of(Infinity)), variable(F32x4.of(-Infinity))];
+    const offsets = needsArea ? [0, 1, 2] : [0];
+    forRange(start, end, offsets.length, (first) => {
+      const corners = offsets.map((offset) => vectorAt(positions, vertexAt(indices, first.add(offset))).load(F32x4));
+      const values = corners.map((corner) => packedApply(columns, corner));
+      const widen = (): void => {
+        for (const value of values) {
+          // Infinite values become NaN, which `min` and `max` pass over: such vertices are not drawn either.
+          const finite = value.add(value.sub(value));
+          min.update((old) => finite.min(old));
+          max.update((old) => finite.max(old));
+        }
+      };
+      if (!needsArea) return widen();
+      // Few triangles reach past all before them, so few need the test.
+      const isOutside = values.map((value) => value.lt(min.get()).or(value.gt(max.get()))).reduce((a, b) => a.or(b));
+      when(isOutside.any(), () => when(hasArea(corners), widen));
+    });
+    record.min.set(min.get());
+    record.max.set(max.get());
+  });
+  return kernelAt(slot);
 }
 
 /** Measures without the translation, which is added in double precision. */
-function scan({ positions, indices }: Geometry, { start, length }: SurfaceRange, matrix: Matrix4): Extent {
-  scanner ??= createScanner();
-  const { query, run } = scanner;
+function scan({ positions, indices }: Geometry, range: SurfaceRange, matrix: Matrix4, needsArea: boolean): Extent {
+  query ??= Block.permanent(Query.size);
+  scanners[Number(needsArea)] ??= createScanner(needsArea);
   Query.write(heapView(), query, { columns: [matrix.slice(0, 4), matrix.slice(4, 8), matrix.slice(8, 12)] });
-  run(query, positions.address, indices?.address ?? 0, start, start + length);
+  scanners[Number(needsArea)](query, positions.address, indices?.address ?? 0, range.start, range.start + range.length);
   const found = heapArray(Float32Array, query + Query.offsets.min, 8);
   const moved = (first: number): number[] => [0, 1, 2, 3].map((row) => found[first + row] + matrix[12 + row]);
   return { min: moved(0), max: moved(4) };
 }
 
-/** The box around one range in the mesh's own space. */
-export function rangeBox(geometry: Geometry, range: SurfaceRange): Extent {
-  if (geometry.creased) return rangeBox(geometry.creased.original, range);
+/** The box around one range in the mesh's own space; with `needsArea`, around just its triangles that have some. */
+export function rangeBox(geometry: Geometry, range: SurfaceRange, needsArea = false): Extent {
+  if (geometry.creased) return rangeBox(geometry.creased.original, range, needsArea);
   const boxes = geometry.cache.remember(
     'boxes',
     versionOf(geometry.positions, geometry.indices),
     () => new Map<string, Extent>(),
   );
-  const key = `${range.start}+${range.length}`;
-  const box = boxes.get(key) ?? scan(geometry, range, IDENTITY);
+  const key = `${range.start}+${range.length} ${needsArea}`;
+  const box = boxes.get(key) ?? scan(geometry, range, IDENTITY, needsArea);
   boxes.set(key, box);
   return box;
 }
@@ -93,12 +123,18 @@ function transformBox({ min, max }: Extent, matrix: Matrix4): Extent {
   return { min: reach(Math.min), max: reach(Math.max) };
 }
 
-/** The exact reach of the vertices that are drawn. */
-export function geometryExtent(geometry: Geometry, matrix: Matrix4): Extent {
+/** The exact reach of some ranges. */
+export function geometryExtent(
+  geometry: Geometry,
+  ranges: readonly SurfaceRange[],
+  matrix: Matrix4,
+  needsArea: boolean,
+): Extent {
   const extent = emptyExtent();
   const fromBoxes = keepsAxes(matrix);
-  for (const range of geometry.ranges) {
-    include(extent, fromBoxes ? transformBox(rangeBox(geometry, range), matrix) : scan(geometry, range, matrix));
+  for (const range of ranges) {
+    const box = fromBoxes && rangeBox(geometry, range, needsArea);
+    include(extent, box ? transformBox(box, matrix) : scan(geometry, range, matrix, needsArea));
   }
   return extent;
 }

@@ -1,5 +1,5 @@
 import { fieldOfView, finite, nonNegative, oneOf, positive, positiveOrInfinite } from '../../checks.js';
-import { type Lens, projectPoint, type Viewpoint, viewpointOf } from '../../frame/projection.js';
+import { type Lens, projectPoint, resizedView, type Viewpoint, viewpointOf } from '../../frame/projection.js';
 import { checkPictureSize, type Size } from '../../image/size.js';
 import type { Vector3 } from '../../math/vector.js';
 import { nodeOf, references, setting } from '../graph/attributes.js';
@@ -9,13 +9,15 @@ import type { Node } from './node.js';
 import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d.js';
 
 export interface CameraOptions extends Object3DOptions, Partial<Lens> {
+  fit?: Camera['fit'];
+  aspect?: number;
   aperture?: number;
   focusDistance?: number;
   meshes?: readonly Object3D[];
 }
 
 /**
- * Looks along its own -Z, with +Y up. The picture's width follows from the framebuffer's shape.
+ * Looks along its own -Z, with +Y up. The picture's width follows from the framebuffer's shape, unless `fit` is set.
  *
  * @example
  * const camera = new Camera(scene, { fov: 45, position: [1.2, 0.6, 3] });
@@ -27,6 +29,10 @@ export class Camera extends Object3D implements Lens {
   declare fov: number;
   /** How many metres an orthographic camera sees from bottom to top. */
   declare height: number;
+  /** The shape of the view that `fov` or `height` describes: its width over its height. */
+  declare aspect: number;
+  /** What a picture of another shape than `aspect` keeps: the view's height, its width, or with `'contain'` all of it. */
+  declare fit: 'height' | 'width' | 'contain';
   /** Depth precision does not depend on `near` or `far`, so set them only to cut something away. */
   declare near: number;
   declare far: number;
@@ -53,7 +59,10 @@ export class Camera extends Object3D implements Lens {
 
   /** @internal */
   viewpoint(size: Size, path?: NodePath): Viewpoint {
-    return viewpointOf(this.worldMatrix(path), this, size.width, size.height);
+    const [{ width, height }, { fit, aspect }] = [size, this];
+    const view = viewpointOf(this.worldMatrix(path), this, width, height);
+    const zoom = width / height / aspect;
+    return fit === 'width' || (fit === 'contain' && zoom < 1) ? resizedView(view, width, height, zoom) : view;
   }
 
   /** @internal */
@@ -66,6 +75,8 @@ declareAttributes(Camera, 'Camera', {
   projection: setting('perspective', oneOf('perspective', 'orthographic')),
   fov: setting(45, fieldOfView),
   height: setting(2, positive),
+  aspect: setting(1, positive),
+  fit: setting('height', oneOf('height', 'width', 'contain')),
   near: setting(1e-6, finite),
   far: setting(Infinity, positiveOrInfinite),
   aperture: setting(0, nonNegative),

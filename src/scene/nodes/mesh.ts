@@ -3,10 +3,11 @@ import { STYLES, type Style } from '../../frame/picture-options.js';
 import { gather } from '../../math/gather.js';
 import type { Matrix4 } from '../../math/matrix.js';
 import { creasedGeometry } from '../geometry/creased-geometry.js';
+import { drawnExtent } from '../geometry/drawn-extent.js';
 import type { Extent } from '../geometry/extent.js';
 import { checkGeometry, type Geometry } from '../geometry/geometry.js';
 import { type Pose, posedGeometryOf } from '../geometry/posed-geometry.js';
-import { geometryExtent } from '../geometry/vertex-extent.js';
+import { toMeshSpace } from '../geometry/skin-space.js';
 import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSetting, slot } from '../graph/attributes.js';
 import { declareAttributes } from '../graph/schema.js';
 import { DataArray, type DataType, isNumberList, isUnsignedArray } from './data-array.js';
@@ -40,6 +41,9 @@ export interface MeshOptions extends Object3DOptions {
   morphPositions?: VertexData;
   morphNormals?: VertexData;
   morphTangents?: VertexData;
+  morphUvs?: VertexData;
+  morphUvs1?: VertexData;
+  morphColors?: VertexData;
   morphWeights?: readonly number[];
   mode?: PrimitiveMode;
   creaseAngle?: number;
@@ -91,9 +95,8 @@ export class Mesh extends Object3D {
   }
 
   /** @internal */
-  override ownExtent(matrix: Matrix4): Extent | undefined {
-    const geometry = posedGeometryOf(this);
-    return geometry && geometryExtent(geometry, matrix);
+  override ownExtent(rows: Matrix4, world: Matrix4): Extent | undefined {
+    return drawnExtent(this, rows, world);
   }
 
   /** @internal Its geometry in its pose, with any normals that its crease angle asks for. */
@@ -111,10 +114,12 @@ export class Mesh extends Object3D {
    */
   cornerNormals(): Float32Array | null {
     this.assertAlive();
-    const { normals, indices } = this.drawnGeometry() ?? {};
+    const { normals, indices, pose } = this.drawnGeometry() ?? {};
     if (!normals) return null;
     const [values, corners] = [normals.view(Float32Array), indices?.view(Uint32Array)];
-    return corners ? gather(values, 3, corners, Float32Array) : values.slice();
+    const listed = corners ? gather(values, 3, corners, Float32Array) : values.slice();
+    if (pose?.skin) toMeshSpace(pose.skin, listed);
+    return listed;
   }
 
   /** @internal Whether its vertices may be anywhere but at rest. */
@@ -177,6 +182,14 @@ export interface Mesh {
   set morphNormals(value: VertexData);
   get morphTangents(): DataArray | null;
   set morphTangents(value: VertexData);
+  /** Two numbers to a vertex. */
+  get morphUvs(): DataArray | null;
+  set morphUvs(value: VertexData);
+  get morphUvs1(): DataArray | null;
+  set morphUvs1(value: VertexData);
+  /** As many numbers to a vertex as `colors` has. The sum is kept from 0 to 1. */
+  get morphColors(): DataArray | null;
+  set morphColors(value: VertexData);
 }
 
 const dataArray = nodeOf('a DataArray or an array of numbers', DataArray);
@@ -221,6 +234,9 @@ declareAttributes(Mesh, 'Mesh', {
   morphPositions: arraySlot('float32'),
   morphNormals: arraySlot('float32'),
   morphTangents: arraySlot('float32'),
+  morphUvs: arraySlot('float32'),
+  morphUvs1: arraySlot('float32'),
+  morphColors: arraySlot('float32'),
   material: slot(nodeOf<Node>('a Material, PhongMaterial or MaterialMulti', BaseMaterial, MaterialMulti)),
   surface: slot(nodeOf<Node>('a Surface or SurfaceMulti', Surface, SurfaceMulti)),
   shaders: slot(nodeOf<Node>('a Shaders or ShadersMulti', Shaders, ShadersMulti)),

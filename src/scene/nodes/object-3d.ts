@@ -87,7 +87,7 @@ export abstract class Object3D extends Node {
     return children;
   }
 
-  /** The box around its visible vertices and its children's, in its parent's space; null if there are none. */
+  /** The box around what can be drawn of it and its children, in its parent's space; null if there are none. */
   get bounds(): Bounds | null {
     this.assertAlive();
     return boundsOf(localExtentOf(this));
@@ -165,8 +165,8 @@ export abstract class Object3D extends Node {
     return this.target !== null;
   }
 
-  /** @internal The reach of its own vertices, if it has any, under `matrix`. */
-  ownExtent(_matrix: Matrix4): Extent | undefined {
+  /** @internal The reach of its own vertices, if it has any, along `rows`, when its world matrix is `world`. */
+  ownExtent(_rows: Matrix4, _world: Matrix4): Extent | undefined {
     return undefined;
   }
 

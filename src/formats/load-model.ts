@@ -16,6 +16,7 @@ import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from 
 import { Model } from './model.js';
 import { MODEL_OPTIONS, type ModelOptions } from './model-options.js';
 import { checkPrimitives } from './primitive-count.js';
+import { rescaleSettings } from './rescale.js';
 
 export interface LoadOptions extends ModelOptions, Hooks {}
 
@@ -31,7 +32,10 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
   const bounds = center || normalize ? contents.bounds : null;
   if (!bounds) return;
   const factor = (normalize && 1 / Math.max(...sizeOf(bounds))) || 1;
-  if (Number.isFinite(factor)) contents.scale = scale(contents.scale, factor);
+  if (factor !== 1 && Number.isFinite(factor)) {
+    contents.scale = scale(contents.scale, factor);
+    rescaleSettings(contents, factor);
+  }
   if (center) contents.position = scale(centerOf(bounds), Number.isFinite(factor) ? -factor : -1);
 }
 

@@ -75,7 +75,7 @@ export function whyAlmostEmpty(model: Object3D, bounds: Bounds): string | undefi
       .sort((a, b) => a - b),
   );
   const at = (share: number): Vector3 => vector3((axis) => sorted[axis][Math.floor(sorted[axis].length * share)]);
-  const [core, whole] = [{ min: at(0.2), max: at(0.8) }, bounds].map((box) => Math.max(...sizeOf(box)));
+  const [core, whole] = [{ min: at(0.25), max: at(0.75) }, bounds].map((box) => Math.max(...sizeOf(box)));
   if (!(core < whole / 10)) return 'its parts are thin, seen edge-on, or small and far apart';
   const short = (value: number): number => Number(value.toPrecision(3));
   return `most of it is about ${short(core)} across, around ${at(0.5).map(short)}, but stray parts make it ${short(whole)} across; set target and orbit to look at it`;

@@ -1,29 +1,37 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { inspectModel } from 'ninua';
+import { inspectModel, renderModel } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { project } from '../../bench/support/places.js';
 import { folderWith, ninua } from '../support/command.js';
 import { rounded } from '../support/models.js';
-import { difference, pictureOf } from '../support/pictures.js';
+import { decode, difference } from '../support/pictures.js';
 
 const fixture = (path) => project('test/fixtures/formats', path);
 const cases = JSON.parse(readFileSync(fixture('cases.json'), 'utf8'));
 
-describe.each(cases)('$name', ({ name, input, clean, triangles }) => {
-  test("gives its clean twin's picture, triangles and size", async () => {
-    const [info, twin] = [await inspectModel(fixture(input)), await inspectModel(fixture(clean))];
-    expect(info.triangles).toBe(triangles);
-    expect(info.warnings).toEqual(name === 'obj-missing-mtl' ? [expect.stringMatching(/\.mtl": no such file/)] : []);
-    const sizeOf = ({ bounds }) => rounded(bounds.max.map((high, axis) => high - bounds.min[axis]));
-    expect(sizeOf(info)).toEqual(sizeOf(twin));
-    for (const orbit of [
-      [30, 60],
-      [200, 110],
-    ]) {
-      const [ours, theirs] = [await pictureOf(fixture(input), { orbit }), await pictureOf(fixture(clean), { orbit })];
-      expect(difference(ours, theirs).rms).toBeLessThan(0.3);
+const sizeOf = ({ bounds }) => rounded(bounds.max.map((high, axis) => high - bounds.min[axis]));
+const ORBITS = [{ orbit: [30, 60] }, { orbit: [200, 110] }];
+
+/** Each case is a file as people have it, and a plain twin. With a `model`, the two are its environments. */
+describe.each(cases)('$name', ({ name, input, clean, model, triangles, options = {} }) => {
+  test("gives its clean twin's picture, with no warning", async () => {
+    for (const view of options.eye || 'camera' in options ? [{}] : [{}, ...ORBITS]) {
+      const [ours, theirs] = await Promise.all(
+        [input, clean].map((file) =>
+          renderModel(fixture(model ?? file), { size: '128x128', env: model && fixture(file), ...options, ...view }),
+        ),
+      );
+      expect(ours.warnings).toEqual(name === 'obj-missing-mtl' ? [expect.stringMatching(/\.mtl": no such file/)] : []);
+      expect(difference(await decode(ours.bytes), await decode(theirs.bytes)).rms).toBeLessThan(0.3);
     }
+  });
+
+  if (triangles === undefined) return;
+
+  test("has its twin's triangles and size", async () => {
+    const [info, twin] = [await inspectModel(fixture(input)), await inspectModel(fixture(clean))];
+    expect([info.triangles, sizeOf(info)]).toEqual([triangles, sizeOf(twin)]);
   });
 
   test('is known by its bytes, and under any extension in any case', async () => {

@@ -1,9 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { inspectModel, loadModel, Mesh, memoryUsage, renderModel } from 'ninua';
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { asGlb, asText, TRIANGLE, texturedTriangle, triangle } from '../support/gltf.ts';
-import { describeWithShared, shared } from '../support/needs.ts';
 import { difference, pictureOf, testScene } from '../support/pictures.ts';
 
 const meshesOf = (model) => model.findAll((node) => node instanceof Mesh);
@@ -168,7 +166,7 @@ describe('choices', () => {
     primitiveOf(json).extensions = { KHR_materials_variants: { mappings: [{ material: 1, variants: [1] }] } };
     json.extensions = { KHR_materials_variants: { variants: [{ name: 'Day' }, { name: 'Night' }] } };
     json.cameras = [
-      { type: 'orthographic', orthographic: { xmag: 1, ymag: 0.5, znear: 0, zfar: 9 } },
+      { type: 'orthographic', orthographic: { xmag: 0.5, ymag: 0.5, znear: 0, zfar: 9 } },
       { name: 'Far', type: 'perspective', perspective: { yfov: Math.PI / 2, znear: 0.1 } },
     ];
     json.nodes.push(
@@ -242,20 +240,4 @@ it('turns specular-glossiness into the same surface as its metal-roughness twin'
     }),
   ]);
   expect(difference(a, b).largest).toBeLessThanOrEqual(1);
-});
-
-describeWithShared('the glTF cases', () => {
-  it('match their clean twins', async () => {
-    const cases = JSON.parse(readFileSync(shared('cases/cases.json'), 'utf8')).filter(({ name }) =>
-      name.startsWith('gltf'),
-    );
-    expect(cases).toHaveLength(5);
-    for (const { name, input, clean, triangles } of cases) {
-      const [a, b] = await Promise.all(
-        [input, clean].map((path) => pictureOf(shared('cases', path), { strict: true })),
-      );
-      expect(difference(a, b).rms, name).toBeLessThan(0.3);
-      expect((await inspectModel(shared('cases', input))).triangles, name).toBe(triangles);
-    }
-  });
 });

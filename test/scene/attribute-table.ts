@@ -53,7 +53,7 @@ export const TABLE = {
   Clip: {
     make: (parent) =>
       new Clip(parent, { tracks: [{ target: group(parent), property: 'scale', times: [0], values: [1, 2, 3] }] }),
-    superficial: { targets: (parent) => [group(parent), null] },
+    superficial: { start: 0.5, targets: (parent) => [group(parent), null] },
   },
   Model: {
     superficial: {

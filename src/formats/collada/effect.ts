@@ -2,9 +2,11 @@
 import type { Color } from '../../math/color.js';
 import type { PhongMaterialOptions } from '../../scene/nodes/materials/phong-material.js';
 import type { Texture } from '../../scene/nodes/materials/texture.js';
+import { quoted } from '../load-context.js';
 import { BLACK, colorOf, isBlack, MATTE_GREY, WHITE, within } from '../materials.js';
 import type { XmlElement } from '../xml/xml.js';
-import { type EffectTextures, parameterOf } from './effect-textures.js';
+import { type EffectTextures, isOn } from './effect-textures.js';
+import type { Parameters } from './parameters.js';
 
 const MODELS = ['constant', 'lambert', 'phong', 'blinn'];
 const TEXTURED = ['emission', 'diffuse', 'specular', 'transparent', 'bump'];
@@ -25,7 +27,7 @@ export function dialectOf(root: XmlElement): Dialect {
 /** What the `<double_sided>` extras below an element say, if there are any. */
 export function sidednessOf(elements: readonly XmlElement[]): boolean | undefined {
   const flags = elements.filter(({ tag }) => tag === 'double_sided');
-  return flags.length > 0 ? flags.some(({ text }) => /^(?:1|true)$/i.test(text.trim())) : undefined;
+  return flags.length > 0 ? flags.some(isOn) : undefined;
 }
 
 const luminance = (color: ArrayLike<number>, at = 0): number =>
@@ -35,9 +37,12 @@ export class Effect {
   readonly doubleSided: boolean | undefined;
   private readonly model: XmlElement | undefined;
   private readonly bump: XmlElement | undefined;
+  /** For each of the textured slots. */
+  private readonly maps: ({ texcoord: string | undefined; make(uvSet: 0 | 1): Texture | null } | undefined)[];
 
   constructor(
     private readonly element: XmlElement,
+    private readonly parameters: Parameters,
     private readonly textures: EffectTextures,
     private readonly dialect: Dialect,
   ) {
@@ -45,19 +50,40 @@ export class Effect {
     this.doubleSided = sidednessOf(below);
     this.model = element.child('profile_COMMON', 'technique')?.children.find(({ tag }) => MODELS.includes(tag));
     this.bump = below.find(({ tag }) => tag === 'bump');
-    for (const slot of TEXTURED) {
+    this.maps = TEXTURED.map((slot) => {
       const texture = this.slot(slot)?.child('texture');
-      if (texture) textures.request(element, texture);
-    }
+      const make = texture && textures.request(parameters, texture);
+      return make && { texcoord: texture.attributes.texcoord, make };
+    });
+  }
+
+  /** The names of the coordinates that its textures read. */
+  get texcoords(): (string | undefined)[] {
+    return this.maps.flatMap((map) => (map ? [map.texcoord] : []));
+  }
+
+  /** Says what it has that is not drawn. */
+  omissions(): string[] {
+    const { element, model } = this;
+    if (!model)
+      return [element.describe(`${quoted(element.name)} is left out: it has no shading of the common profile`)];
+    const used = TEXTURED.map((slot) => this.slot(slot)?.child('texture')?.attributes.texture);
+    return (model.parent ?? model)
+      .descendants()
+      .filter(({ tag, attributes }) => tag === 'texture' && !used.includes(attributes.texture))
+      .map((texture) =>
+        texture.describe(
+          `${quoted(texture.attributes.texture ?? '')} of <${texture.parent?.tag.slice(0, 100)}> is left out`,
+        ),
+      );
   }
 
   /** Undefined for an effect that has only shader programs. `uvSetOf` takes the name of a texture's coordinates. */
   options(colored: boolean, uvSetOf: (name: string | undefined) => 0 | 1): PhongMaterialOptions | undefined {
     if (!this.model) return undefined;
-    const [emissiveMap, diffuseMap, specularMap, transparentMap, bump] = TEXTURED.map((slot) => {
-      const texture = this.slot(slot)?.child('texture');
-      return texture ? this.textures.get(this.element, texture, uvSetOf(texture.attributes.texcoord)) : null;
-    });
+    const [emissiveMap, diffuseMap, specularMap, transparentMap, bump] = this.maps.map(
+      (map) => map?.make(uvSetOf(map.texcoord)) ?? null,
+    );
     const emissiveColor = emissiveMap ? WHITE : (this.color('emission') ?? BLACK);
     const opacity = this.opacity(this.textures.set.opacity(transparentMap, diffuseMap));
     const plain = colored ? WHITE : MATTE_GREY;
@@ -101,8 +127,8 @@ export class Effect {
   /** A slot's numbers, written in place or in a parameter. */
   private value(name: string, kind: 'color' | 'float'): Float64Array | undefined {
     const slot = this.slot(name);
-    const parameter = parameterOf(this.element, slot?.child('param')?.attributes.ref);
-    const numbers = (slot?.child(kind) ?? parameter?.children.find(({ tag }) => tag.startsWith('float')))?.numbers();
+    const parameter = this.parameters.value(slot?.child('param')?.attributes.ref, /^(?:float|color)/);
+    const numbers = (slot?.child(kind) ?? parameter)?.numbers();
     return numbers?.length ? numbers : undefined;
   }
 

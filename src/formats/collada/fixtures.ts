@@ -21,14 +21,20 @@ export function createCamera(parent: Group, camera: XmlElement, metres: number):
   const near = within((lens.number('znear') ?? 0) * metres, TINY, 1e30);
   const far = (lens.number('zfar') ?? Infinity) * metres;
   const shared = { name: camera.name, near, far: far > near ? far : Infinity };
-  const aspect = lens.number('aspect_ratio') || 1;
-  if (lens.tag === 'orthographic') {
-    const half = lens.number('ymag') ?? (lens.number('xmag') ?? 1) / aspect;
-    new Camera(parent, { ...shared, projection: 'orthographic', height: within(2 * half * metres, TINY, 1e30) });
-    return;
-  }
-  const fov = lens.number('yfov') ?? 2 * atan2(tan((lens.number('xfov') ?? 45) / 2), aspect);
-  new Camera(parent, { ...shared, fov: within(fov, 0.001, 179) });
+  const isOrthographic = lens.tag === 'orthographic';
+  // Half of the view's width and height: in perspective, at a distance of 1.
+  const [across, up] = ['x', 'y'].map((axis) => {
+    const stated = Math.abs(lens.number(axis + (isOrthographic ? 'mag' : 'fov')) ?? 0);
+    return (isOrthographic ? stated * metres : tan(Math.min(stated, 179) / 2)) || undefined;
+  });
+  const stated = across && up ? across / up : lens.number('aspect_ratio') || 0;
+  const aspect = stated > 0 ? within(stated, TINY, 1 / TINY) : 1;
+  const fit = stated > 0 ? 'contain' : across ? 'width' : 'height';
+  const half = up ?? (across ?? (isOrthographic ? metres : tan(45 / 2))) / aspect;
+  const view = isOrthographic
+    ? ({ projection: 'orthographic', height: within(2 * half, TINY, 1e30) } as const)
+    : { fov: within(2 * atan2(half, 1), 0.001, 179) };
+  new Camera(parent, { ...shared, ...view, fit, aspect });
 }
 
 export interface LightUse {

@@ -1,4 +1,4 @@
-import { invert, multiply } from '../../math/matrix.js';
+import { IDENTITY, invert, multiply } from '../../math/matrix.js';
 import type { Group } from '../../scene/nodes/group.js';
 import { PhongMaterial } from '../../scene/nodes/materials/phong-material.js';
 import type { Mesh } from '../../scene/nodes/mesh.js';
@@ -7,19 +7,21 @@ import { type AnyMaterial, defaultMaterial, type MaterialUse } from '../material
 import { assemble } from '../mesh/assemble.js';
 import { createMesh, type Shape, ShapeCutter } from '../mesh/shape.js';
 import { type XmlDocument, XmlElement } from '../xml/xml.js';
-import { dialectOf, Effect, sidednessOf } from './effect.js';
+import { type Dialect, dialectOf, Effect, sidednessOf } from './effect.js';
 import { EffectTextures } from './effect-textures.js';
+import { Parameters } from './parameters.js';
 import { MODES, Primitives } from './primitives.js';
 import { applySkin, type SkinMatrices, skinMatricesOf } from './skin.js';
 import { Sources } from './sources.js';
+import { conversion, spaceOf, usedSpace } from './spaces.js';
 import { isSane, worldMatrix } from './transforms.js';
 
 /** A geometry, or a controller's pose of one. */
 interface Figure {
-  readonly name: string;
-  readonly shapes: readonly { shape: Shape; secondSets: ReadonlyMap<string, number> }[];
+  readonly shapes: readonly { shape: Shape; uvSets: ReadonlyMap<string, number[]> }[];
   readonly doubleSided: boolean | undefined;
   readonly inScene: boolean;
+  readonly geometry: XmlElement;
   /** By the materials that are bound to it. */
   readonly meshes: Map<string, Mesh[]>;
 }
@@ -28,11 +30,22 @@ interface Figure {
 const keyOf = (binding: XmlElement | undefined): string =>
   JSON.stringify([binding?.attributes, binding?.children.map(({ attributes }) => attributes)]);
 
+const boundSet = (binding: XmlElement | undefined, texcoord: string | undefined): number | undefined =>
+  binding
+    ?.all('bind_vertex_input')
+    .find(({ attributes }) => attributes.semantic === texcoord)
+    ?.count('input_set', 0);
+
+/** For each material symbol whose textures may need other UV sets than a primitive's first two, those that they read. */
+type WantedSets = ReadonlyMap<string | undefined, readonly number[]>;
+
 /** Makes each geometry once for each set of materials, and gives nodes instances of it. */
 export class Meshes {
   private readonly sources: Sources;
   private readonly textures: EffectTextures;
+  /** By the `<instance_effect>` that sets their parameters, or else by their own element. */
   private readonly effects = new Map<XmlElement, Effect>();
+  private readonly effectsByMaterial = new Map<string | undefined, Effect | undefined>();
   private readonly implied = new Map<XmlElement, XmlElement[]>();
   private readonly materials = new Map<string, AnyMaterial>();
   private readonly figures = new Map<string, Figure | undefined>();
@@ -49,29 +62,56 @@ export class Meshes {
   async loadEffects(instances: readonly XmlElement[]): Promise<void> {
     const dialect = dialectOf(this.document.root);
     for (const binding of instances.flatMap((instance) => this.bindingsOf(instance))) {
-      const effect = this.effectOf(binding.attributes.target);
-      if (!effect)
-        this.context.warn(
-          binding.describe(`names ${quoted(binding.attributes.target ?? '')}, which leads to no effect`),
-        );
-      else if (!this.effects.has(effect)) this.effects.set(effect, new Effect(effect, this.textures, dialect));
+      const { target } = binding.attributes;
+      if (this.effectsByMaterial.has(target)) continue;
+      const effect = this.readEffect(target, dialect);
+      this.effectsByMaterial.set(target, effect);
+      if (!effect) this.context.warn(binding.describe(`names ${quoted(target ?? '')}, which leads to no effect`));
     }
     await this.textures.set.load();
   }
 
+  private readEffect(material: string | undefined, dialect: Dialect): Effect | undefined {
+    const [element, use] = [
+      this.effectOf(material),
+      this.document.find('material', material)?.child('instance_effect'),
+    ];
+    if (!element || !use) return undefined;
+    const settings = use.all('setparam');
+    const key = settings.length > 0 ? use : element;
+    const known = this.effects.get(key);
+    if (known) return known;
+    const effect = new Effect(element, new Parameters(element, settings), this.textures, dialect);
+    this.effects.set(key, effect);
+    for (const omission of effect.omissions()) this.context.warn(omission);
+    return effect;
+  }
+
+  /** The UV sets that a binding's textures read. */
+  private uvSetsOf(binding: XmlElement): number[] {
+    const texcoords = this.effectsByMaterial.get(binding.attributes.target)?.texcoords ?? [];
+    return texcoords.map((name) => boundSet(binding, name) ?? 0);
+  }
+
   /** Takes an `<instance_geometry>` or `<instance_controller>`. */
   async place(instance: XmlElement, group: Group): Promise<void> {
-    const figure = await this.figureOf(instance);
-    if (!figure) return;
     const bindings = this.bindingsOf(instance);
+    const wanted = bindings
+      .map((binding) => [binding.attributes.symbol, this.uvSetsOf(binding)] as const)
+      .filter(([, sets]) => sets.some((set) => set > 1));
+    const figure = await this.figureOf(instance, new Map(wanted));
+    if (!figure) return;
     const key = bindings.map(keyOf).join();
     const meshes = figure.meshes.get(key) ?? this.createMeshes(figure, bindings);
     figure.meshes.set(key, meshes);
     // A skin is posed in the scene's space, whatever node it hangs from.
-    const back = figure.inScene && instance.parent ? invert(worldMatrix(instance.parent)) : undefined;
+    const node = instance.parent as XmlElement;
+    const back = figure.inScene
+      ? invert(worldMatrix(node))
+      : conversion(usedSpace(figure.geometry, node, this.document.root), spaceOf(node));
     for (const mesh of meshes) {
       const copy = mesh.copyInstance(group);
-      if (back && isSane(back)) copy.matrix = multiply(back, copy.matrix);
+      if (back && back !== IDENTITY && isSane(back)) copy.matrix = multiply(back, copy.matrix);
     }
   }
 
@@ -95,16 +135,16 @@ export class Meshes {
     return document.find('effect', document.find('material', material)?.child('instance_effect')?.attributes.url);
   }
 
-  private createMeshes({ name, shapes, doubleSided }: Figure, bindings: readonly XmlElement[]): Mesh[] {
+  private createMeshes({ geometry, shapes, doubleSided }: Figure, bindings: readonly XmlElement[]): Mesh[] {
     const bySymbol = new Map(bindings.map((binding) => [binding.attributes.symbol, binding]));
     // With one material on offer there is no doubt, even if a primitive's symbol is wrong or missing.
     const only =
       bindings.length === 1 && shapes.length === 1 && shapes[0].shape.surfaces.length === 1 ? bindings[0] : undefined;
-    return shapes.map(({ shape, secondSets }) =>
-      createMesh(this.context.staging, name, shape, (use) => {
-        const [binding, secondSet] = [bySymbol.get(use.identifier) ?? only, secondSets.get(use.identifier)];
-        const key = JSON.stringify([use, doubleSided, secondSet]) + keyOf(binding);
-        const material = this.materials.get(key) ?? this.createMaterial(use, binding, secondSet, doubleSided);
+    return shapes.map(({ shape, uvSets }) =>
+      createMesh(this.context.staging, geometry.name, shape, (use) => {
+        const [binding, sets] = [bySymbol.get(use.identifier) ?? only, uvSets.get(use.identifier) ?? []];
+        const key = JSON.stringify([use, doubleSided, sets]) + keyOf(binding);
+        const material = this.materials.get(key) ?? this.createMaterial(use, binding, sets, doubleSided);
         this.materials.set(key, material);
         return material;
       }),
@@ -114,30 +154,35 @@ export class Meshes {
   private createMaterial(
     use: MaterialUse,
     binding: XmlElement | undefined,
-    secondSet: number | undefined,
+    uvSets: readonly number[],
     geometrySays: boolean | undefined,
   ): AnyMaterial {
     const target = binding?.attributes.target;
-    const element = this.effectOf(target);
-    const effect = element && this.effects.get(element);
+    const effect = this.effectsByMaterial.get(target);
     const doubleSided = !use.culled && (geometrySays || (effect?.doubleSided ?? geometrySays ?? true));
     const options = effect?.options(use.colored, (name) => {
-      const input = binding?.all('bind_vertex_input').find(({ attributes }) => attributes.semantic === name);
-      return input && input.count('input_set', 0) === secondSet ? 1 : 0;
+      const place = uvSets.indexOf(boundSet(binding, name) ?? -1);
+      if (binding && place > 1)
+        this.context.warn(binding.describe(`has a third UV set, ${quoted(name ?? '')}, for which the first stands in`));
+      return place === 1 ? 1 : 0;
     });
     if (!options) return defaultMaterial(this.context.staging, use, { doubleSided });
     const name = this.document.find('material', target)?.name;
     return new PhongMaterial(this.context.staging, { ...options, name, identifier: use.identifier, doubleSided });
   }
 
-  private async figureOf(instance: XmlElement): Promise<Figure | undefined> {
+  private async figureOf(instance: XmlElement, wanted: WantedSets): Promise<Figure | undefined> {
     const skeletons = instance.all('skeleton').map(({ text }) => text);
-    const key = JSON.stringify([instance.tag, instance.attributes.url, skeletons]);
-    if (!this.figures.has(key)) this.figures.set(key, await this.readFigure(instance, skeletons));
+    const key = JSON.stringify([instance.tag, instance.attributes.url, skeletons, [...wanted]]);
+    if (!this.figures.has(key)) this.figures.set(key, await this.readFigure(instance, skeletons, wanted));
     return this.figures.get(key);
   }
 
-  private async readFigure(instance: XmlElement, skeletons: readonly string[]): Promise<Figure | undefined> {
+  private async readFigure(
+    instance: XmlElement,
+    skeletons: readonly string[],
+    wanted: WantedSets,
+  ): Promise<Figure | undefined> {
     const { document, sources, context } = this;
     let reference = instance.attributes.url;
     let skin: XmlElement | undefined;
@@ -163,26 +208,30 @@ export class Meshes {
     const roots = skeletons.flatMap((id) => document.find('node', id) ?? []);
     const posed = skin && skinMatricesOf(skin, roots, document, sources);
     return {
-      name: geometry.name,
-      shapes: await this.readShapes(mesh, posed?.pose),
+      geometry,
+      shapes: await this.readShapes(mesh, posed?.pose, wanted),
       doubleSided: sidednessOf(geometry.all('extra').flatMap((extra) => extra.descendants())),
       inScene: posed?.inScene ?? false,
       meshes: new Map(),
     };
   }
 
-  private async readShapes(mesh: XmlElement, pose: SkinMatrices | undefined): Promise<Figure['shapes']> {
+  private async readShapes(
+    mesh: XmlElement,
+    pose: SkinMatrices | undefined,
+    wanted: WantedSets,
+  ): Promise<Figure['shapes']> {
     const { document, sources, context } = this;
     const shapes: Figure['shapes'][number][] = [];
     for (const mode of ['triangles', 'lines'] as const) {
-      const primitives = new Primitives(mode, document, sources, context);
+      const primitives = new Primitives(mode, (symbol) => wanted.get(symbol) ?? [], document, sources, context);
       for (const element of mesh.children) if (MODES.get(element.tag) === mode) primitives.add(element);
       if (primitives.runs.size === 0) continue;
       const vertices = await assemble(primitives.mesh);
       if (pose) applySkin(vertices, primitives.positions.entries.values, pose);
       shapes.push({
         shape: new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs),
-        secondSets: primitives.secondSets,
+        uvSets: primitives.uvSets,
       });
     }
     return shapes;

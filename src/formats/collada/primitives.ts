@@ -23,8 +23,8 @@ interface Input {
 /** Gathers the primitives of one mode into one mesh, with a run for each material symbol. */
 export class Primitives {
   readonly runs: Runs = new Map();
-  /** For each material symbol, the number of the set that became `uvs1`. */
-  readonly secondSets = new Map<string, number>();
+  /** For each material symbol, the numbers of its UV sets. The first two became `uvs` and `uvs1`. */
+  readonly uvSets = new Map<string, number[]>();
   readonly positions = new Pool(3);
   private readonly pools: Record<ChannelName, Pool> = {
     normals: new Pool(3),
@@ -39,8 +39,10 @@ export class Primitives {
   private inputs: Input[] = [];
   private stride = 1;
 
+  /** `wantedSets` gives the UV sets that a material symbol's textures read, which come before the lowest. */
   constructor(
     readonly mode: PrimitiveMode,
+    private readonly wantedSets: (symbol: string) => readonly number[],
     private readonly document: XmlDocument,
     private readonly sources: Sources,
     private readonly context: LoadContext,
@@ -77,8 +79,18 @@ export class Primitives {
     this.stride = inputs.reduce((most, { offset }) => Math.max(most, offset + 1), 1);
     const named = (semantic: string): typeof inputs =>
       inputs.filter(({ each }) => each.attributes.semantic === semantic);
-    const [uvs, uvs1] = named('TEXCOORD').sort((a, b) => a.set - b.set);
-    if (uvs1 && uvs1.set !== uvs.set) this.secondSets.set(element.attributes.material ?? '', uvs1.set);
+    const symbol = element.attributes.material ?? '';
+    const wanted = this.wantedSets(symbol);
+    const rank = ({ set }: { set: number }): number => Number(!wanted.includes(set));
+    const texcoords = named('TEXCOORD').sort((a, b) => rank(a) - rank(b) || a.set - b.set);
+    // The two that are kept stay in the file's order.
+    texcoords.unshift(...texcoords.splice(0, 2).sort((a, b) => a.set - b.set));
+    const [uvs, uvs1] = texcoords;
+    if (uvs1)
+      this.uvSets.set(
+        symbol,
+        texcoords.map(({ set }) => set),
+      );
     const { pools } = this;
     const choices = [
       [this.positions, named('POSITION')[0]],

@@ -2,20 +2,15 @@ import { checkLimit } from '../../limits.js';
 import { IDENTITY } from '../../math/matrix.js';
 import { checkAppearances } from '../../scene/graph/appearances.js';
 import { Group } from '../../scene/nodes/group.js';
-import type { FileSpace, Reader, UpAxis } from '../formats.js';
+import type { Reader } from '../formats.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import { parseXml, type XmlDocument, XmlElement } from '../xml/xml.js';
 import { createCamera, createLights, type LightUse } from './fixtures.js';
 import { Meshes } from './meshes.js';
-import { localMatrix } from './transforms.js';
+import { conversion, spaceOf, usedSpace } from './spaces.js';
+import { localMatrix, visibilityOf } from './transforms.js';
 
 const isMeshInstance = ({ tag }: XmlElement): boolean => tag === 'instance_geometry' || tag === 'instance_controller';
-
-function spaceOf(root: XmlElement): FileSpace & { metresPerUnit: number } {
-  const up = /^\s*([xz])_up/i.exec(root.child('asset', 'up_axis')?.text ?? '')?.[1].toLowerCase() ?? 'y';
-  const metres = Number(root.child('asset', 'unit')?.attributes.meter?.replace(',', '.'));
-  return { up: up as UpAxis, metresPerUnit: metres > 1e-30 && metres < 1e30 ? metres : 1 };
-}
 
 /** A file that has no scene shows each of its geometries once. */
 function sceneOf(document: XmlDocument): XmlElement {
@@ -29,15 +24,25 @@ function sceneOf(document: XmlDocument): XmlElement {
   return stand;
 }
 
+/** What an `<instance_…>` names, among elements with one of `tags`. */
+function instanced(
+  instance: XmlElement,
+  tags: string[],
+  document: XmlDocument,
+  context: LoadContext,
+): XmlElement | undefined {
+  const { url = '' } = instance.attributes;
+  const target = tags.map((tag) => document.find(tag, url)).find(Boolean);
+  if (!target) context.warn(instance.describe(`is left out: ${quoted(url)} is not in this file`));
+  return target;
+}
+
 /** The scene and each node that it reaches, once, with its child nodes. Children come before their parents. */
 function reachedNodes(scene: XmlElement, document: XmlDocument, context: LoadContext): Map<XmlElement, XmlElement[]> {
   const childrenOf = (node: XmlElement): XmlElement[] =>
     node.children.flatMap((child) => {
       if (child.tag !== 'instance_node') return child.tag === 'node' ? child : [];
-      const { url = '' } = child.attributes;
-      const target = document.find('node', url) ?? document.find('visual_scene', url);
-      if (!target) context.warn(child.describe(`is left out: ${quoted(url)} is not in this file`));
-      return target ?? [];
+      return instanced(child, ['node', 'visual_scene'], document, context) ?? [];
     });
   const finished = new Map<XmlElement, XmlElement[]>();
   const entered = new Set([scene]);
@@ -60,8 +65,10 @@ function reachedNodes(scene: XmlElement, document: XmlDocument, context: LoadCon
 export const readCollada: Reader = async (bytes, root, context) => {
   const document = await parseXml(bytes, context);
   if (document.root.tag !== 'COLLADA') throw document.root.error('is not the root of a COLLADA document');
-  const space = spaceOf(document.root);
   const scene = sceneOf(document);
+  const space = spaceOf(scene);
+  const kinematics = document.root.child('scene', 'instance_kinematics_scene');
+  if (kinematics) context.warn(kinematics.describe('is left out: the nodes stand as the visual scene has them'));
   const nodes = reachedNodes(scene, document, context);
   const meshes = new Meshes(document, context);
   await meshes.loadEffects([...nodes.keys()].flatMap(({ children }) => children.filter(isMeshInstance)));
@@ -74,16 +81,25 @@ export const readCollada: Reader = async (bytes, root, context) => {
     const group =
       node === scene
         ? root
-        : new Group(context.staging, { name: node.name, matrix: matrix === IDENTITY ? undefined : matrix });
+        : new Group(context.staging, {
+            name: node.name,
+            matrix: matrix === IDENTITY ? undefined : matrix,
+            visible: /^\s*(?:0|false)\s*$/i.test(visibilityOf(node)?.text ?? '') ? false : undefined,
+          });
     groups.set(node, group);
     for (const child of node.children) {
       if (isMeshInstance(child)) await meshes.place(child, group);
-      const camera = child.tag === 'instance_camera' && document.find('camera', child.attributes.url);
-      if (camera) createCamera(group, camera, space.metresPerUnit);
-      const light = child.tag === 'instance_light' && document.find('light', child.attributes.url);
+      const camera = child.tag === 'instance_camera' && instanced(child, ['camera'], document, context);
+      if (camera) createCamera(group, camera, usedSpace(camera, node, document.root).metresPerUnit);
+      const light = child.tag === 'instance_light' && instanced(child, ['light'], document, context);
       if (light) lights.push({ parent: group, node, light });
     }
-    for (const child of children) group.add(groups.get(child) as Group);
+    for (const child of children) {
+      // A node's matrix leads to the space of its library, which may not be that of the node that instances it.
+      const from = spaceOf(child) === spaceOf(document.root) ? spaceOf(node) : spaceOf(child.parent);
+      const change = conversion(from, spaceOf(node));
+      (change === IDENTITY ? group : new Group(group, { matrix: change })).add(groups.get(child) as Group);
+    }
     await context.checkpoint({ stage: 'build', done: groups.size, total: nodes.size });
   }
   checkAppearances(root);

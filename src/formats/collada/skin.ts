@@ -3,7 +3,7 @@ import { column, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
 import { cross } from '../../math/vector.js';
 import type { Vertices } from '../mesh/vertices.js';
 import type { XmlDocument, XmlElement } from '../xml/xml.js';
-import type { Sources } from './sources.js';
+import { inputOf, type Sources } from './sources.js';
 import { matrixOf, worldMatrix } from './transforms.js';
 
 /** The matrix that moves each of a geometry's positions. */
@@ -27,9 +27,6 @@ function findJoint(name: string, roots: readonly XmlElement[], document: XmlDocu
   }
   return document.find('node', name);
 }
-
-const inputOf = (parent: XmlElement | undefined, semantic: string): XmlElement | undefined =>
-  parent?.all('input').find(({ attributes }) => attributes.semantic === semantic);
 
 /** With its joints, the pose is in the scene's space. If any is missing, it is the bind shape, in its node's space. */
 export function skinMatricesOf(

@@ -2,6 +2,9 @@ import { type Channel, MISSING } from '../mesh/raw-mesh.js';
 import { indexList, valueList } from '../number-list.js';
 import type { XmlDocument, XmlElement } from '../xml/xml.js';
 
+/** Those of a matrix's tangents. */
+const MOST_FIELDS = 32;
+
 /** A `<source>` of numbers, seen through its accessor. */
 export class Source {
   readonly count: number;
@@ -19,7 +22,7 @@ export class Source {
     this.stride = accessor.count('stride', Math.max(1, params.length)) || 1;
     // A parameter without a name is skipped, unless none has one.
     const named = params.flatMap(({ attributes }, at) => (attributes.name && at < this.stride ? at : []));
-    this.fields = named.length > 1 ? named : Array.from({ length: Math.min(this.stride, 16) }, (_, at) => at);
+    this.fields = named.length > 1 ? named : Array.from({ length: Math.min(this.stride, MOST_FIELDS) }, (_, at) => at);
     // Stated counts are often wrong, so the numbers that are there decide.
     this.count = Math.max(
       0,
@@ -30,6 +33,17 @@ export class Source {
   get(entry: number, field: number, fallback = 0): number {
     return field < this.fields.length ? this.values[this.offset + entry * this.stride + this.fields[field]] : fallback;
   }
+}
+
+export const inputOf = (parent: XmlElement | undefined, semantic: string): XmlElement | undefined =>
+  parent?.all('input').find(({ attributes }) => attributes.semantic === semantic);
+
+/** The words of the source that an `<input>` names. */
+export function namesOf(input: XmlElement | undefined, document: XmlDocument): string[] {
+  const list = document
+    .find('source', input?.attributes.source)
+    ?.children.find(({ tag }) => /^(?:Name|IDREF|SIDREF)_array$/.test(tag));
+  return list?.text.match(/\S+/g) ?? [];
 }
 
 /** Reads each source, and each array, once. */

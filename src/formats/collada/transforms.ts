@@ -2,6 +2,7 @@ import { sinCos, tan } from '../../math/elementary.js';
 import { fromColumns, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
 import { add, cross, dot, length, normalize, scale, subtract, type Vector3, vector3 } from '../../math/vector.js';
 import type { XmlElement } from '../xml/xml.js';
+import { conversion, spaceOf } from './spaces.js';
 
 const vectorAt = (numbers: ArrayLike<number>, start: number): Vector3 => vector3((axis) => numbers[start + axis]);
 
@@ -51,17 +52,27 @@ const TRANSFORMS = new Map<string, [numbers: number, make: (numbers: Float64Arra
 /** Beyond this, the square of a length overflows. */
 export const isSane = (matrix: Matrix4): boolean => matrix.every((entry) => Math.abs(entry) < 1e100);
 
-/** A node's own transform. */
-export function localMatrix(node: XmlElement): Matrix4 {
-  let matrix = IDENTITY;
+export const isTransform = ({ tag }: XmlElement): boolean => TRANSFORMS.has(tag);
+
+/** A transform's numbers as they are written. */
+export const statedNumbers = (transform: XmlElement): Float64Array =>
+  transform.numbers(TRANSFORMS.get(transform.tag)?.[0]);
+
+/** From a node's space to that of the element that holds it. `numbersOf` may give those of some moment in a clip. */
+export function localMatrix(node: XmlElement, numbersOf = statedNumbers): Matrix4 {
+  let matrix = conversion(spaceOf(node), spaceOf(node.parent));
   for (const child of node.children) {
     const transform = TRANSFORMS.get(child.tag);
     if (!transform) continue;
-    matrix = multiply(matrix, transform[1](child.numbers(transform[0])));
+    matrix = multiply(matrix, transform[1](numbersOf(child)));
     if (!isSane(matrix)) throw child.error('is not a finite transform');
   }
   return matrix;
 }
+
+/** The flag that Maya's and 3ds Max's exporters hide a node with. */
+export const visibilityOf = (node: XmlElement): XmlElement | undefined =>
+  node.all('extra').flatMap((extra) => extra.all('technique').flatMap((technique) => technique.all('visibility')))[0];
 
 const worldMatrices = new WeakMap<XmlElement, Matrix4>();
 

@@ -1,6 +1,7 @@
 import { located } from '../../errors.js';
 import { tally } from '../../limits.js';
 import { decodeBase64 } from '../../runtime/platform.js';
+import { readEither } from '../files/side-files.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
 import { decodeMeshopt, MESHOPT } from './compression.js';
 import type { Container } from './container.js';
@@ -10,13 +11,30 @@ export function isDataUri(uri: string): boolean {
   return uri.slice(0, 5).toLowerCase() === 'data:';
 }
 
+const PERCENT = 0x25;
+
+function percentDecoded(text: string): Uint8Array {
+  const bytes = new TextEncoder().encode(text);
+  const digit = (at: number): number => Number.parseInt(String.fromCharCode(bytes[at]), 16);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const escaped = bytes[at] === PERCENT ? digit(at + 1) * 16 + digit(at + 2) : -1;
+    bytes[length++] = escaped >= 0 ? escaped : bytes[at];
+    if (escaped >= 0) at += 2;
+  }
+  return bytes.subarray(0, length);
+}
+
 /** The bytes of a buffer's or an image's `uri`. */
 export async function readUri(uri: Json, { files }: LoadContext): Promise<Uint8Array> {
   const text = uri.text();
-  if (!isDataUri(text)) return files.read(decodeUri(text));
+  // A query or a fragment is no part of a file's name, unless its exporter did not encode that.
+  if (!isDataUri(text)) return readEither(files, decodeUri(text.replace(/[?#].*/s, '')), decodeUri(text));
   const comma = text.indexOf(',');
-  if (!text.slice(0, comma).toLowerCase().endsWith(';base64')) throw uri.error('is a data URI that is not base64');
-  return decodeBase64(text.slice(comma + 1));
+  if (comma < 0) throw uri.error('is a data URI without a comma');
+  const data = text.slice(comma + 1);
+  if (!/;\s*base64\s*$/i.test(text.slice(0, comma))) return percentDecoded(data);
+  return decodeBase64(data.includes('%') ? new TextDecoder().decode(percentDecoded(data)) : data);
 }
 
 /** Computes a value once for each item of the file, which is known by its path. */

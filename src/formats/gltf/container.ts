@@ -1,6 +1,6 @@
 import { dataViewOf, hasSignature } from '../../bytes.js';
 import { messageOf, NinuaError } from '../../errors.js';
-import { invalidFile } from '../load-context.js';
+import { invalidFile, quoted } from '../load-context.js';
 import { decoderFor } from '../text-encoding.js';
 import { Json } from './json.js';
 
@@ -26,11 +26,24 @@ function parseJson(bytes: Uint8Array): Json {
     throw invalidFile(`the glTF JSON is cut short or malformed: ${messageOf(error)}`);
   }
   const json = new Json(value, '');
-  const asset = json.get('asset');
-  if (!asset.exists) throw new NinuaError('UNKNOWN_FORMAT', 'it is JSON, but not glTF: it has no "asset"');
-  const version = asset.get('version').text();
-  if (!/^2(?:\.|$)/.test(version)) throw new NinuaError('UNSUPPORTED', `glTF ${version} is not supported, only 2.0`);
+  checkVersion(json);
   return json;
+}
+
+const unsupportedVersion = (version: string): NinuaError =>
+  new NinuaError('UNSUPPORTED', `glTF ${version.slice(0, 20)} is not supported, only 2.0`);
+
+function checkVersion(json: Json): void {
+  const asset = json.get('asset');
+  // In glTF 1.0 the asset and its version may be left out, and lists are objects.
+  if (!asset.get('version').exists && json.get('meshes').isObject && json.get('accessors').isObject)
+    throw unsupportedVersion('1.0');
+  if (!asset.exists) throw new NinuaError('UNKNOWN_FORMAT', 'it is JSON, but not glTF: it has no "asset"');
+  const version = asset.get('version').version();
+  if (!/^2\./.test(version)) throw unsupportedVersion(version);
+  const needed = asset.get('minVersion').version('2.0');
+  if (Number.parseFloat(needed) > 2)
+    throw new NinuaError('UNSUPPORTED', `its minVersion is ${quoted(needed)}, and only glTF 2.0 is supported`);
 }
 
 export function openContainer(bytes: Uint8Array): Container {
@@ -40,7 +53,7 @@ export function openContainer(bytes: Uint8Array): Container {
     throw invalidFile(`the file is truncated: ${bytes.length} bytes is less than a GLB header`);
   const view = dataViewOf(bytes);
   const [version, length] = [view.getUint32(4, true), view.getUint32(8, true)];
-  if (version !== 2) throw new NinuaError('UNSUPPORTED', `GLB version ${version} is not supported, only 2`);
+  if (version !== 2) throw unsupportedVersion(`${version}.0`);
   if (length > bytes.length)
     throw invalidFile(`the file is truncated: its header promises ${length} bytes, but it has ${bytes.length}`);
 

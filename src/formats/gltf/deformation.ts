@@ -1,5 +1,6 @@
 /** A primitive's joint influences and morph targets, joined into the single arrays that a `Mesh` takes. */
 import type { MeshOptions } from '../../scene/nodes/mesh.js';
+import { COMPONENTS } from './accessors.js';
 import type { Json } from './json.js';
 import type { PrimitiveData } from './primitive-data.js';
 
@@ -26,19 +27,36 @@ export async function influenceOptions(data: PrimitiveData): Promise<MeshOptions
   return { jointIndices, jointWeights };
 }
 
-const MORPHED = { POSITION: 'morphPositions', NORMAL: 'morphNormals', TANGENT: 'morphTangents' } as const;
+/** The attributes that a primitive's material reads its UVs from. */
+export type UvSemantics = Readonly<Record<'uvs' | 'uvs1', string>>;
 
-export async function morphOptions(primitive: Json, data: PrimitiveData): Promise<MeshOptions> {
+export async function morphOptions(primitive: Json, data: PrimitiveData, uvs: UvSemantics): Promise<MeshOptions> {
   const targets = primitive.get('targets').items();
+  const { vertexCount } = data;
   const options: MeshOptions = {};
-  for (const [semantic, option] of Object.entries(MORPHED)) {
+  const morphed = [
+    ['morphPositions', 'POSITION', ['VEC3']],
+    ['morphNormals', 'NORMAL', ['VEC3']],
+    ['morphTangents', 'TANGENT', ['VEC3']],
+    ['morphUvs', uvs.uvs, ['VEC2']],
+    ['morphUvs1', uvs.uvs1, ['VEC2']],
+    ['morphColors', 'COLOR_0', ['VEC3', 'VEC4']],
+  ] as const;
+  for (const [option, semantic, types] of morphed) {
     if (!targets.some((target) => target.get(semantic).exists)) continue;
-    data.unpack(targets.length * data.vertexCount * 12, `${primitive.path}.targets`);
-    const changes = new Float32Array(targets.length * data.vertexCount * 3);
+    // A colour's changes have as many components as it has, whatever each target's own accessor.
+    const size = (semantic === 'COLOR_0' && (await data.attribute(semantic, types))?.length) || 0;
+    const components = size / vertexCount || COMPONENTS[types[0]];
+    data.unpack(targets.length * vertexCount * components * 4, `${primitive.path}.targets`);
+    const changes = new Float32Array(targets.length * vertexCount * components);
     for (const [index, target] of targets.entries()) {
-      const reference = target.get(semantic);
-      if (reference.exists)
-        changes.set((await data.perVertex(reference, ['VEC3'])).view(), index * data.vertexCount * 3);
+      if (!target.get(semantic).exists) continue;
+      const values = (await data.perVertex(target.get(semantic), types)).view();
+      const [first, given] = [index * vertexCount * components, values.length / vertexCount];
+      if (given === components) changes.set(values, first);
+      else
+        for (let at = 0; at < vertexCount; at++)
+          changes.set(values.subarray(at * given, at * given + 3), first + at * components);
     }
     options[option] = changes;
   }

@@ -1,6 +1,6 @@
 /** A file's cameras and lights. */
 import { clamp, degreesOf } from '../../math/elementary.js';
-import { Camera } from '../../scene/nodes/camera.js';
+import { Camera, type CameraOptions } from '../../scene/nodes/camera.js';
 import { DirectionalLight } from '../../scene/nodes/lights/directional-light.js';
 import type { Light } from '../../scene/nodes/lights/light.js';
 import { PointLight } from '../../scene/nodes/lights/point-light.js';
@@ -8,7 +8,8 @@ import { SpotLight } from '../../scene/nodes/lights/spot-light.js';
 import type { Node } from '../../scene/nodes/node.js';
 import type { Json } from './json.js';
 
-const TINY = 1e-9;
+export const TINY = 1e-9;
+export const FOV_RANGE = [0.001, 179] as const;
 
 export function createCamera(parent: Node, camera: Json): Camera {
   const projection = camera.get('type').choice({ perspective: 'perspective', orthographic: 'orthographic' } as const);
@@ -16,9 +17,13 @@ export function createCamera(parent: Node, camera: Json): Camera {
   const near = lens.get('znear').within(projection === 'perspective' ? TINY : 0, Infinity, TINY);
   const far = lens.get('zfar').number(Infinity);
   const range = { name: camera.name, projection, near, far: far > near ? far : Infinity };
-  if (projection === 'orthographic')
-    return new Camera(parent, { ...range, height: clamp(2 * Math.abs(lens.get('ymag').number()), TINY, 1e300) });
-  return new Camera(parent, { ...range, fov: clamp(degreesOf(lens.get('yfov').number()), 0.001, 179) });
+  const shaped = (aspect: number): CameraOptions => (aspect > 0 && aspect < Infinity ? { fit: 'contain', aspect } : {});
+  if (projection === 'orthographic') {
+    const height = clamp(2 * Math.abs(lens.get('ymag').number()), TINY, 1e300);
+    return new Camera(parent, { ...range, height, ...shaped((2 * Math.abs(lens.get('xmag').number(0))) / height) });
+  }
+  const fov = clamp(degreesOf(lens.get('yfov').number()), ...FOV_RANGE);
+  return new Camera(parent, { ...range, fov, ...shaped(lens.get('aspectRatio').number(0)) });
 }
 
 export function createLight(parent: Node, light: Json): Light {

@@ -14,6 +14,10 @@ export class Json {
     return this.value !== undefined && this.value !== null;
   }
 
+  get isObject(): boolean {
+    return this.exists && typeof this.value === 'object' && !Array.isArray(this.value);
+  }
+
   error(problem: string): NinuaError {
     return invalidFile(`${this.path || 'the JSON'} ${problem}`);
   }
@@ -25,7 +29,7 @@ export class Json {
   }
 
   private object(): Record<string, unknown> {
-    return this.read('an object', this.exists && typeof this.value === 'object' && !Array.isArray(this.value), {});
+    return this.read('an object', this.isObject, {});
   }
 
   private array(): unknown[] {
@@ -92,6 +96,12 @@ export class Json {
 
   text(fallback?: string): string {
     return this.read('a string', typeof this.value === 'string', fallback);
+  }
+
+  /** As `major.minor`. Older exporters write a number, or leave out the minor. */
+  version(fallback?: string): string {
+    const text = typeof this.value === 'number' ? String(this.value) : this.text(fallback);
+    return text.includes('.') ? text : `${text}.0`;
   }
 
   /** A label, which nothing depends on. */

@@ -6,11 +6,12 @@ import { Mesh, type MeshOptions } from '../../scene/nodes/mesh.js';
 import type { LoadContext } from '../load-context.js';
 import { onceEach } from './buffers.js';
 import { DRACO } from './compression.js';
-import { influenceOptions, morphOptions } from './deformation.js';
+import { influenceOptions, morphOptions, type UvSemantics } from './deformation.js';
 import type { Json } from './json.js';
 import { materialOptions } from './materials.js';
+import type { Made } from './pointers.js';
 import type { ArrayReader } from './primitive-data.js';
-import type { Textures } from './textures.js';
+import type { TextureLibrary, UvSets } from './textures.js';
 import { TOPOLOGIES, type Topology } from './topology.js';
 
 export const VARIANTS = 'KHR_materials_variants';
@@ -19,8 +20,6 @@ const ATTRIBUTES = [
   { semantic: 'POSITION', option: 'positions', types: ['VEC3'] },
   { semantic: 'NORMAL', option: 'normals', types: ['VEC3'] },
   { semantic: 'TANGENT', option: 'tangents', types: ['VEC4'] },
-  { semantic: 'TEXCOORD_0', option: 'uvs', types: ['VEC2'] },
-  { semantic: 'TEXCOORD_1', option: 'uvs1', types: ['VEC2'] },
   { semantic: 'COLOR_0', option: 'colors', types: ['VEC3', 'VEC4'] },
 ] as const;
 
@@ -46,14 +45,18 @@ export class Meshes {
   constructor(
     private readonly json: Json,
     private readonly arrays: ArrayReader,
-    private readonly textures: Textures,
+    private readonly textures: TextureLibrary,
+    private readonly made: Made,
     private readonly variant: number | undefined,
     private readonly context: LoadContext,
   ) {}
 
-  private readonly materialFor = onceEach(
-    (material) => new Material(this.context.staging, materialOptions(material, this.textures)),
-  );
+  private readonly materialFor = onceEach((source) => {
+    const uvSets: UvSets = [];
+    const material = new Material(this.context.staging, materialOptions(source, this.textures.using(uvSets)));
+    const [uvs, uvs1] = [0, 1].map((place) => `TEXCOORD_${uvSets[place] ?? place}`);
+    return { material: this.made.add(source.path, material), semantics: { uvs, uvs1 } };
+  });
 
   /** One `Mesh` for each primitive. */
   readonly get = onceEach(async (mesh): Promise<Mesh[]> => {
@@ -70,7 +73,7 @@ export class Meshes {
     return made;
   });
 
-  private material(primitive: Json): Material {
+  private material(primitive: Json): { material: Material; semantics: UvSemantics } {
     const mappings = primitive.extension(VARIANTS).get('mappings').items();
     const mapping = mappings.find((item) =>
       item
@@ -89,9 +92,11 @@ export class Meshes {
     const listed = primitive.get('mode').choice(TOPOLOGIES, 4);
     // Draco gives a plain list, whatever the triangles were before.
     const topology = primitive.extension(DRACO).exists ? TOPOLOGIES[4] : listed;
-    const options: MeshOptions = { ...shared, mode: topology.mode, material: this.material(primitive) };
+    const { material, semantics } = this.material(primitive);
+    const options: MeshOptions = { ...shared, mode: topology.mode, material };
     for (const { semantic, option, types } of ATTRIBUTES) options[option] = await data.attribute(semantic, types);
-    Object.assign(options, await influenceOptions(data), await morphOptions(primitive, data));
+    for (const option of ['uvs', 'uvs1'] as const) options[option] = await data.attribute(semantics[option], ['VEC2']);
+    Object.assign(options, await influenceOptions(data), await morphOptions(primitive, data, semantics));
     try {
       return new Mesh(this.context.staging, {
         ...options,

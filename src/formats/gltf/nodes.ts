@@ -4,7 +4,6 @@ import { IDENTITY } from '../../math/matrix.js';
 import type { Quaternion } from '../../math/rotation.js';
 import type { Vector3 } from '../../math/vector.js';
 import type { Body } from '../../scene/graph/body.js';
-import type { Camera } from '../../scene/nodes/camera.js';
 import { Group } from '../../scene/nodes/group.js';
 import type { Mesh } from '../../scene/nodes/mesh.js';
 import type { Object3DOptions } from '../../scene/nodes/object-3d.js';
@@ -12,6 +11,7 @@ import type { LoadContext } from '../load-context.js';
 import { createCamera, createLight } from './fixtures.js';
 import type { Json } from './json.js';
 import type { Meshes } from './meshes.js';
+import type { Made } from './pointers.js';
 import type { ArrayReader } from './primitive-data.js';
 
 export const [INSTANCING, LIGHTS, VISIBILITY] = [
@@ -42,11 +42,9 @@ const INSTANCE_ATTRIBUTES = [
 
 /** Builds a group for each node of one scene, with its meshes, camera and light as children. */
 export class Nodes {
-  readonly groups = new Map<number, Group>();
+  private readonly groups = new Map<number, Group>();
   /** Each node's own meshes. */
-  readonly meshes = new Map<number, Mesh[]>();
-  /** By their index in the file, where each is first used. */
-  readonly cameras = new Map<number, Camera>();
+  private readonly meshes = new Map<number, Mesh[]>();
   private readonly list: Json;
   private readonly bound = new Set<Body>();
   private meshCount = 0;
@@ -55,6 +53,7 @@ export class Nodes {
     private readonly json: Json,
     private readonly arrays: ArrayReader,
     private readonly library: Meshes,
+    private readonly made: Made,
     private readonly context: LoadContext,
   ) {
     this.list = json.get('nodes');
@@ -79,6 +78,23 @@ export class Nodes {
     for (const [index, meshes] of this.meshes) {
       const reference = this.list.at(index).get('skin');
       if (reference.exists) await this.skin(reference.itemOf(this.json.get('skins')), meshes, root);
+      this.offerWeights(this.list.at(index), meshes);
+    }
+  }
+
+  /** A mesh's weights are the default for nodes that have none of their own. */
+  private offerWeights(node: Json, meshes: readonly Mesh[]): void {
+    const [own, source] = [node.get('weights'), node.get('mesh').itemOf(this.json.get('meshes'))];
+    const primitives = source.get('primitives');
+    const targets = primitives.length > 0 ? primitives.at(0).get('targets').length : 0;
+    if (targets === 0) return;
+    for (const { path } of own.exists ? [own] : [source.get('weights'), own]) {
+      for (const mesh of meshes) {
+        this.made.add(path, mesh);
+        // A single weight can be animated only where all are listed.
+        if (this.made.isPointedAt(path))
+          mesh.morphWeights = Array.from({ length: targets }, (_, target) => mesh.morphWeights[target] ?? 0);
+      }
     }
   }
 
@@ -104,7 +120,7 @@ export class Nodes {
         ...transformOf(node),
         visible: visible.exists ? visible.flag() : undefined,
       });
-      this.groups.set(index, group);
+      this.groups.set(index, this.made.add(node.path, group));
       if (node.get('mesh').exists) this.meshes.set(index, await this.addMeshes(node, group));
       this.addFixtures(node, group);
       for (const child of this.indices(node.get('children')).reverse())
@@ -115,16 +131,22 @@ export class Nodes {
 
   private addFixtures(node: Json, group: Group): void {
     const [camera, light] = [node.get('camera'), node.extension(LIGHTS).get('light')];
-    if (light.exists) createLight(group, light.itemOf(this.json.extension(LIGHTS).get('lights')));
-    if (!camera.exists) return;
-    const made = createCamera(group, camera.itemOf(this.json.get('cameras')));
-    if (!this.cameras.has(camera.count())) this.cameras.set(camera.count(), made);
+    if (light.exists) {
+      const source = light.itemOf(this.json.extension(LIGHTS).get('lights'));
+      this.made.add(source.path, createLight(group, source));
+    }
+    if (camera.exists) {
+      const source = camera.itemOf(this.json.get('cameras'));
+      this.made.add(source.path, createCamera(group, source));
+    }
   }
 
   private async addMeshes(node: Json, group: Group): Promise<Mesh[]> {
     const primitives = await this.library.get(node.get('mesh').itemOf(this.json.get('meshes')));
     const attributes = node.extension(INSTANCING).get('attributes');
     const given = INSTANCE_ATTRIBUTES.filter(({ semantic }) => attributes.get(semantic).exists);
+    if (attributes.get('_COLOR_0').exists)
+      this.context.warn(`the colours of the instances of ${node.path} are left out`);
     const lists: Float32Array[] = [];
     for (const { semantic, size } of given)
       lists.push(await this.arrays.values(attributes.get(semantic), [`VEC${size}`]));

@@ -1,5 +1,6 @@
 import { NinuaError } from '../../errors.js';
 import { workersFor } from '../../runtime/pool.js';
+import type { Camera } from '../../scene/nodes/camera.js';
 import { choose } from '../choice.js';
 import type { Reader } from '../formats.js';
 import { type LoadContext, quoted } from '../load-context.js';
@@ -11,14 +12,15 @@ import type { Json } from './json.js';
 import { MATERIAL_EXTENSIONS } from './materials.js';
 import { Meshes, VARIANTS } from './meshes.js';
 import { INSTANCING, LIGHTS, Nodes, VISIBILITY } from './nodes.js';
+import { Made, POINTER } from './pointers.js';
 import { ArrayReader } from './primitive-data.js';
-import { IMAGE_EXTENSIONS, TEXTURE_TRANSFORM, Textures } from './textures.js';
+import { IMAGE_EXTENSIONS, TEXTURE_TRANSFORM, TextureLibrary } from './textures.js';
 
 const SUPPORTED = new Set([
   ...MATERIAL_EXTENSIONS,
   ...IMAGE_EXTENSIONS,
   ...MESHOPT,
-  ...[DRACO, INSTANCING, LIGHTS, TEXTURE_TRANSFORM, VARIANTS, VISIBILITY],
+  ...[DRACO, INSTANCING, LIGHTS, POINTER, TEXTURE_TRANSFORM, VARIANTS, VISIBILITY],
   'KHR_mesh_quantization',
   // Metadata, which changes no picture.
   ...['KHR_xmp', 'KHR_xmp_json_ld'],
@@ -61,22 +63,26 @@ export const readGltf: Reader = async (bytes, root, context) => {
   // Workers take a while to start, which overlaps with reading the meshes.
   workersFor(Math.min(context.threads, json.get('images').length));
 
-  const buffers = new Buffers(container, context);
-  const [arrays, textures] = [new ArrayReader(json, buffers, context.staging), new Textures(json, buffers, context)];
+  const [buffers, made] = [new Buffers(container, context), new Made(json)];
+  const [arrays, textures] = [
+    new ArrayReader(json, buffers, context.staging),
+    new TextureLibrary(json, buffers, made, context),
+  ];
   const meshes = new Meshes(
     json,
     arrays,
     textures,
+    made,
     variant === undefined ? undefined : choose(variants, variant, 'variant'),
     context,
   );
-  const nodes = new Nodes(json, arrays, meshes, context);
+  const nodes = new Nodes(json, arrays, meshes, made, context);
   await nodes.build(sceneToLoad(json, scene === undefined ? undefined : choose(scenes, scene, 'scene')), root);
-  await addClips(json, root, nodes, arrays, context);
+  await addClips(json, root, made, arrays, context);
   await textures.load();
   const cameras = json
     .get('cameras')
     .items()
-    .map((_, index) => nodes.cameras.get(index) ?? null);
+    .map(({ path }) => (made.of(path)[0] as Camera | undefined) ?? null);
   return { up: 'y', catalogue: { scenes, variants, extensions, cameras } };
 };

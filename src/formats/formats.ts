@@ -117,5 +117,7 @@ export async function readUnpacked(bytes: Uint8Array, root: Group, context: Load
   const format = formatOf(bytes, context.fileName);
   if (context.choices?.entry !== undefined)
     throw new NinuaError('INVALID_ARGUMENT', 'the entry option picks a file of a zip archive, and this is not one');
+  // An archive can make it far longer than what was uploaded.
+  context.budget.spend('contents', bytes.length);
   return { format, space: await (await format.reader())(bytes, root, context) };
 }

@@ -1,3 +1,4 @@
+import type { Budget } from '../budget.js';
 import { NinuaError, withoutSecrets } from '../errors.js';
 import type { Node } from '../scene/nodes/node.js';
 import type { Archive } from './archives/archive.js';
@@ -26,6 +27,11 @@ export interface LoadContext {
   readonly archive?: Archive;
   /** Owns materials, images and arrays until meshes do. What nothing else owns in the end is freed with it. */
   readonly staging: Node;
+  /**
+   * Counts nodes, arrays, clips, images, XML and meshes by itself. A reader adds what it unpacks, before it does, and
+   * any other work that a file can ask for many times over.
+   */
+  readonly budget: Budget;
   readonly threads: number;
   readonly choices?: Pick<ModelOptions, 'entry' | 'scene' | 'variant'>;
   /** Notes a problem that the model can be shown in spite of. */

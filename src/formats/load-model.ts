@@ -1,4 +1,5 @@
 import { Clip } from '../animation/clip.js';
+import { Budget } from '../budget.js';
 import { checkOptions } from '../checks.js';
 import { checksOf } from '../frame/option-table.js';
 import { centerOf, sizeOf } from '../math/bounds.js';
@@ -53,6 +54,9 @@ export function readModel(
     const outside = <T>(pending: Promise<T>): Promise<T> => options.turn?.outside(pending) ?? pending;
     const { bytes, files } = await outside(openSource(source, access));
     await checkpoint({ stage: 'read', done: 1, total: 1 });
+    const budget = new Budget();
+    budget.earn(bytes);
+    staging.budget = budget;
     const fileName = fileNameOf(source);
     const read = packingOf(bytes) ? (await import('./archives/read-packed.js')).readPacked : readUnpacked;
 
@@ -64,8 +68,16 @@ export function readModel(
     const contents = new Group(model);
     const { format, space } = await read(bytes, contents, {
       fileName,
-      files: { read: (reference) => outside(files.read(reference).catch((error) => explainMissing(error, reference))) },
+      files: {
+        async read(reference) {
+          budget.spend('side files');
+          const file = await outside(files.read(reference).catch((error) => explainMissing(error, reference)));
+          budget.earn(file);
+          return file;
+        },
+      },
       staging,
+      budget,
       threads: threadCount(options.threads),
       choices: options,
       warn,
@@ -73,7 +85,7 @@ export function readModel(
       checkpoint,
     });
     options.signal?.throwIfAborted();
-    checkPrimitives(contents);
+    checkPrimitives(contents, budget);
     place(contents, space, options);
     for (const node of [...(contents.dependents?.keys() ?? [])])
       if (node instanceof Clip) node.reparent(contents, model);
@@ -98,5 +110,8 @@ export function readModel(
  * for (const warning of chair.warnings) console.warn(warning);
  */
 export async function loadModel(parent: Node, source: Source, options: LoadOptions = {}): Promise<Model> {
-  return readModel(parent, source, checkOptions(options, { ...checksOf(MODEL_OPTIONS), ...HOOK_CHECKS }), new Set());
+  const checked = checkOptions(options, { ...checksOf(MODEL_OPTIONS), ...HOOK_CHECKS });
+  const model = await readModel(parent, source, checked, new Set());
+  model.budget?.close();
+  return model;
 }

@@ -1,3 +1,4 @@
+import { Budget } from '../budget.js';
 import { hasSignature } from '../bytes.js';
 import { checkOptions } from '../checks.js';
 import { Environment } from '../scene/nodes/environment.js';
@@ -63,7 +64,10 @@ export function loadTexture(
     const warn = (message: string): never => {
       throw invalidFile(message.replace(/^texture ".*?": /, ''));
     };
+    const budget = new Budget();
+    budget.earn(bytes);
     const context = {
+      budget,
       fileName: '',
       files: resolvedFiles(undefined),
       staging,

@@ -95,7 +95,7 @@ function texelAddress(texture: Texture, use: ImageUse, sources: Sources): number
   const asItIs = texture.mipmapFilter === 'none' && form.format === 'rgba8' && form.content !== 'height';
   return asItIs
     ? sources.use(contents.block)
-    : sources.useDerived(texelsIn(contents, form, sources.threads), contents.block);
+    : sources.useDerived(texelsIn(contents, form, sources.threads, use.image.budget), contents.block);
 }
 
 /** A texture as a shader reads it: every channel, decoded only if it is marked as colour. */

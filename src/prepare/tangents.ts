@@ -16,6 +16,8 @@ export function generatedTangents(geometry: Geometry, uvs: Block, threads: numbe
   const source = atRest.blockFrom(uvs);
   return geometry.cache.get(`posed tangents ${source.version}`, 0, () => {
     const [corners, indicesAt] = [source.size / 16, indices?.address ?? 0];
+    geometry.budget?.spend('posed vertices', corners);
+    geometry.budget?.spend('influences', corners * pose.influences);
     return new Derived(
       Block.allocate(source.size),
       [source, ...pose.inputs, indices ?? source],
@@ -33,6 +35,7 @@ function tangentsOf(geometry: Geometry, uvs: Block, threads: number): Derived {
   const key = `tangents ${uvs === geometry.uvs ? 0 : 1}`;
   return geometry.cache.get(key, versionOf(...sources), () => {
     const corners = indices ? indices.size / 4 : vertexCount;
+    geometry.budget?.spend('generated tangents', corners);
     const addresses = {
       positions: positions.address,
       uvs: uvs.address,

@@ -92,7 +92,7 @@ it('refuses small files that ask for gigabytes, by default and in little memory'
 
 it('reports a full heap, frees it, and does the next job', async () => {
   const [before, large] = [memoryUsage(), await pngStating(16_384, 16_384)];
-  limits.imagePixels = Infinity;
+  Object.assign(limits, { imagePixels: Infinity, modelMemory: Infinity, modelWork: Infinity });
   const { bytes } = await renderModel(plainModel(), { size: '16' });
   await expect(renderModel(modelWithImages([large, large, large, large]))).rejects.toMatchObject({
     code: 'OUT_OF_MEMORY',

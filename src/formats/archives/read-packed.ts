@@ -17,6 +17,7 @@ async function mountInnerArchives(archive: Archive, context: LoadContext): Promi
     if (!/\.zip$/i.test(path)) continue;
     try {
       if (path.split(/\.zip\//i).length > DEEPEST) throw invalidFile(`archives nest more than ${DEEPEST} deep`);
+      context.budget.spend('contents', archive.sizeOf(path));
       archive.mount(`${path}/`, await archive.read(path));
     } catch (error) {
       if (!(error instanceof NinuaError) || error.code === 'LIMIT_EXCEEDED') throw located(error, quoted(path));
@@ -26,7 +27,7 @@ async function mountInnerArchives(archive: Archive, context: LoadContext): Promi
 }
 
 export function readPacked(packed: Uint8Array, root: Group, outer: LoadContext): Promise<FormatRead> {
-  const unpacker = new Unpacker(outer.signal);
+  const unpacker = new Unpacker(outer.budget, outer.signal);
   const open = async (bytes: Uint8Array, context: LoadContext, depth: number): Promise<FormatRead> => {
     const packing = packingOf(bytes);
     if (!packing) return readUnpacked(bytes, root, context);
@@ -35,6 +36,7 @@ export function readPacked(packed: Uint8Array, root: Group, outer: LoadContext):
       const fileName = context.fileName.replace(/\.gz$/i, '');
       return open(await unpacker.gunzip(bytes), { ...context, fileName }, depth + 1);
     }
+    context.budget.spend('contents', bytes.length);
     const archive = new Archive(bytes, unpacker);
     const entry = context.choices?.entry;
     const format = entry === undefined && FORMATS.find(({ matchesArchive }) => matchesArchive?.(archive));

@@ -1,19 +1,20 @@
+import type { Budget } from '../../budget.js';
 import { concatenate } from '../../bytes.js';
 import { messageOf, NinuaError } from '../../errors.js';
-import { tally } from '../../limits.js';
 import { invalidFile, TEXT_SLICE } from '../load-context.js';
 import { gunzip } from './gunzip.js';
 import type { ZipEntry } from './zip.js';
 
 /** Unpacks the archives of one model, and counts all that comes out of them against one limit. */
 export class Unpacker {
-  private readonly count = tally('unpackedBytes', "the size of the archive's contents");
-
-  constructor(private readonly signal: AbortSignal | undefined) {}
+  constructor(
+    private readonly budget: Budget,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
 
   /** An entry in pieces of up to a megabyte. */
   async *stream({ size, contents }: ZipEntry): AsyncIterable<Uint8Array> {
-    this.count(size, 'this file');
+    this.budget.unpack(size, 'this file');
     const data = contents();
     if (!Array.isArray(data)) {
       for (let at = 0; at < size; at += TEXT_SLICE) yield data.subarray(at, at + TEXT_SLICE);
@@ -30,13 +31,13 @@ export class Unpacker {
   async read(entry: ZipEntry): Promise<Uint8Array> {
     const data = entry.contents();
     if (Array.isArray(data)) return joined(this.stream(entry));
-    this.count(entry.size, 'this file');
+    this.budget.unpack(entry.size, 'this file');
     return data;
   }
 
   /** A gzip file states its size only modulo 4 GB and after its data, so it is counted as it comes. */
   gunzip(bytes: Uint8Array): Promise<Uint8Array> {
-    return joined(this.inflate([bytes]), ({ length }) => this.count(length, 'this file'));
+    return joined(this.inflate([bytes]), ({ length }) => this.budget.unpack(length, 'this file'));
   }
 
   private async *inflate(parts: readonly Uint8Array[]): AsyncIterable<Uint8Array> {

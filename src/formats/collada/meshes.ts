@@ -227,7 +227,7 @@ export class Meshes {
       const primitives = new Primitives(mode, (symbol) => wanted.get(symbol) ?? [], document, sources, context);
       for (const element of mesh.children) if (MODES.get(element.tag) === mode) primitives.add(element);
       if (primitives.runs.size === 0) continue;
-      const vertices = await assemble(primitives.mesh);
+      const vertices = await assemble(primitives.mesh, context.budget);
       if (pose) applySkin(vertices, primitives.positions.entries.values, pose);
       shapes.push({
         shape: new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs),

@@ -1,5 +1,5 @@
 /** A geometry's skin and blend shapes. */
-import type { Tally } from '../../limits.js';
+import type { Budget } from '../../budget.js';
 import { gather } from '../../math/gather.js';
 import { IDENTITY, invert, type Matrix4, multiply } from '../../math/matrix.js';
 import type { MeshOptions } from '../../scene/nodes/mesh.js';
@@ -44,7 +44,7 @@ export function bindMatrixOf({ record }: Cluster, world: () => Matrix4): Matrix4
 export function influencesOf(
   clusters: readonly Cluster[],
   { positions, origins: picks }: ControlPoints,
-  unpack: Tally,
+  budget: Budget,
 ): MeshOptions {
   const counts = new Uint32Array(positions.length / 3);
   const lists = clusters.map(({ record }) => ['Indexes', 'Weights'].map((name) => record.child(name)?.numbers() ?? []));
@@ -56,7 +56,7 @@ export function influencesOf(
   };
   eachInfluence((position) => counts[position]++);
   const width = counts.reduce((most, count) => Math.max(most, count), 1);
-  unpack((counts.length + picks.length) * width * 8, 'the weights of its skins');
+  budget.unpack((counts.length + picks.length) * width * 8, 'the weights of its skins');
   const [joints, weights] = [new Uint32Array(counts.length * width), new Float32Array(counts.length * width)];
   for (let position = 0; position < counts.length; position++) {
     joints[position * width] = clusters.length;

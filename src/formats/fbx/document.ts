@@ -47,6 +47,7 @@ export class FbxObject {
 
   /** The objects of a type that are connected to it. */
   all(type: string, subtype?: string): FbxObject[] {
+    this.record.budget.spend('searched elements', this.sources.length);
     return this.sources
       .filter(({ object }) => object.type === type && (subtype === undefined || object.subtype === subtype))
       .map(({ object }) => object);

@@ -112,6 +112,7 @@ export async function readGeometry(
   if (!list) return undefined;
   const positions = coordinatesOf(record.child('Vertices'), 3);
   const { corners, sizes } = polygonsOf(list, positions.length / 3);
+  context.budget.expect('corners', corners.length);
   const isHole = polygonValues(layersOf(record, 'Hole')[0], 'Hole');
   const mesh = new PolygonMesh(positions, corners, sizes, new Set(isHole && sequence(sizes.length).filter(isHole)));
   if (mesh.isEmpty) return undefined;
@@ -135,7 +136,7 @@ export async function readGeometry(
 
   const slotOf = polygonValues(layersOf(record, 'Material')[0], 'Materials');
   const runs = mesh.runs((polygon) => use.materialOf(slotOf?.(polygon) ?? 0, polygon));
-  const vertices = await assemble({ ...mesh.raw, normals, uvs, uvs1, colors, smoothing });
+  const vertices = await assemble({ ...mesh.raw, normals, uvs, uvs1, colors, smoothing }, context.budget);
   const shape = new ShapeCutter(vertices, 'triangles', context.staging).cut(runs);
   return { shape, controlPoints: use.isDeformed ? { positions, origins: originsOf(shape, vertices) } : undefined };
 }

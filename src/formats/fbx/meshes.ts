@@ -1,5 +1,4 @@
 /** Makes each geometry once for each set of materials, and gives the models instances of it. */
-import type { Tally } from '../../limits.js';
 import { IDENTITY, multiply, sameMatrix } from '../../math/matrix.js';
 import type { Group } from '../../scene/nodes/group.js';
 import type { Mesh } from '../../scene/nodes/mesh.js';
@@ -39,7 +38,6 @@ export class Meshes {
   constructor(
     private readonly document: FbxDocument,
     private readonly groupOf: (model: FbxObject) => Group | undefined,
-    private readonly unpack: Tally,
     private readonly context: LoadContext,
   ) {
     this.materials = new Materials(document, context);
@@ -120,16 +118,17 @@ export class Meshes {
 
   private deform(mesh: Mesh, model: FbxObject, source: FbxObject, { shape, controlPoints }: Geometry): void {
     if (!controlPoints) return;
-    const { context, unpack, groupOf } = this;
+    const { context, groupOf } = this;
     if (source.all('Deformer', 'VertexCacheDeformer').length > 0)
       context.warn(model.describe('is shown without its vertex cache'));
     const shapes = this.channelsOf(source).flatMap((channel) => channel.shapes);
     if (shapes.length > 0) {
       const { origins, positions } = controlPoints;
-      unpack(shapes.length * Math.max(origins.length * 24, positions.length * 8), 'its blend shapes');
+      context.budget.unpack(shapes.length * Math.max(origins.length * 24, positions.length * 8), 'its blend shapes');
       Object.assign(mesh, morphOptions(shapes, shape, origins, positions));
     }
     const clusters = clustersOf(source, context);
+    context.budget.spend('posed joints', clusters.length);
     if (clusters.length === 0) return;
     const group = groupOf(model) as Group;
     const toNode = multiply(geometricMatrix(model), mesh.matrix);
@@ -139,7 +138,7 @@ export class Meshes {
         toNode,
       ),
     );
-    Object.assign(mesh, influencesOf(clusters, controlPoints, unpack));
+    Object.assign(mesh, influencesOf(clusters, controlPoints, context.budget));
     mesh.inverseBindMatrices = [...binds, toNode].flat();
     mesh.joints = [...clusters.map(({ bone }) => groupOf(bone) ?? null), group];
     this.drive(mesh, source);

@@ -1,6 +1,5 @@
 import { hasSignature } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
-import { tally } from '../../limits.js';
 import { determinant, fromRows, IDENTITY, sameMatrix } from '../../math/matrix.js';
 import { scale, vector3 } from '../../math/vector.js';
 import { Group } from '../../scene/nodes/group.js';
@@ -43,6 +42,7 @@ async function motionsOf(
   context: LoadContext,
   rest?: Map<TreeNode, Motion>,
 ): Promise<Map<TreeNode, Motion>> {
+  context.budget.spend('joints', nodes.length);
   const motions = new Map<TreeNode, Motion>();
   for (const [node, motion] of sampleMotions(nodes, take, rest)) {
     motions.set(node, motion);
@@ -52,17 +52,16 @@ async function motionsOf(
 }
 
 export const readFbx: Reader = async (bytes, root, context) => {
-  const unpack = tally('unpackedBytes', 'the size that it unpacks to');
   const file = await (hasSignature(bytes, 'Kaydara FBX Binary')
-    ? parseBinary(bytes, unpack, context)
+    ? parseBinary(bytes, context)
     : parseText(bytes, context));
   if (file.version < OLDEST_VERSION)
     throw new NinuaError('UNSUPPORTED', `it is FBX version ${file.version}; convert it to version 6100 or later`);
   const document = new FbxDocument(file, context);
   const { top, ...space } = spaceOf(document, root);
   const nodes = treeOf(document);
-  const takes = await readTakes(document, unpack, context);
-  const rest = await motionsOf(nodes, new Take('', undefined, 1, unpack), context);
+  const takes = await readTakes(document, context);
+  const rest = await motionsOf(nodes, new Take('', undefined, 1, context.budget), context);
   const moved: Map<TreeNode, Motion>[] = [];
   for (const take of takes) moved.push(await motionsOf(nodes, take, context, rest));
 
@@ -91,7 +90,7 @@ export const readFbx: Reader = async (bytes, root, context) => {
   }
 
   for (const node of nodes) if (!node.parent) groupsOf(node).outer.reparent(context.staging, top);
-  const meshes = new Meshes(document, (model) => built.get(model)?.group, unpack, context);
+  const meshes = new Meshes(document, (model) => built.get(model)?.group, context);
   const lights: UnitlessLight[] = [];
   for (const node of nodes) {
     const { model } = node;

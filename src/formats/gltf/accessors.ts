@@ -44,6 +44,7 @@ async function readElements(
       `has ${count} elements that end at byte ${offset + span}, out of range for its buffer view of ${bytes.length} bytes`,
     );
   }
+  buffers.budget.spend('array values', count * components);
   const range = bytes.subarray(offset, offset + span);
   const aligned = range.byteOffset % size === 0 ? range : new Uint8Array(range);
   const values = new array(aligned.buffer, aligned.byteOffset, span / size);
@@ -64,7 +65,7 @@ async function readStored(accessor: Json, buffers: Buffers, type: ComponentType)
     values = await readElements(accessor, buffers, type, count, components);
     if (sparse.exists) values = values.slice();
   } else {
-    buffers.unpack(count * components * 4, accessor.path);
+    buffers.budget.unpack(count * components * 4, accessor.path);
     values = new type.array(new ArrayBuffer(count * components * type.array.BYTES_PER_ELEMENT), 0, count * components);
   }
   if (!sparse.exists) return values;

@@ -34,6 +34,7 @@ function withAspects(tracks: NodeTrack[]): NodeTrack[] {
       sides.set(target, { ...sides.get(target), [property]: track });
   }
   const aspects = Array.from(sides, ([target, { [WIDTH]: width, height }]): NodeTrack => {
+    target.budget?.spend('sampled keys', (width?.times.length ?? 0) + (height?.times.length ?? 0));
     const times = Float32Array.from(new Set([...(width?.times ?? []), ...(height?.times ?? [])])).sort();
     const values = times.map((time) => {
       const across = width ? valueAt(width, time)[0] : target.height * target.aspect;
@@ -65,6 +66,8 @@ async function tracksOf(
     const interpolation = sampler.get('interpolation').choice(INTERPOLATIONS, 'LINEAR');
     const times = await arrays.values(sampler.get('input'), ['SCALAR']);
     const stored = await arrays.values(sampler.get('output'), [type]);
+    context.budget.expect('tracks', tracks.length + targets.length);
+    if (animated.factor || animated.range) context.budget.spend('keyframes', stored.length);
     const values = converted(stored, animated, times.length, interpolation === 'cubic');
     for (const target of targets) tracks.push({ target, property, interpolation, times, values });
   }

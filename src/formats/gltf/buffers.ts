@@ -1,5 +1,5 @@
+import type { Budget } from '../../budget.js';
 import { located } from '../../errors.js';
-import { tally } from '../../limits.js';
 import { decodeBase64 } from '../../runtime/platform.js';
 import { readEither } from '../files/side-files.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
@@ -48,13 +48,14 @@ export function onceEach<T>(compute: (item: Json) => T): (item: Json) => T {
 
 /** A file's binary data. A buffer is read only if something that is shown needs it. */
 export class Buffers {
-  /** Counts the bytes that the file describes but does not hold. */
-  readonly unpack = tally('unpackedBytes', "the model's unpacked size");
-
   constructor(
     private readonly container: Container,
     private readonly context: LoadContext,
   ) {}
+
+  get budget(): Budget {
+    return this.context.budget;
+  }
 
   private readonly buffer = onceEach(async (buffer): Promise<Uint8Array> => {
     const uri = buffer.get('uri');
@@ -82,7 +83,7 @@ export class Buffers {
 
   private readonly viewBytes = onceEach(async (view) => {
     const packed = MESHOPT.map((name) => view.extension(name)).find(({ exists }) => exists);
-    return packed ? decodeMeshopt(packed, await this.range(packed), this.unpack) : this.range(view);
+    return packed ? decodeMeshopt(packed, await this.range(packed), this.budget) : this.range(view);
   });
 
   /** `reference` is the index of a buffer view. A stride of 0 means that elements are packed. */

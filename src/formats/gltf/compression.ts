@@ -1,15 +1,16 @@
 /** The geometry compression extensions. Each decoder is its makers' own, and is imported at first use. */
+
+import type { Budget } from '../../budget.js';
 import { messageOf, NinuaError } from '../../errors.js';
-import type { Tally } from '../../limits.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Json } from './json.js';
 
 export const DRACO = 'KHR_draco_mesh_compression';
 export const MESHOPT = ['KHR_meshopt_compression', 'EXT_meshopt_compression'];
 
-export async function decodeMeshopt(extension: Json, compressed: Uint8Array, unpack: Tally): Promise<Uint8Array> {
+export async function decodeMeshopt(extension: Json, compressed: Uint8Array, budget: Budget): Promise<Uint8Array> {
   const [count, stride] = [extension.get('count').count(), extension.get('byteStride').count()];
-  unpack(count * stride, extension.path);
+  budget.unpack(count * stride, extension.path);
   const mode = extension.get('mode').choice({ ATTRIBUTES: 'ATTRIBUTES', TRIANGLES: 'TRIANGLES', INDICES: 'INDICES' });
   const filterStrides = { NONE: [stride], OCTAHEDRAL: [4, 8], QUATERNION: [8], EXPONENTIAL: [stride], COLOR: [4, 8] };
   // The decoder trusts these.
@@ -41,14 +42,25 @@ export interface DracoPrimitive {
 
 /** An instance's memory never shrinks, so each file gets its own. */
 export async function createDracoDecoder(
-  unpack: Tally,
+  budget: Budget,
 ): Promise<(extension: Json, compressed: Uint8Array) => DracoPrimitive> {
   const wasm = compiledOnce('draco3dgltf/draco_decoder_gltf.wasm');
   const [{ default: create }, module] = await Promise.all([import('draco3dgltf/draco_decoder_gltf_nodejs.js'), wasm]);
-  const draco = await create(emscriptenSettings(module));
+  let refusal: unknown;
+  const draco = await create(
+    emscriptenSettings(module, undefined, (bytes) => {
+      // The library takes any error for a lack of memory.
+      try {
+        budget.spend('decoder memory', bytes);
+      } catch (error) {
+        refusal = error;
+        throw error;
+      }
+    }),
+  );
 
   const copyOut = (bytes: number, fill: (address: number) => boolean): ArrayBuffer => {
-    unpack(bytes, 'a Draco array');
+    budget.unpack(bytes, 'a Draco array');
     const address = draco._malloc(bytes);
     if (!address || !fill(address)) throw new Error('an array cannot be read');
     const { buffer } = draco.HEAPU8.slice(address, address + bytes);
@@ -62,6 +74,7 @@ export async function createDracoDecoder(
       const status = decoder.DecodeArrayToMesh(compressed, compressed.length, mesh);
       if (!status.ok()) throw new Error(status.error_msg());
       const [vertexCount, indexBytes] = [mesh.num_points(), mesh.num_faces() * 12];
+      budget.spend('decoded triangles', mesh.num_faces());
       const indices = new Uint32Array(
         copyOut(indexBytes, (address) => decoder.GetTrianglesUInt32Array(mesh, indexBytes, address)),
       );
@@ -82,7 +95,9 @@ export async function createDracoDecoder(
       draco.destroy(decoder);
       return { vertexCount, indices, attributes };
     } catch (error) {
-      throw error instanceof NinuaError ? error : extension.error(`cannot be decoded: ${messageOf(error)}`);
+      throw error instanceof NinuaError
+        ? error
+        : (refusal ?? extension.error(`cannot be decoded: ${messageOf(error)}`));
     }
   };
 }

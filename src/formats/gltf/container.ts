@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import { dataViewOf, hasSignature } from '../../bytes.js';
 import { messageOf, NinuaError } from '../../errors.js';
 import { invalidFile, quoted } from '../load-context.js';
@@ -13,7 +14,8 @@ export interface Container {
   readonly binary: Uint8Array | undefined;
 }
 
-function parseJson(bytes: Uint8Array): Json {
+function parseJson(bytes: Uint8Array, budget: Budget): Json {
+  budget.spend('JSON', bytes.length);
   let value: unknown;
   try {
     // Some exporters pad the chunk with zeros in place of spaces.
@@ -25,7 +27,7 @@ function parseJson(bytes: Uint8Array): Json {
   } catch (error) {
     throw invalidFile(`the glTF JSON is cut short or malformed: ${messageOf(error)}`);
   }
-  const json = new Json(value, '');
+  const json = new Json(value, '', budget);
   checkVersion(json);
   return json;
 }
@@ -46,9 +48,9 @@ function checkVersion(json: Json): void {
     throw new NinuaError('UNSUPPORTED', `its minVersion is ${quoted(needed)}, and only glTF 2.0 is supported`);
 }
 
-export function openContainer(bytes: Uint8Array): Container {
+export function openContainer(bytes: Uint8Array, budget: Budget): Container {
   const isBinary = hasSignature(bytes, 'glTF'.slice(0, bytes.length));
-  if (!isBinary) return { json: parseJson(bytes), binary: undefined };
+  if (!isBinary) return { json: parseJson(bytes, budget), binary: undefined };
   if (bytes.length < HEADER_BYTES)
     throw invalidFile(`the file is truncated: ${bytes.length} bytes is less than a GLB header`);
   const view = dataViewOf(bytes);
@@ -69,5 +71,5 @@ export function openContainer(bytes: Uint8Array): Container {
   }
   const json = chunks.get(JSON_CHUNK);
   if (!json) throw invalidFile('the GLB has no JSON chunk');
-  return { json: parseJson(json), binary: chunks.get(BINARY_CHUNK) };
+  return { json: parseJson(json, budget), binary: chunks.get(BINARY_CHUNK) };
 }

@@ -47,7 +47,7 @@ export async function morphOptions(primitive: Json, data: PrimitiveData, uvs: Uv
     // A colour's changes have as many components as it has, whatever each target's own accessor.
     const size = (semantic === 'COLOR_0' && (await data.attribute(semantic, types))?.length) || 0;
     const components = size / vertexCount || COMPONENTS[types[0]];
-    data.unpack(targets.length * vertexCount * components * 4, `${primitive.path}.targets`);
+    data.budget.unpack(targets.length * vertexCount * components * 4, `${primitive.path}.targets`);
     const changes = new Float32Array(targets.length * vertexCount * components);
     for (const [index, target] of targets.entries()) {
       if (!target.get(semantic).exists) continue;

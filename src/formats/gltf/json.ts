@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import { describe } from '../../checks.js';
 import type { NinuaError } from '../../errors.js';
 import { clamp } from '../../math/elementary.js';
@@ -8,7 +9,11 @@ export class Json {
   constructor(
     private readonly value: unknown,
     readonly path: string,
-  ) {}
+    /** Pays for each reading, since references can lead to one place any number of times. */
+    private readonly budget: Budget,
+  ) {
+    budget.spend('references');
+  }
 
   get exists(): boolean {
     return this.value !== undefined && this.value !== null;
@@ -38,7 +43,11 @@ export class Json {
 
   get(key: string): Json {
     const object = this.object();
-    return new Json(Object.hasOwn(object, key) ? object[key] : undefined, this.path ? `${this.path}.${key}` : key);
+    return new Json(
+      Object.hasOwn(object, key) ? object[key] : undefined,
+      this.path ? `${this.path}.${key}` : key,
+      this.budget,
+    );
   }
 
   keys(): string[] {
@@ -54,7 +63,7 @@ export class Json {
   }
 
   at(index: number): Json {
-    return new Json(this.array()[index], `${this.path}[${index}]`);
+    return new Json(this.array()[index], `${this.path}[${index}]`, this.budget);
   }
 
   items(): Json[] {
@@ -95,7 +104,9 @@ export class Json {
   }
 
   text(fallback?: string): string {
-    return this.read('a string', typeof this.value === 'string', fallback);
+    const text = this.read('a string', typeof this.value === 'string', fallback);
+    this.budget.spend('names', text.length);
+    return text;
   }
 
   /** As `major.minor`. Older exporters write a number, or leave out the minor. */
@@ -106,8 +117,8 @@ export class Json {
 
   /** A label, which nothing depends on. */
   get name(): string {
-    const { value } = this.get('name');
-    return typeof value === 'string' ? value : '';
+    const name = this.get('name');
+    return typeof name.value === 'string' ? name.text() : '';
   }
 
   /** As many numbers as `fallback` has. */

@@ -156,6 +156,8 @@ export class Nodes {
     }
     this.meshCount += count * primitives.length;
     checkLimit('instances', this.meshCount, 'the number of meshes');
+    this.context.budget.expect('nodes', count * primitives.length);
+    this.context.budget.spend('listed values', count);
 
     const weights =
       node.get('weights').exists &&

@@ -1,4 +1,5 @@
-import { checkLimit, type Tally } from '../../limits.js';
+import type { Budget } from '../../budget.js';
+import { checkLimit } from '../../limits.js';
 import { DataArray } from '../../scene/nodes/data-array.js';
 import type { Node } from '../../scene/nodes/node.js';
 import { COMPONENTS, checkType, normalized, readFloats, readIndices } from './accessors.js';
@@ -9,7 +10,7 @@ import type { Json } from './json.js';
 /** One primitive's arrays, whether they lie in accessors or in a Draco stream. */
 export interface PrimitiveData {
   readonly vertexCount: number;
-  readonly unpack: Tally;
+  readonly budget: Budget;
   indices(): Promise<DataArray | undefined>;
   /** `types` are those that the attribute may have. */
   attribute(semantic: string, types: readonly string[]): Promise<DataArray | undefined>;
@@ -64,7 +65,7 @@ export class ArrayReader {
       Math.floor(corners.get('count').count(0) / 3),
       `the number of triangles in ${primitive.path}`,
     );
-    if (extension.exists) this.draco ??= createDracoDecoder(this.buffers.unpack);
+    if (extension.exists) this.draco ??= createDracoDecoder(this.buffers.budget);
     const decoded = extension.exists
       ? (await this.draco)?.(extension, (await this.buffers.view(extension.get('bufferView'))).bytes)
       : undefined;
@@ -78,7 +79,7 @@ export class ArrayReader {
     };
     return {
       vertexCount,
-      unpack: this.buffers.unpack,
+      budget: this.buffers.budget,
       perVertex,
       indices: async () => {
         if (decoded) return new DataArray(this.staging, decoded.indices);

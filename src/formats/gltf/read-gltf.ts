@@ -53,7 +53,7 @@ function sceneToLoad(json: Json, chosen: number | undefined): Json | undefined {
 }
 
 export const readGltf: Reader = async (bytes, root, context) => {
-  const container = openContainer(bytes);
+  const container = openContainer(bytes, context.budget);
   const { json } = container;
   const extensions = checkExtensions(json, context);
   const [scenes, variants] = [json.get('scenes'), json.extension(VARIANTS).get('variants')].map((list) =>

@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import { checkLimit } from '../../limits.js';
 import { gather } from '../../math/gather.js';
 import type { Coordinates } from '../../math/weld.js';
@@ -77,11 +78,12 @@ function settleNormals(vertices: Vertices, { mode, smoothing, isCutUp }: RawMesh
 }
 
 /** Triangulates, gives corners that differ their own vertices, and sees to the normals. */
-export async function assemble(raw: RawMesh): Promise<Vertices> {
+export async function assemble(raw: RawMesh, budget: Budget): Promise<Vertices> {
   const { corners, polygons } = raw;
   const count = polygons ? corners.length - 2 * polygons.sizes.length : corners.length / CORNERS[raw.mode];
   checkLimit('triangles', count, `the number of ${raw.mode}`);
-  const order = polygons && (await triangulate(raw.positions, corners, polygons));
+  budget.spend('corners', raw.mode === 'triangles' ? count * 3 : corners.length);
+  const order = polygons && (await triangulate(raw.positions, corners, polygons, budget));
   const inOrder = (indices: Uint32Array): Uint32Array => (order ? gather(indices, 1, order, Uint32Array) : indices);
   const vertices = new Vertices(raw.positions, inOrder(corners));
   for (const name of CHANNELS) {

@@ -2,6 +2,7 @@
  * Earcut takes quadratic time on a large polygon that is concave or has holes. This sweeps across one from left to right
  * in n log n, after de Berg et al., "Computational Geometry", chapter 3. Every other gap between its edges is inside.
  */
+import type { Budget } from '../../budget.js';
 import { checkLimit } from '../../limits.js';
 import { LOWER, type Region, RegionCutter, regionFrom, turn, UPPER } from './monotone.js';
 import { type Entry, SkipList } from './skip-list.js';
@@ -24,7 +25,10 @@ class Sweep {
   private readonly entries = new Map<Edge, Entry<Crossing>>();
   private tangles = 0;
 
-  constructor(private readonly flat: readonly number[]) {
+  constructor(
+    private readonly flat: readonly number[],
+    private readonly budget: Budget,
+  ) {
     this.cutter = new RegionCutter(flat);
   }
 
@@ -70,6 +74,7 @@ class Sweep {
   private tangle(count: number): void {
     this.tangles += count;
     checkLimit('polygonCrossings', this.tangles, 'the number of times that a polygon crosses itself');
+    this.budget.spend('polygon crossings', count);
   }
 
   /** The lowest of the edges that end at a corner. They are neighbours, or are made so if others have crossed them. */
@@ -106,7 +111,7 @@ class Sweep {
 }
 
 /** Triangles in any winding, none of them empty. `holes` has the corners at which they start. */
-export function cutLargePolygon(flat: readonly number[], holes: readonly number[] = []): number[] {
+export function cutLargePolygon(flat: readonly number[], budget: Budget, holes: readonly number[] = []): number[] {
   const size = flat.length / 2;
   const compare = (a: number, b: number): number => flat[a * 2] - flat[b * 2] || flat[a * 2 + 1] - flat[b * 2 + 1];
   const order = Array.from({ length: size }, (_, corner) => corner).sort(compare);
@@ -125,7 +130,7 @@ export function cutLargePolygon(flat: readonly number[], holes: readonly number[
       edgesAt[b].push(edge);
     }
   });
-  const sweep = new Sweep(flat);
+  const sweep = new Sweep(flat, budget);
   for (const corner of order) if (edgesAt[corner].length > 0) sweep.pass(corner, edgesAt[corner]);
   return sweep.cutter.triangles;
 }

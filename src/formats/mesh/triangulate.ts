@@ -1,3 +1,4 @@
+import type { Budget } from '../../budget.js';
 import type { Coordinates } from '../../math/weld.js';
 import { cutLargePolygon } from './large-polygon.js';
 import { turn } from './monotone.js';
@@ -59,6 +60,7 @@ export async function triangulate(
   positions: Coordinates,
   corners: Uint32Array,
   { sizes, holes }: Polygons,
+  budget: Budget,
 ): Promise<Uint32Array | undefined> {
   if (corners.length === sizes.length * 3) return undefined;
   const { default: earcut } = await import('earcut');
@@ -79,8 +81,10 @@ export async function triangulate(
       }
       continue;
     }
+    budget.spend('concave corners', size);
     let cut: number[] = [];
-    if (flat.every(Number.isFinite)) cut = size > LARGE_POLYGON ? cutLargePolygon(flat, starts) : earcut(flat, starts);
+    if (flat.every(Number.isFinite))
+      cut = size > LARGE_POLYGON ? cutLargePolygon(flat, budget, starts) : earcut(flat, starts);
     for (let next = 0; next < cut.length && at < end; next += 3) {
       const turnedOver = Number(turn(flat, cut[next], cut[next + 1], cut[next + 2]) < 0);
       order[at++] = first + cut[next];

@@ -129,7 +129,9 @@ export async function readLibraries(
     await context.checkpoint({ stage: 'materials', done, total: names.length });
     try {
       const folder = name.slice(0, Math.max(name.lastIndexOf('/'), name.lastIndexOf('\\')) + 1);
-      const problem = parseMtl(await context.files.read(name), folder, entries);
+      const bytes = await context.files.read(name);
+      context.budget.spend('material libraries', bytes.length);
+      const problem = parseMtl(bytes, folder, entries);
       if (problem) throw problem;
     } catch (error) {
       if (!(error instanceof NinuaError) || error.code === 'LIMIT_EXCEEDED') throw error;

@@ -64,7 +64,11 @@ export const readObj: Reader = async (given, root, context) => {
   }
   for (const elements of kinds.filter(({ length }) => length > 0)) {
     // All parts are assembled together, so that generated normals are smooth across their borders.
-    const cutter = new ShapeCutter(await assemble(meshOf(file, elements, context)), elements.mode, context.staging);
+    const cutter = new ShapeCutter(
+      await assemble(meshOf(file, elements, context), context.budget),
+      elements.mode,
+      context.staging,
+    );
     for (const [index, { object, group, runs }] of parts.entries()) {
       const own = runs[elements.mode];
       if (own) {

@@ -75,7 +75,7 @@ export const readPly: Reader = async (bytes, root, context) => {
 
   const build = async (mesh: RawMesh, runs: Runs = new Map([['0', [0, mesh.corners.length]]])): Promise<void> => {
     await context.checkpoint({ stage: 'build', done: 0, total: 1 });
-    const shape = new ShapeCutter(await assemble(mesh), mesh.mode, context.staging).cut(runs);
+    const shape = new ShapeCutter(await assemble(mesh, context.budget), mesh.mode, context.staging).cut(runs);
     createMesh(root, '', shape, (use) =>
       defaultMaterial(context.staging, use, {
         baseColorMap: textures.get(header.textures[Number(use.identifier)]),

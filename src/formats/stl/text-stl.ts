@@ -126,7 +126,8 @@ export async function readTextStl(bytes: Uint8Array, context: LoadContext): Prom
   checkLimit('triangles', corners / 3, 'the number of triangles');
   let { values } = positions;
   const order =
-    corners > sizes.length * 3 && (await triangulate(values, sequence(values.length / 3), { sizes: sizes.values }));
+    corners > sizes.length * 3 &&
+    (await triangulate(values, sequence(values.length / 3), { sizes: sizes.values }, context.budget));
   if (order) values = gather(values, 3, order, Float64Array);
   return solids
     .filter(({ start, end }) => end > start)

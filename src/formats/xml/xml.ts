@@ -1,4 +1,5 @@
 import { SaxesParser } from 'saxes';
+import type { Budget } from '../../budget.js';
 import { NinuaError } from '../../errors.js';
 import { checkLimit } from '../../limits.js';
 import { decodeUri, inSlices, invalidFile, type LoadContext, quoted, TEXT_SLICE } from '../load-context.js';
@@ -13,6 +14,8 @@ const HARMLESS =
 export class XmlElement {
   readonly children: XmlElement[] = [];
   text = '';
+  /** Pays for each search and reading, since references can lead to one element any number of times. */
+  budget: Budget | undefined;
 
   constructor(
     /** Without any namespace prefix. */
@@ -20,7 +23,10 @@ export class XmlElement {
     readonly attributes: Readonly<Record<string, string | undefined>>,
     readonly parent: XmlElement | undefined,
     private readonly line: number,
-  ) {}
+  ) {
+    this.budget = parent?.budget;
+    this.budget?.spend('elements');
+  }
 
   /** What to call the node that is made of it. */
   get name(): string {
@@ -29,10 +35,11 @@ export class XmlElement {
 
   /** Follows the first child with each tag in turn. */
   child(...tags: string[]): XmlElement | undefined {
-    return tags.reduce<XmlElement | undefined>((at, tag) => at?.children.find((child) => child.tag === tag), this);
+    return tags.reduce<XmlElement | undefined>((at, tag) => at?.all(tag)[0], this);
   }
 
   all(tag: string): XmlElement[] {
+    this.budget?.spend('searched elements', this.children.length + 1);
     return this.children.filter((child) => child.tag === tag);
   }
 
@@ -40,11 +47,13 @@ export class XmlElement {
   descendants(): XmlElement[] {
     const found: XmlElement[] = [this];
     for (const element of found) for (const child of element.children) found.push(child);
+    this.budget?.spend('references', found.length);
     return found;
   }
 
   /** Its text as numbers, of which there must be at least `fewest`. */
   numbers(fewest = 0): Float64Array {
+    this.budget?.spend('lists of numbers', this.text.length);
     const [text, list] = [new TextScanner(new TextEncoder().encode(this.text), this.line), valueList()];
     while (text.nextWord()) text.append(list, 1);
     if (list.length < fewest) throw this.error(`has ${list.length} numbers, but needs ${fewest}`);
@@ -86,6 +95,7 @@ export class XmlDocument {
   /** The element of one kind that a reference such as `#duck` names. Other documents are never opened. */
   find(tag: string, reference: string | undefined): XmlElement | undefined {
     const id = reference?.trim().replace(/^#/, '');
+    this.root.budget?.spend('names', id?.length);
     return id === undefined ? undefined : (this.byId.get(`${tag} ${id}`) ?? this.byId.get(`${tag} ${decodeUri(id)}`));
   }
 
@@ -102,6 +112,7 @@ export async function parseXml(file: Uint8Array, context: LoadContext): Promise<
   const bytes = utf8Of(file);
   const parser = new SaxesParser();
   const top = new XmlElement('', {}, undefined, 1);
+  top.budget = context.budget;
   let [current, depth] = [top, 0];
   parser.on('opentag', ({ name, attributes }) => {
     checkLimit('nesting', ++depth, 'the depth of its XML elements');

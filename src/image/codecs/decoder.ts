@@ -32,3 +32,8 @@ export interface FloatPicture extends Size {
   /** Decodes it as linear RGB, top row first. */
   fill(pixels: Float32Array): void;
 }
+
+/** Denies a library more memory than an image of the stated size can need, since only that size has been paid for. */
+export function checkDecoderMemory(total: number, file: Uint8Array, { width, height }: Size): void {
+  if (total > (32 << 20) + 2 * file.length + 32 * width * height) throw new Error('it is larger than its header says');
+}

@@ -1,8 +1,10 @@
 /** MozJPEG, libwebp and libavif, as the jSquash packages build them. Each is loaded at its first use. */
+import { dataViewOf } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
-import type { Bitmap } from '../size.js';
-import { type Decoder, type Receiver, reusing } from './decoder.js';
+import type { Bitmap, Size } from '../size.js';
+import { checkDecoderMemory, type Decoder, type Receiver, reusing } from './decoder.js';
+import { avifSize, jpegSize, webpSize } from './image-sizes.js';
 
 interface Codec {
   decode(bytes: Uint8Array, ...options: unknown[]): object | null;
@@ -17,13 +19,23 @@ async function instantiate(
   wasm: string,
   globals: object = { Uint8Array },
   complain?: (text: string) => void,
+  beforeGrowth?: (bytes: number, total: number) => void,
 ): Promise<Codec> {
   const [{ default: factory }, module] = await Promise.all([glue, compiledOnce(wasm)]);
-  return (factory as (settings: object) => Promise<Codec>)({ ...emscriptenSettings(module, complain), globals });
+  return (factory as (settings: object) => Promise<Codec>)({
+    ...emscriptenSettings(module, complain, beforeGrowth),
+    globals,
+  });
 }
 
-async function createDecoder(glue: Glue, wasm: string, ...options: unknown[]): Promise<Decoder> {
+async function createDecoder(
+  glue: Glue,
+  wasm: string,
+  sizeOf: (header: DataView) => Size,
+  ...options: unknown[]
+): Promise<Decoder> {
   let [current, complaint]: [Receiver | undefined, string] = [undefined, ''];
+  let file: Uint8Array;
   // The libraries return `new ImageData(new Uint8ClampedArray(view), width, height)`. These two spare that copy.
   const globals = {
     Uint8ClampedArray: class {
@@ -35,11 +47,17 @@ async function createDecoder(glue: Glue, wasm: string, ...options: unknown[]): P
       }
     },
   };
-  const codec = await instantiate(glue, wasm, globals, (text) => {
-    complaint = text;
-  });
+  const codec = await instantiate(
+    glue,
+    wasm,
+    globals,
+    (text) => {
+      complaint = text;
+    },
+    (_, total) => checkDecoderMemory(total, file, sizeOf(dataViewOf(file))),
+  );
   return (bytes, receiver) => {
-    [current, complaint] = [receiver, ''];
+    [current, complaint, file] = [receiver, '', bytes];
     try {
       if (!codec.decode(bytes, ...options)) throw new Error('its data is damaged');
     } catch (error) {
@@ -58,17 +76,18 @@ export const loadJpegDecoder = /* @__PURE__ */ reusing(() =>
   createDecoder(
     import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
     '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
+    jpegSize,
     APPLY_ORIENTATION,
   ),
 );
 
 export const loadWebpDecoder = /* @__PURE__ */ reusing(() =>
-  createDecoder(import('@jsquash/webp/codec/dec/webp_dec.js'), '@jsquash/webp/codec/dec/webp_dec.wasm'),
+  createDecoder(import('@jsquash/webp/codec/dec/webp_dec.js'), '@jsquash/webp/codec/dec/webp_dec.wasm', webpSize),
 );
 
 /** The package is large for its encoders, so the build takes only the decoder from it. */
 export const loadAvifDecoder = /* @__PURE__ */ reusing(() =>
-  createDecoder(import('@jsquash/avif/codec/dec/avif_dec.js'), './avif_dec.wasm', AVIF_BITS),
+  createDecoder(import('@jsquash/avif/codec/dec/avif_dec.js'), './avif_dec.wasm', avifSize, AVIF_BITS),
 );
 
 function encodeWith(codec: Codec, { pixels, width, height }: Bitmap, options: object, format: string): Uint8Array {

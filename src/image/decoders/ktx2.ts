@@ -75,7 +75,7 @@ function stored(bytes: Uint8Array): { pixels: Bitmap['pixels']; order: string } 
 export async function loadKtx2Decoder(file: Uint8Array): Promise<Decoder> {
   // Basis Universal's formats have no number in Vulkan.
   const isBasis = dataViewOf(file).getUint32(12, true) === 0;
-  const transcode = isBasis && (await (await import('./basis.js')).startTranscoder());
+  const transcode = isBasis && (await (await import('./basis.js')).startTranscoder(file));
   return (bytes, { take }) => {
     const header = dataViewOf(bytes);
     const section = (at: number): Uint8Array =>

@@ -22,6 +22,8 @@ export class Pose implements Releasable {
   readonly geometry: Geometry;
   /** The `PoseRecord`, then the blocks that it points into. */
   readonly inputs: Block[];
+  /** How many joints move each vertex. */
+  readonly influences: number;
   private readonly record: Block;
   private readonly owned: Releasable[] = [];
   /** For results that are better updated than made afresh. It passes from each pose of a mesh to the next. */
@@ -37,6 +39,7 @@ export class Pose implements Releasable {
     const { jointIndices, jointWeights } = mesh;
     const joints = skin?.joints ?? [];
     const influences = joints.length > 0 ? countPerVertex(mesh, 'jointWeights', jointWeights, vertexCount) : 0;
+    this.influences = influences;
     const changes = {
       positions: mesh.morphPositions,
       normals: mesh.morphNormals,
@@ -64,6 +67,10 @@ export class Pose implements Releasable {
       .slice(0, [...counts][0] ?? 0)
       .map((weight, index) => ({ weight, first: index * vertexCount }))
       .filter(({ weight }) => weight !== 0);
+
+    mesh.budget?.spend('posed joints', joints.length + weights.length);
+    mesh.budget?.spend('posed vertices', vertexCount);
+    mesh.budget?.spend('influences', vertexCount * (influences + targets.length));
 
     const [jointList, targetList] = [array(JointRecord, joints.length), array(TargetRecord, targets.length)];
     this.record = this.own(Block.allocate(PoseRecord.size + jointList.size + targetList.size));

@@ -27,6 +27,7 @@ function worldFinder(): (node: Object3D) => Matrix4 {
     for (; above && !known.has(above); above = above.liveOwners()[0] as Object3D | undefined) unplaced.push(above);
     return unplaced.reduceRight(
       (parent, next) => {
+        next.budget?.spend('ancestors');
         const world = placeUnder(parent, next);
         known.set(next, world);
         return world;
@@ -70,11 +71,15 @@ export function skinOf(mesh: Mesh, { cache }: Geometry): Skin | undefined {
   const [highest, heaviest] = cache.remember(
     `use of ${joints.length} joints`,
     versionOf(jointIndices.contents.block, jointWeights.contents.block),
-    () => jointUse(jointIndices.view(), jointWeights.view(), joints.length),
+    () => {
+      mesh.budget?.spend('influences', jointIndices.length);
+      return jointUse(jointIndices.view(), jointWeights.view(), joints.length);
+    },
   );
   if (highest >= joints.length)
     throw invalidMesh(mesh, `has the joint index ${highest}, which is out of range for its ${joints.length} joints`);
 
+  mesh.budget?.spend('joints', joints.length);
   const worldOf = worldFinder();
   const meshWorld = worldOf(mesh);
   // The vertices of a lost joint move with the one before it, which is usually its parent.

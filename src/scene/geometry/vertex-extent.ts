@@ -82,7 +82,13 @@ function createScanner(needsArea: boolean): KernelFunction {
 }
 
 /** Measures without the translation, which is added in double precision. */
-function scan({ positions, indices }: Geometry, range: SurfaceRange, matrix: Matrix4, needsArea: boolean): Extent {
+function scan(
+  { positions, indices, budget }: Geometry,
+  range: SurfaceRange,
+  matrix: Matrix4,
+  needsArea: boolean,
+): Extent {
+  budget?.spend('measured corners', range.length);
   query ??= Block.permanent(Query.size);
   scanners[Number(needsArea)] ??= createScanner(needsArea);
   Query.write(heapView(), query, { columns: [matrix.slice(0, 4), matrix.slice(4, 8), matrix.slice(8, 12)] });

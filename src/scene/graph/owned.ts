@@ -1,5 +1,7 @@
 /** The upward half of the graph. Owners hold what they own strongly; what is owned knows its owners only weakly. */
 
+import type { Budget } from '../../budget.js';
+
 /** A weak handle on a node or body: the only thing that upward links, references and the finalizer hold. */
 export class Link<T extends Owned = Owned> extends WeakRef<T> {
   /** True from a node's creation until it is destroyed or collected. */
@@ -130,9 +132,10 @@ export abstract class Owned {
    * @internal Whether this is `other` or somewhere below it. Searching from both ends in step costs only as much as
    * the shorter search, so a chain is built in linear time from either end.
    */
-  isWithin(other: Owned): boolean {
+  isWithin(other: Owned, budget?: Budget): boolean {
     const [up, down] = [reachable(this, (next) => next.liveOwners()), reachable(other, (next) => next.held())];
     for (;;) {
+      budget?.spend('references');
       const below = down.next();
       if (below.done || below.value === this) return !below.done;
       const above = up.next();

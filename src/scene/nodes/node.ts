@@ -81,6 +81,7 @@ export abstract class Node extends Owned {
   get parents(): Node[] {
     this.assertAlive();
     const owners = this.liveOwners().flatMap((owner) => (owner instanceof Body ? owner.liveOwners() : owner));
+    this.budget?.spend('listed values', owners.length * 2);
     return [...new Set(owners as Node[])];
   }
 
@@ -205,7 +206,7 @@ export abstract class Node extends Owned {
   protected refuseCycle(owner: Owned, node: Node): void {
     // Only spatial nodes own spatial nodes, and only as dependents.
     const couldContain = !this.isSpatial || (node.isSpatial && node.dependents);
-    if (owner !== node && !(couldContain && owner.isWithin(node))) return;
+    if (owner !== node && !(couldContain && owner.isWithin(node, this.budget))) return;
     throw new NinuaError('CYCLE', `${node.label} cannot go under ${this.label}, which is itself or below it`);
   }
 

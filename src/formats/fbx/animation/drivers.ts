@@ -11,6 +11,7 @@ export interface Driver extends Pick<TrackOptions, 'target' | 'property' | 'inte
 
 export function drivenTracks(drivers: readonly Driver[], take: Take): TrackOptions[] {
   return drivers.flatMap(({ inputs, value, ...track }) => {
+    take.budget.spend('listed values', inputs.length + 1);
     if (!inputs.some(([object, property]) => take.animates(object, property))) return [];
     const times = take.timesFor(inputs.flatMap(([object, property]) => take.curvesOf(object, [property])));
     const samples = times.map((time) => value(take.at(time)));

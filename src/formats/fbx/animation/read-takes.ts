@@ -1,6 +1,5 @@
 /** Finds a file's takes: stacks of layers in version 7, and trees of channels in version 6. */
 import { NinuaError } from '../../../errors.js';
-import type { Tally } from '../../../limits.js';
 import type { LoadContext } from '../../load-context.js';
 import type { FbxDocument, FbxObject } from '../document.js';
 import type { FbxRecord } from '../syntax/record.js';
@@ -51,10 +50,15 @@ function framesPerSecondOf({ settings, root }: FbxDocument): number {
   return rate >= 1 && rate <= 240 ? rate : 30;
 }
 
-export async function readTakes(document: FbxDocument, unpack: Tally, context: LoadContext): Promise<Take[]> {
+export async function readTakes(document: FbxDocument, context: LoadContext): Promise<Take[]> {
   const [ticks, rate] = [ticksPerSecondOf(document), framesPerSecondOf(document)];
   const newTake = (name: string, start = 0, stop = 0): Take =>
-    new Take(name, stop > start && stop - start < Infinity ? [start / ticks, stop / ticks] : undefined, rate, unpack);
+    new Take(
+      name,
+      stop > start && stop - start < Infinity ? [start / ticks, stop / ticks] : undefined,
+      rate,
+      context.budget,
+    );
   const curves = new Map<FbxRecord, Curve | undefined>();
   /** A broken curve is a warning, and its property holds still. */
   const curveOf = (record: FbxRecord): Curve | undefined => {
@@ -76,7 +80,7 @@ export async function readTakes(document: FbxDocument, unpack: Tally, context: L
     const take = newTake(stack.name, stack.number('LocalStart', 0), stack.number('LocalStop', 0));
     for (const [index, layer] of stack.all('AnimationLayer').entries()) {
       for (const node of layer.number('Mute', 0) === 0 ? layer.all('AnimationCurveNode') : []) {
-        unpack((node.sources.length + node.destinations.length) * 64, 'the curves of its takes');
+        context.budget.spend('elements', node.sources.length + node.destinations.length);
         const value: LayerValue = { layer: index > 0 ? layer : undefined, parts: partsOf(node, curveOf) };
         for (const { object, property } of node.destinations) if (property) take.add(object, property, value);
       }

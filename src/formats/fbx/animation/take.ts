@@ -1,6 +1,7 @@
 /** One take: layers of curves, and the values that they give the objects' properties at any time. */
 import { sphericalWeights } from '../../../animation/track.js';
-import { limits, type Tally } from '../../../limits.js';
+import type { Budget } from '../../../budget.js';
+import { limits } from '../../../limits.js';
 import { clamp, pow } from '../../../math/elementary.js';
 import { combine, fromAngles, type Quaternion, toAngles } from '../../../math/rotation.js';
 import type { Vector3 } from '../../../math/vector.js';
@@ -18,8 +19,6 @@ export interface LayerValue {
 const [ADDITIVE, OVERRIDE_PASSTHROUGH] = [0, 2];
 /** A step is sampled on both sides, this many seconds apart. Before a key, that rounds to the key's own time. */
 const [JUST_BEFORE, JUST_AFTER] = [1e-9, 1e-4];
-/** About what a sample of a transform takes, as the objects that it is worked out in. */
-const BYTES_PER_SAMPLE = 256;
 
 function slerp(from: Quaternion, to: Quaternion, share: number): Quaternion {
   const [a, b] = sphericalWeights([...from], [...to], share);
@@ -38,7 +37,7 @@ export class Take {
     /** In seconds. Without one, it lasts as long as its keys. */
     readonly span: readonly [start: number, stop: number] | undefined,
     private readonly framesPerSecond: number,
-    private readonly unpack: Tally,
+    readonly budget: Budget,
   ) {}
 
   add(object: FbxObject, property: string, value: LayerValue): void {
@@ -72,12 +71,13 @@ export class Take {
   /** When to sample whatever follows some curves: at their keys, and at every frame while they move. */
   timesFor(curves: readonly Curve[]): number[] {
     const [start, stop] = this.span ?? [-Infinity, Infinity];
+    this.budget.spend('listed values', curves.length);
     const moving = curves.filter(({ isConstant }) => !isConstant);
     if (moving.length === 0) return [this.span ? start : 0];
     const times = new Set(this.span);
     let [first, last] = [Infinity, -Infinity];
     for (const { keys, before, after } of moving) {
-      this.unpack(keys.length * 8, 'the keys of its takes');
+      this.budget.spend('listed values', keys.length * 2);
       first = Math.min(first, before && this.span ? start : keys[0].time);
       last = Math.max(last, after && this.span ? stop : keys[keys.length - 1].time);
       keys.forEach(({ time, segment }, index) => {
@@ -90,7 +90,8 @@ export class Take {
     const rate = Math.min(this.framesPerSecond, limits.frames / (last - first));
     const [firstFrame, frames] = [Math.ceil(first * rate), Math.ceil((last - first) * rate)];
     for (let frame = 0; frame < frames && last > first; frame++) times.add(Math.min((firstFrame + frame) / rate, last));
-    this.unpack(times.size * BYTES_PER_SAMPLE, 'the frames of its takes');
+    this.budget.spend('sampled keys', times.size);
+    this.budget.spend('listed values', times.size * curves.length);
     return [...new Float64Array(times).sort()].filter((time) => time >= start && time <= stop);
   }
 
@@ -101,6 +102,7 @@ export class Take {
         return typeof part === 'object' ? part.at(time) : (part ?? usual);
       });
     return (object, name, usual) => {
+      this.budget.spend('references', this.animated.get(object)?.get(name)?.length || 1);
       const rest = object.numbers(name, usual);
       let result: readonly number[] = rest;
       for (const { layer, parts } of this.animated.get(object)?.get(name) ?? []) {

@@ -1,6 +1,7 @@
 /** The binary form: records that say where they end, with typed values and arrays that may be deflated. */
+
+import type { Budget } from '../../../budget.js';
 import { dataViewOf } from '../../../bytes.js';
-import type { Tally } from '../../../limits.js';
 import { inflate } from '../../../runtime/inflate.js';
 import { inSlices, invalidFile, type LoadContext, TEXT_SLICE } from '../../load-context.js';
 import { DEEPEST_RECORD, type FbxFile, FbxRecord, type Numbers, type Value } from './record.js';
@@ -14,7 +15,7 @@ const decoder = new TextDecoder();
 const locate = (offset: number): string => `byte ${offset}`;
 
 class BinaryParser {
-  readonly root = new FbxRecord('', 0, locate);
+  readonly root: FbxRecord;
   readonly version: number;
   private readonly view: DataView;
   private readonly isLittleEndian: boolean;
@@ -23,8 +24,9 @@ class BinaryParser {
 
   constructor(
     private readonly bytes: Uint8Array,
-    private readonly unpack: Tally,
+    private readonly budget: Budget,
   ) {
+    this.root = new FbxRecord('', 0, locate, budget);
     if (bytes.length < HEADER_BYTES) throw invalidFile(`byte ${bytes.length}: the header is cut short`);
     this.view = dataViewOf(bytes);
     this.isLittleEndian = bytes[22] === 0;
@@ -52,7 +54,7 @@ class BinaryParser {
       this.at = parent.end;
       return;
     }
-    const record = new FbxRecord(decoder.decode(this.slice(nameLength)), start, locate);
+    const record = new FbxRecord(decoder.decode(this.slice(nameLength)), start, locate, this.budget);
     const valuesEnd = this.at + length;
     if (end > bytes.length) throw record.error(`ends at byte ${end}, after the file does; it may be cut short`);
     if (end > parent.end || valuesEnd > end) throw record.error('has a size that does not fit the records around it');
@@ -101,7 +103,7 @@ class BinaryParser {
     const broken = (): Error => record.error(`does not hold the ${count} numbers that it states`);
     return () => {
       if (size > stored.length * (isDeflated ? BEST_RATIO : 1)) throw broken();
-      this.unpack(size, record.name);
+      this.budget.unpack(size, record.name);
       let bytes = stored.subarray(0, size);
       try {
         if (isDeflated && size > 0) bytes = inflate(stored, size);
@@ -139,8 +141,8 @@ class BinaryParser {
   }
 }
 
-export async function parseBinary(bytes: Uint8Array, unpack: Tally, context: LoadContext): Promise<FbxFile> {
-  const parser = new BinaryParser(bytes, unpack);
+export async function parseBinary(bytes: Uint8Array, context: LoadContext): Promise<FbxFile> {
+  const parser = new BinaryParser(bytes, context.budget);
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => parser.readUpTo(to));
   return { root: parser.root, version: parser.version };
 }

@@ -1,3 +1,4 @@
+import type { Budget } from '../../../budget.js';
 import type { NinuaError } from '../../../errors.js';
 import { invalidFile, quoted } from '../../load-context.js';
 
@@ -17,13 +18,18 @@ export class FbxRecord {
     readonly name: string,
     private readonly offset: number,
     private readonly locate: Locator,
-  ) {}
+    /** Pays for each search and reading, since connections can lead to one record any number of times. */
+    readonly budget: Budget,
+  ) {
+    budget.spend('elements');
+  }
 
   child(name: string): FbxRecord | undefined {
-    return this.children.find((child) => child.name === name);
+    return this.all(name)[0];
   }
 
   all(name: string): FbxRecord[] {
+    this.budget.spend('searched elements', this.children.length);
     return this.children.filter((child) => child.name === name);
   }
 
@@ -43,6 +49,7 @@ export class FbxRecord {
   numbers(): Numbers {
     const [first] = this.values;
     if (typeof first === 'function') return first();
+    this.budget.spend('array values', typeof first === 'object' ? first.length : this.values.length);
     return typeof first === 'object'
       ? first
       : new Float64Array(this.values.length).map((_, index) => this.number(index));

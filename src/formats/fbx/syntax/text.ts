@@ -1,4 +1,5 @@
 /** The text form: `Name: value, value { records }`, with arrays as `Name: *3 { a: 1,2,3 }` and comments after `;`. */
+import type { Budget } from '../../../budget.js';
 import { inSlices, type LoadContext, TEXT_SLICE } from '../../load-context.js';
 import { utf8Of } from '../../text-encoding.js';
 import { Byte } from '../../text-scanner.js';
@@ -20,10 +21,16 @@ const decoder = new TextDecoder();
 
 class TextParser extends TokenScanner {
   private readonly locate = (offset: number): string => `line ${this.line(offset)}`;
-  readonly root = new FbxRecord('', 0, this.locate);
-  readonly open = [this.root];
+  readonly root: FbxRecord;
+  readonly open: FbxRecord[];
   /** The array that a slice ended in. */
   private array: { record: FbxRecord; numbers: Float64Array; length: number } | undefined;
+
+  constructor(bytes: Uint8Array, budget: Budget) {
+    super(bytes);
+    this.root = new FbxRecord('', 0, this.locate, budget);
+    this.open = [this.root];
+  }
 
   /** Returns how far it got. */
   readUpTo(stop: number): number {
@@ -60,7 +67,7 @@ class TextParser extends TokenScanner {
 
   private readRecord(): void {
     const { at: start, open } = this;
-    const record = new FbxRecord(this.recordName(), start, this.locate);
+    const record = new FbxRecord(this.recordName(), start, this.locate, this.root.budget);
     if (!record.name) throw this.expected('a name and a colon');
     open[open.length - 1].children.push(record);
     if (this.takeSign(Sign.star)) {
@@ -130,7 +137,7 @@ class TextParser extends TokenScanner {
 
 export async function parseText(file: Uint8Array, context: LoadContext): Promise<FbxFile> {
   const bytes = utf8Of(file);
-  const parser = new TextParser(bytes);
+  const parser = new TextParser(bytes, context.budget);
   await inSlices(context, bytes.length, TEXT_SLICE, (_, to) => parser.readUpTo(to));
   parser.finish();
   const { root } = parser;

@@ -49,7 +49,8 @@ export function startPaths(integrator: IntegratorView, first: I32, x: I32x4, y: 
   paths.records.forEach((path, lane) => {
     path.ray.hit.instance.set(-1);
     path.throughput.set(F32x4.of(1));
-    for (const field of [path.medium, ...RESULT_FIELDS.map((name) => path.found[name])]) field.set(F32x4.of(0));
+    for (const field of [path.medium, path.background, ...RESULT_FIELDS.map((name) => path.found[name])])
+      field.set(F32x4.of(0));
     path.pixel.set(pixels.lane(lane));
     path.quarter.set(quarters.lane(lane));
   });

@@ -83,8 +83,8 @@ export class Run {
     return Vec3.from(this.read(PLANES.normal, 3));
   }
 
-  /** `scattered` is the sum over the samples, then that of their squared lengths. `coverage` is the sum of theirs. */
-  fill(scattered: Vec4, albedo: Vec3, normal: Vec3, coverage: F32x4): void {
+  /** `scattered` is the sum over the samples, then that of their squared lengths. Both are weighted by the samples' coverage, whose sum is `coverage`. */
+  fill(scattered: Vec4, albedo: Vec3, normal: Vec3, coverage: F32x4, count: F32x4): void {
     // A pixel that shows only the sky counts as empty, or a glint on a silhouette would spread into it.
     const covered = normal.dot(normal).add(scattered.w).gt(0).and(coverage.gt(0));
     const [mean, meanAlbedo] = [scattered.xyz.div(coverage), albedo.div(coverage)];
@@ -93,9 +93,9 @@ export class Run {
     // One sample tells nothing of its noise, so that is taken to be as large as it is.
     const spread = scattered.w
       .div(coverage)
-      .sub(coverage.gt(1).keep(mean.dot(mean)))
+      .sub(count.gt(1).keep(mean.dot(mean)))
       .max(0);
-    const variance = spread.div(coverage.sub(1).max(1)).mul(light.dot(light).div(mean.dot(mean)).max(0));
+    const variance = spread.div(count.sub(1).max(1)).mul(light.dot(light).div(mean.dot(mean)).max(0));
     this.setLight(I32.of(0), light.where(covered, 0), covered.keep(variance.min(1e30)));
     this.write(PLANES.albedo, meanAlbedo.where(covered, 0).parts);
     this.write(PLANES.normal, normal.div(coverage).add(NORMAL_OFFSET).where(covered, 0).parts);

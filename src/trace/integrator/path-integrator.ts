@@ -18,7 +18,7 @@ import { anyHitKernel, needsAnyHit } from '../bvh/any-hit.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import type { RayScene } from '../ray-scene.js';
 import type { TraceSettings } from '../trace-options.js';
-import { Film, premultiplied } from './film.js';
+import { Film } from './film.js';
 import { interpolateKernel } from './hit-points.js';
 import { emitKernel, emits, type Instances, tabulateEmitters } from './lights/emitters.js';
 import { missKernel, tabulateSky } from './lights/environment-light.js';
@@ -121,7 +121,8 @@ export class PathIntegrator {
     for (let thread = 0; thread < threads; thread++)
       Scratch.write(heapView(), scratch + thread * scratchBytes, { traversal });
 
-    this.film = new Film(view, settings, fog.record.color ?? [], scope, threads);
+    const glass = !settings.skybox && any(({ features }) => transmits(features));
+    this.film = new Film(view, { ...settings, glass }, fog.record.color ?? [], scope, threads);
     this.address = scope.own(Block.zeroed(IntegratorRecord.size)).address;
     this.write({
       ...cameraFields(view, camera),
@@ -130,7 +131,8 @@ export class PathIntegrator {
       materialVariantCount: submeshes.materialVariants.length,
       instanceCount: instances.count,
       lighting: this.lighting,
-      background: settings.skybox ? [] : premultiplied(settings.background, 1 / (settings.exposure || 1)),
+      skybox: Number(settings.skybox),
+      white: 1 / (settings.exposure || 1),
       fog: fog.record,
       film: this.film.sums,
       scratch,

@@ -13,7 +13,7 @@ import {
   Vec3,
   Vec4,
 } from '../../kernel/index.js';
-import { Path, type PathView, type Stage } from './path-records.js';
+import { GLASS_BOUNCE_SHIFT, Path, type PathView, type Stage } from './path-records.js';
 import { Sequence } from './sobol.js';
 
 type Picker<View> = (record: View) => { readonly place: Pointer };
@@ -54,6 +54,10 @@ export class PathPacket extends Records<PathView> {
       part.as(I32x4),
     );
     this.sequence = new Sequence(this.pixelSeed, this.reversedSample);
+  }
+
+  get glassBounces(): I32x4 {
+    return this.flags.shr(GLASS_BOUNCE_SHIFT);
   }
 
   has(flag: number): Mask {

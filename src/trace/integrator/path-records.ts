@@ -27,8 +27,16 @@ const PathResult = struct({
 
 export const RESULT_FIELDS = ['scattered', 'direct', 'unlit', 'albedo', 'normal'] as const;
 
-/** One pixel of the film. For each of its quarters it also sums the paths' brightness, and their coverage. */
-export const FilmPixel = struct({ sums: PathResult, quarterLight: f32x4, quarterCoverage: f32x4 });
+/** One pixel of the film. */
+export const FilmPixel = struct({
+  /** The last lane of `normal` counts the paths that found anything to tone map. */
+  sums: PathResult,
+  /** What `sums.scattered` would be with a white background behind the glass. */
+  onWhite: f32x4,
+  /** For each quarter of the pixel, the paths' brightness and coverage. */
+  quarterLight: f32x4,
+  quarterCoverage: f32x4,
+});
 
 export const PathFlag = {
   /** It has met only mirrors, so the denoiser's guides are still open. */
@@ -38,6 +46,10 @@ export const PathFlag = {
   /** It carries one colour channel, since dispersion. */
   oneChannel: 4,
 } as const;
+
+/** Above its flags, a path counts its bounces into, within and out of glass. The `bounces` option does not limit those. */
+export const GLASS_BOUNCE_SHIFT = 8;
+export const MOST_GLASS_BOUNCES = 256;
 
 export const Path = struct({
   ray: RayRecord,
@@ -50,6 +62,8 @@ export const Path = struct({
   /** The pixel's seed, the sample's number with its bits reversed, bounces so far, and `PathFlag`s. */
   state: i32x4,
   found: PathResult,
+  /** The share of the background that it found through glass. */
+  background: f32x4,
   /** The next path in the same list. */
   next: i32,
   /** The address of its `FilmPixel`, and a bit for the quarter of it that it goes through. */
@@ -130,8 +144,10 @@ export const IntegratorRecord = struct({
   instanceCount: i32,
   /** For each submesh, the address of the distribution over its triangles. */
   emittingTriangles: i32,
-  /** What is seen through glass in place of the sky: radiance times alpha, then alpha. */
-  background: f32x4,
+  /** Whether glass shows the sky, and not the background. */
+  skybox: i32,
+  /** The radiance that stands for a white background. */
+  white: f32,
   fog: FogRecord,
 
   /** A `FilmPixel` for each pixel. */

@@ -20,7 +20,7 @@ import { coverageOf } from '../bvh/any-hit.js';
 import { facing } from '../bvh/hit-attributes.js';
 import { emits, emitterProbability } from './lights/emitters.js';
 import { powerHeuristic, Records, readVectors, safe } from './path-packet.js';
-import { heldStageKernel, PathFlag } from './path-records.js';
+import { GLASS_BOUNCE_SHIFT, heldStageKernel, MOST_GLASS_BOUNCES, PathFlag } from './path-records.js';
 import { Vertex } from './path-vertex.js';
 import { Pair } from './sobol.js';
 
@@ -93,11 +93,9 @@ function estimateDirectLight(
     const { value, density } = scattering.towards(direction);
     const crosses = vertex.crosses(direction);
     const isSky = sample.isSky.splat().ne(0);
-    const hidden = isSky
-      .and(crosses)
-      .and(vertex.paths.has(PathFlag.onlyThrough))
-      .keep(integrator.background.at(3).splat());
-    const weight = powerHeuristic(sample.density.get(), density).mul(hidden.oneMinus());
+    // Glass shows the background in place of the sky that is behind it.
+    const hidden = isSky.and(crosses).and(vertex.paths.has(PathFlag.onlyThrough)).and(integrator.skybox.splat().eq(0));
+    const weight = hidden.not().keep(powerHeuristic(sample.density.get(), density));
     const light = readVectors(sample.light).mul(value).mul(throughput).mul(weight);
     const sidesAgree = crosses.xor(normal.dot(direction).lt(0)).not();
     const shadows = new Records(LANES.map((lane) => sample.shadows.at(lane)));
@@ -136,7 +134,7 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     0,
   );
 
-  const scatters = paths.bounce.le(stage.integrator.bounces.splat());
+  const scatters = paths.bounce.sub(paths.glassBounces).le(stage.integrator.bounces.splat());
   stage.scratch.survivors.set(0);
   block((done) => {
     done(scatters.any().not());
@@ -173,7 +171,12 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
 
     const bluntness = density.div(SHARP_DENSITY).oneMinus().max(0);
     const spread = vertex.spread.add(density.max(0.1).sqrt().reciprocal().mul(SPREAD_SHARE));
+    // Light that is cut off inside glass, where it can be reflected dozens of times, would leave that black.
+    const inGlass = (volume ? through.or(back) : through)
+      .and(stage.integrator.bounces.splat().gt(0))
+      .and(paths.glassBounces.lt(MOST_GLASS_BOUNCES));
     const flags = [
+      paths.glassBounces.add(inGlass.keep(I32x4.of(1))).shl(GLASS_BOUNCE_SHIFT),
       stillGuiding.keep(I32x4.of(PathFlag.guiding)),
       through.keep(paths.flags.and(PathFlag.onlyThrough)),
       splits ? I32x4.of(PathFlag.oneChannel) : paths.flags.and(PathFlag.oneChannel),

@@ -5,7 +5,7 @@
  */
 import {
   callKernel,
-  type F32x4,
+  F32x4,
   type FloatsField,
   forRange,
   I32,
@@ -26,7 +26,21 @@ import { traversalKernel } from '../bvh/traversal.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import { startPaths } from './camera-rays.js';
 import { lightSamplesKernel } from './lights/light-samples.js';
-import { FilmPixel, Path, type Stage, stageOnThread, TILE_SIDE, type TraceFeatures } from './path-records.js';
+import {
+  FilmPixel,
+  GLASS_BOUNCE_SHIFT,
+  Path,
+  type PathView,
+  type Stage,
+  stageOnThread,
+  TILE_SIDE,
+  type TraceFeatures,
+} from './path-records.js';
+
+/** The bounces that count towards the limit. */
+function depthOf({ state }: PathView): I32 {
+  return state.at(2).get().sub(state.at(3).get().shr(GLASS_BOUNCE_SHIFT));
+}
 
 class Wave {
   private readonly activeCount: Variable<I32> = variable(0);
@@ -74,7 +88,9 @@ class Wave {
       const address = scratch.active.at(index).get();
       const { ray, state, next: link } = Path.at(address);
       const bounce = state.at(2).get();
-      const onlySkyCounts = bounce.gt(integrator.bounces.get()).and(integrator.surfacesGlow.get().not());
+      const onlySkyCounts = depthOf(Path.at(address))
+        .gt(integrator.bounces.get())
+        .and(integrator.surfacesGlow.get().not());
       callKernel(
         onlySkyCounts.select(I32.of(this.any), I32.of(this.nearest)),
         scratch.traversal.place.address,
@@ -130,7 +146,7 @@ class Wave {
         });
         const path = Path.at(last.get());
         scratch.group.at(lane).set(last.get());
-        fewestBounces.update((old) => old.min(path.state.at(2).get()));
+        fewestBounces.update((old) => old.min(depthOf(path)));
         when(program.interpolate.get(), () =>
           callKernel(
             program.interpolate.get(),
@@ -166,15 +182,19 @@ class Wave {
     const at = variable(this.stage.scratch.paths.place.address);
     loop((done) => {
       done(at.get().eq(this.pathsEnd.get()));
-      const { found, pixel, quarter } = Path.at(at.get());
+      const { found, background, pixel, quarter } = Path.at(at.get());
       const film = FilmPixel.at(pixel.get());
       const add = (sum: FloatsField, value: F32x4): void => sum.set(sum.get().add(value));
       const uncovered = found.unlit.at(3).splat().oneMinus();
       const [scattered, direct] = [found.scattered.get().mul(uncovered), found.direct.get().mul(uncovered)];
-      add(film.sums.scattered, lastLaneFrom(packedDot(scattered, scattered), scattered));
+      const addWithSquare = (sum: FloatsField, light: F32x4): void =>
+        add(sum, lastLaneFrom(packedDot(light, light), light).mul(uncovered));
+      addWithSquare(film.sums.scattered, found.scattered.get());
+      addWithSquare(film.onWhite, found.scattered.get().add(background.get().mul(this.stage.integrator.white.splat())));
       add(film.sums.direct, direct);
       add(film.sums.unlit, found.unlit.get());
-      for (const guide of ['albedo', 'normal'] as const) add(film.sums[guide], found[guide].get().mul(uncovered));
+      add(film.sums.albedo, found.albedo.get().mul(uncovered));
+      add(film.sums.normal, lastLaneFrom(direct.gt(0).keep(F32x4.of(1)), found.normal.get().mul(uncovered)));
       const [light, own] = [scattered.add(direct), Mask.fromBits(quarter.get())];
       add(film.quarterLight, own.keep(packedDot(light, light).sqrt()));
       add(film.quarterCoverage, own.keep(direct.broadcast(3)));

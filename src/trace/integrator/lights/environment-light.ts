@@ -9,8 +9,9 @@ import {
   F32x4,
   forRange,
   I32,
-  I32x4,
+  type I32x4,
   LANES,
+  Mask,
   pointer,
   sinTurns,
   Vec2,
@@ -24,7 +25,7 @@ import { heapArray, heapView } from '../../../runtime/heap.js';
 import type { Slot } from '../../../runtime/kernel-table.js';
 import { kernel } from '../../../runtime/kernels.js';
 import { LightingRecord, type LightingView, skyRadiance } from '../../../shading/lights/lighting.js';
-import { PathPacket, powerHeuristic } from '../path-packet.js';
+import { PathPacket, powerHeuristic, safe } from '../path-packet.js';
 import { type IntegratorView, PathFlag, stageKernel, type TraceFeatures } from '../path-records.js';
 import { accumulate, probabilityOf, sampleDiscrete } from './distribution.js';
 
@@ -139,16 +140,16 @@ export function missKernel({ studio, rotated, skybox, sky }: TraceFeatures): Slo
     const paths = new PathPacket(stage);
     const [direction, throughput] = [paths.get((path) => path.ray.direction).xyz, paths.get((path) => path.throughput)];
     const fromCamera = paths.bounce.eq(0);
-    const shown = fromCamera.not().or(I32x4.of(Number(skybox)).ne(0));
-    const background = integrator.background.vec4().where(paths.has(PathFlag.onlyThrough), 0);
-    const radiance = radianceOfSky(integrator.lighting, { studio, rotated }, direction).mul(background.w.oneMinus());
+    const seesBackground = skybox ? Mask.of(false) : paths.has(PathFlag.onlyThrough);
+    const radiance = radianceOfSky(integrator.lighting, { studio, rotated }, direction);
     const weight = sky
       ? fromCamera.select(F32x4.of(1), powerHeuristic(throughput.w, skyDensity(integrator, direction)))
       : 1;
-    paths.addLight(radiance.mul(weight).add(background.xyz).mul(throughput.xyz).where(shown, 0), shown, 1);
+    paths.addLight(radiance.mul(weight).mul(throughput.xyz).where(seesBackground.not(), 0), Mask.of(true), 1);
+    paths.set((path) => path.background, safe(throughput.xyz).where(seesBackground, 0), 0);
     paths.setGuideAlbedo(
       paths.has(PathFlag.guiding).andNot(fromCamera),
-      radiance.add(background.xyz).saturate().mul(throughput.xyz),
+      radiance.saturate().where(seesBackground.not(), 1).mul(throughput.xyz),
     );
     scratch.survivors.set(0);
   });

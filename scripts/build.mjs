@@ -48,6 +48,8 @@ const grammarAsParser = {
 // jSquash's glue reads and writes the global object. Each instance gets one of its own, as its `globals` setting.
 const squooshApart = patching(/@jsquash.*codec.*\.js$/, [
   ['var readyPromiseResolve', 'var globalThis=Module.globals;$&'],
+  // It is handed its compiled module, but a user's bundler would look for this file.
+  [/new URL\("\w+\.wasm",import\.meta\.url\)\.href/, '""'],
 ]);
 const squooshBundled = {
   name: 'squoosh',
@@ -89,7 +91,7 @@ const forNode = {
   target: 'node20.19',
   mainFields: ['module', 'main'],
   // The small libraries among the development dependencies are bundled, for the same reason.
-  external: Object.keys(manifest.dependencies),
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   metafile: true,
   write: false,
 };
@@ -97,7 +99,7 @@ const { metafile, outputFiles } = await build({
   ...forNode,
   plugins: [...plugins, engineInOneFile],
   logOverride: { 'ignored-bare-import': 'silent' },
-  entryPoints: ['src/index.ts', 'src/cli.ts', 'src/job-worker.ts'],
+  entryPoints: ['src/index.ts', 'src/batch.ts', 'src/cli.ts', 'src/job-worker.ts'],
 });
 // A worker shares no module with the thread that starts it, so it gets only the code that it runs.
 const worker = await build({ ...forNode, plugins, entryPoints: ['src/worker.ts'] });

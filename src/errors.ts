@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'STRICT_WARNING'
   | 'TIMEOUT'
   | 'WORKER_FAILED'
+  | 'QUEUE_FAILED'
   | 'BROKEN_INSTALLATION';
 
 /** Takes the credentials and queries out of any addresses in a text. Messages end up in logs, and in answers to clients. */

@@ -8,11 +8,13 @@ import { infoCommand } from './info-command.js';
 import { renderCommand } from './render-command.js';
 import { clearProgress, complain, say } from './terminal.js';
 import { viewCommand } from './view-command.js';
+import { workerCommand } from './worker-command.js';
 
 const COMMANDS = new Map<string, Command>([
   ['render', renderCommand],
   ['info', infoCommand],
   ['view', viewCommand],
+  ['worker', workerCommand],
 ]);
 
 function parseLimit(text: string, flag: string): Partial<typeof limits> {
@@ -67,7 +69,8 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     process.stdout.write(helpFor(command));
     return 0;
   }
-  if (operands.length === 0) throw new NinuaError('INVALID_ARGUMENT', `no model was given; usage: ${command.usage}`);
+  if (operands.length === 0 && (command.needsModel?.(options) ?? true))
+    throw new NinuaError('INVALID_ARGUMENT', `no model was given; usage: ${command.usage}`);
   Object.assign(limits, ...(limit as object[]));
   return command.run(operands, options);
 }

@@ -16,11 +16,11 @@ export function clearProgress(): void {
   showingProgress = false;
 }
 
-/** Only on a terminal. */
-export function showProgress(done: number, total: number, label: string): void {
+/** Only on a terminal. Without a total there is no bar. */
+export function showProgress(done: number, total: number | undefined, label: string): void {
   if (!process.stderr.isTTY) return;
-  const filled = Math.round((BAR_WIDTH * done) / total);
-  const line = `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${done}/${total} ${plain(withoutSecrets(label))}`;
+  const bar = total && '#'.repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '-');
+  const line = `${bar ? `[${bar}] ${done}/${total}` : done} ${plain(withoutSecrets(label))}`;
   process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
   showingProgress = true;
 }

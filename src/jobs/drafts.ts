@@ -44,6 +44,8 @@ async function existingAbove(folder: string): Promise<string> {
 }
 
 export class Drafts {
+  /** Called once, just before the first file gets its name. */
+  beforeCommit: (() => void) | undefined;
   private readonly pending: Draft[] = [];
   /** For each folder of outputs, the one that takes their drafts. */
   private readonly folders = new Map<string, string>();
@@ -121,6 +123,8 @@ export class Drafts {
     });
     await forEach(({ target, contents }) => typeof contents === 'string' || writeFile(target, contents, { signal }));
     signal?.throwIfAborted();
+    this.beforeCommit?.();
+    this.beforeCommit = undefined;
     const made = new Set<string>();
     await forEach(async ({ target, contents }) => {
       if (typeof contents !== 'string') return;

@@ -21,9 +21,9 @@ export function onAbort(signal: AbortSignal | undefined, callback: () => void): 
 }
 
 /** Settles as `pending` does, or with the signal's reason as soon as that is aborted. */
-export function untilAborted<T>(pending: T | Promise<T>, signal: AbortSignal): Promise<T> {
+export function untilAborted<T>(pending: T | Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   return new Promise((resolve, reject) => {
-    const stopListening = onAbort(signal, () => reject(signal.reason));
+    const stopListening = onAbort(signal, () => reject(signal?.reason));
     Promise.resolve(pending).then(resolve, reject).finally(stopListening);
   });
 }

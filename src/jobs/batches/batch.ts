@@ -27,7 +27,7 @@ export interface BatchEntry {
   readonly error?: NinuaError;
   readonly timings?: Timings;
   /** Set if its files were complete already. */
-  readonly skipped?: true;
+  readonly skipped?: true | undefined;
 }
 
 export interface BatchHooks extends Hooks {
@@ -66,6 +66,15 @@ export function asNinuaError(error: unknown, source: Source): NinuaError {
   return new NinuaError('WORKER_FAILED', `${nameOf(source)}: the job failed: ${messageOf(error)}`, { cause: error });
 }
 
+/**
+ * How many models to work on at one time, and the threads for each. One model's reading and encoding leave cores idle,
+ * which the others' drawing fills. So each gets all cores, unless a number of threads was asked for.
+ */
+export function shareThreads(asked: number | undefined, models = Infinity): { atOnce: number; threads?: number } {
+  const atOnce = Math.max(1, Math.min(threadCount(asked), Math.floor(limits.concurrentJobs), models));
+  return { atOnce, threads: asked && Math.ceil(asked / atOnce) };
+}
+
 let batches = 0;
 
 export async function runBatch(plan: BatchPlan, options: RenderModelOptions, hooks: BatchHooks): Promise<void> {
@@ -77,10 +86,8 @@ export async function runBatch(plan: BatchPlan, options: RenderModelOptions, hoo
   if (kind ? kind !== 'folder' : formatNamedBy(folder) && !/[\\/]$/.test(folder))
     reject('the output of several models', 'a folder', folder);
 
-  // One model's reading and encoding leave cores idle, which the others' drawing fills. A number of threads that was
-  // asked for is shared out.
-  const atOnce = Math.max(1, Math.min(threadCount(common.threads), limits.concurrentJobs, plan.count ?? Infinity));
-  const settings = common.threads ? { ...common, threads: Math.ceil(common.threads / atOnce) } : common;
+  const { atOnce, threads } = shareThreads(common.threads, plan.count);
+  const settings = { ...common, threads };
 
   // An error in one of the caller's hooks ends the batch.
   const controller = new AbortController();

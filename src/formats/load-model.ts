@@ -3,7 +3,7 @@ import { Budget } from '../budget.js';
 import { checkOptions } from '../checks.js';
 import { checksOf } from '../frame/option-table.js';
 import { centerOf, sizeOf } from '../math/bounds.js';
-import { scale, type Vector3 } from '../math/vector.js';
+import { scale, type Vector3, vector3 } from '../math/vector.js';
 import { threadCount } from '../runtime/pool.js';
 import { Camera } from '../scene/nodes/camera.js';
 import { Group } from '../scene/nodes/group.js';
@@ -14,7 +14,7 @@ import { explainMissing } from './files/side-files.js';
 import { fileNameOf, openSource, type Source } from './files/source.js';
 import { type FileSpace, packingOf, readUnpacked, type UpAxis } from './formats.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
-import { Model } from './model.js';
+import { Model, type Placement } from './model.js';
 import { MODEL_OPTIONS, type ModelOptions } from './model-options.js';
 import { checkPrimitives } from './primitive-count.js';
 import { rescaleSettings } from './rescale.js';
@@ -27,17 +27,18 @@ const MOST_WARNINGS = 100;
 const UPRIGHT: Record<UpAxis, Vector3> = { x: [0, 0, 90], y: [0, 0, 0], z: [-90, 0, 0] };
 
 /** Places the contents, so that the model's own transform is left to the user. */
-function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): void {
+function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): Placement {
   contents.rotation = UPRIGHT[up ?? space.up];
   contents.scale = space.metresPerUnit ?? 1;
   const bounds = center || normalize ? contents.bounds : null;
-  if (!bounds) return;
-  const factor = (normalize && 1 / Math.max(...sizeOf(bounds))) || 1;
+  const factor = (normalize && bounds && 1 / Math.max(...sizeOf(bounds))) || 1;
   if (factor !== 1 && Number.isFinite(factor)) {
     contents.scale = scale(contents.scale, factor);
     rescaleSettings(contents, factor);
   }
-  if (center) contents.position = scale(centerOf(bounds), Number.isFinite(factor) ? -factor : -1);
+  if (center && bounds) contents.position = scale(centerOf(bounds), Number.isFinite(factor) ? -factor : -1);
+  const offset = vector3((axis) => contents.position[axis] + 0);
+  return { up: up ?? space.up, metresPerUnit: space.metresPerUnit ?? null, scale: contents.scale[0], offset };
 }
 
 /** `loadModel` with options already checked, which also notes the files that it reads. */
@@ -86,7 +87,7 @@ export function readModel(
     });
     options.signal?.throwIfAborted();
     checkPrimitives(contents, budget);
-    place(contents, space, options);
+    model.placement = place(contents, space, options);
     for (const node of [...(contents.dependents?.keys() ?? [])])
       if (node instanceof Clip) node.reparent(contents, model);
     if (contents.matrix.every((entry, index) => entry === Number(index % 5 === 0))) {

@@ -1,10 +1,24 @@
 import { Clip } from '../animation/clip.js';
-import { type Check, reject, text } from '../checks.js';
+import { type Check, checkOptions, orNull, positive, reject, text } from '../checks.js';
+import type { Vector3 } from '../math/vector.js';
 import { nodeOf, optionalReferences, setting } from '../scene/graph/attributes.js';
 import { declareAttributes } from '../scene/graph/schema.js';
 import { Camera } from '../scene/nodes/camera.js';
 import { Group } from '../scene/nodes/group.js';
+import { vector } from '../scene/nodes/object-3d.js';
 import { type Choice, checkChoice, choose } from './choice.js';
+
+/** How a file's coordinates became the model's: turned so that `up` is +Y, then scaled, then moved. */
+export interface Placement {
+  /** The file's axis that points up. */
+  readonly up: string;
+  /** Null for a file that states no unit. */
+  readonly metresPerUnit: number | null;
+  /** The unit, times what `normalize` did. */
+  readonly scale: number;
+  /** What `center` did. */
+  readonly offset: Vector3;
+}
 
 /** The group that a loaded file becomes. */
 export class Model extends Group {
@@ -12,6 +26,7 @@ export class Model extends Group {
   declare warnings: readonly string[];
   /** The file's format, such as `'gltf'`. */
   declare format: string;
+  declare placement: Placement;
   /** The names of the file's scenes, one of which the `scene` option loads. */
   declare scenes: readonly string[];
   /** The names of the file's material variants, one of which the `variant` option loads. */
@@ -52,9 +67,18 @@ export class Model extends Group {
 const texts: Check<readonly string[]> = (value, name) =>
   Array.isArray(value) ? value.map((item) => text(item, `each of ${name}`)) : reject(name, 'an array', value);
 
+const placement: Check<Placement> = (value) =>
+  checkOptions(value as object, {
+    up: text,
+    metresPerUnit: orNull(positive),
+    scale: positive,
+    offset: vector,
+  }) as Placement;
+
 declareAttributes(Model, 'Model', {
   warnings: setting([], texts),
   format: setting('', text),
+  placement: setting({ up: 'y', metresPerUnit: null, scale: 1, offset: [0, 0, 0] }, placement),
   scenes: setting([], texts),
   variants: setting([], texts),
   extensions: setting([], texts),

@@ -46,7 +46,7 @@ export interface RenderOptions extends PictureOptions {
   signal?: AbortSignal | undefined;
 }
 
-export const passNames: Check<PassName[]> = (value, name) =>
+const passNames: Check<PassName[]> = (value, name) =>
   Array.isArray(value)
     ? value.map((item) => oneOf(...PASS_NAMES)(item, `each of ${name}`))
     : reject(name, 'an array', value);

@@ -1,4 +1,5 @@
 /** A job's work, from reading the model to the bytes of its files. It writes nothing, so any thread may do it. */
+
 import { located, NinuaError } from '../errors.js';
 import { nameOf, type Source } from '../formats/files/source.js';
 import { readModel } from '../formats/load-model.js';
@@ -10,6 +11,7 @@ import { untilAborted } from '../runtime/abort.js';
 import type { FileIdentity } from '../runtime/file-system.js';
 import { threadCount, workersFor } from '../runtime/pool.js';
 import { Scene } from '../scene/nodes/scene.js';
+import type { Transforms } from '../studio/cameras/transforms.js';
 import type { JobSettings } from '../studio/job-settings.js';
 import type { Output } from '../studio/pass-files.js';
 import { renderFiles } from '../studio/render-files.js';
@@ -35,6 +37,7 @@ export interface Caller extends Hooks {
 /** What a job has to tell, besides its files. */
 export interface JobResult {
   readonly warnings: string[];
+  readonly cameras: Transforms;
   readonly filesRead: ReadonlySet<FileIdentity>;
 }
 
@@ -85,12 +88,12 @@ export async function performJob(request: JobRequest, caller: Caller, place: Pla
     const { onFile, flush } = writeBehind(caller);
     try {
       if (settings.strict && warnings.length > 0) throw new NinuaError('STRICT_WARNING', warnings.join('; '));
-      await renderFiles(scene, model, settings, { ...hooks, onFile }, warnings);
+      const cameras = await renderFiles(scene, model, settings, { ...hooks, onFile, filesRead }, warnings);
       await flush();
+      return { warnings, filesRead, cameras };
     } catch (error) {
       throw located(error, nameOf(source));
     }
-    return { warnings, filesRead };
   } finally {
     scene.destroy();
     if (key !== request.session) closeSession(key);

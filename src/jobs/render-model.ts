@@ -1,7 +1,9 @@
 /** `renderModel`: one job, whose files are returned. */
+
 import { checkOptions } from '../checks.js';
 import { checkSource, type Source } from '../formats/files/source.js';
 import { HOOK_CHECKS, type Hooks } from '../formats/loading.js';
+import type { Transforms } from '../studio/cameras/transforms.js';
 import type { RenderModelOptions } from '../studio/job-options.js';
 import { jobSettings } from '../studio/job-settings.js';
 import type { Output } from '../studio/pass-files.js';
@@ -10,11 +12,13 @@ import { type RunResult, runJob } from './run-job.js';
 import type { Timings } from './timings.js';
 
 export interface RenderModelResult {
-  /** The picture's file: the GIF of an animation, or else its first frame. */
+  /** The picture's file: an animation or a sprite sheet, or else the first frame. */
   readonly bytes: Uint8Array;
   readonly warnings: string[];
   /** Every file of the job, starting with the one in `bytes`. */
   readonly outputs: Output[];
+  /** The camera of each picture, as `pass: 'camera'` writes them. */
+  readonly cameras: Transforms;
   /** Where the time went, if the `timings` option asked. */
   readonly timings?: Timings;
 }

@@ -45,13 +45,14 @@ export function drawersFor(
   const cloud = cloudOf(studio.model);
   const rasterize: Draw = async (camera, frame) => ({
     frame,
+    views: [studio.viewOfModel(camera, frame)],
     ...(await render(scene, camera, frame, {
       ...subset(settings, PICTURE_OPTIONS),
       pointSize:
         settings.pointSize ??
         Math.max(PICTURE_OPTIONS.pointSize.default, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame))),
       exposure,
-      passes: settings.pass,
+      passes: settings.framePasses,
       signal: hooks.signal,
     })),
   });
@@ -79,8 +80,9 @@ export function drawersFor(
     warnings.push(...traced.warnings.filter((warning) => !warnings.includes(warning)));
     if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && studio.frameCount === 1)))
       throw new NinuaError(settings.strict ? 'STRICT_WARNING' : 'NOTHING_VISIBLE', traced.warnings.join('; '));
-    const passes = settings.pass?.length ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
-    return { ...passes, ...traced, frame };
+    const passes =
+      settings.framePasses.length > 0 ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
+    return { ...passes, ...traced, frame, views: [studio.viewOfModel(camera, frame)] };
   };
   return { draw, rasterize };
 }

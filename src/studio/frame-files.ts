@@ -1,6 +1,8 @@
 /** Turns a job's frames into files: one still, numbered stills, an animation or a sprite sheet. */
+
 import type { AnimationWriter } from '../image/codecs/animation.js';
 import { encodeRadiance } from '../image/codecs/radiance.js';
+import type { CameraLog } from './cameras/camera-log.js';
 import { extensionOf, formatNamedBy, type JobSettings } from './job-settings.js';
 import { type Output, passFiles } from './pass-files.js';
 import type { Picture } from './picture.js';
@@ -24,16 +26,21 @@ function encodeStill({ frame, radiance }: Picture, { format, quality }: JobSetti
     : frame.encode(format as 'png', { quality });
 }
 
-export async function frameWriter(settings: JobSettings, frames: number, onFile: FileSink): Promise<FrameWriter> {
+export async function frameWriter(
+  settings: JobSettings,
+  frames: number,
+  cameras: CameraLog,
+  onFile: FileSink,
+): Promise<FrameWriter> {
   if (settings.sprites && frames > 1) {
-    const whole = await frameWriter(settings, 1, onFile);
+    const whole = await frameWriter(settings, 1, cameras, onFile);
     let sheet: SpriteSheet;
     return {
       async add(picture) {
         sheet ??= new SpriteSheet(picture.frame, frames, settings.background);
         sheet.add(picture);
       },
-      finish: () => whole.add(sheet.picture),
+      finish: () => whole.add(sheet.picture).then(whole.finish),
     };
   }
 
@@ -45,11 +52,17 @@ export async function frameWriter(settings: JobSettings, frames: number, onFile:
   return {
     async add(picture) {
       const frameStem = frames > 1 ? `${stem}-${String(added++).padStart(digits, '0')}` : stem;
+      const name = animation ? output : frameStem + output.slice(stem.length);
+      cameras.add(picture, name, frameStem);
       if (animation) await animation.add(picture.frame);
-      else await onFile({ name: frameStem + output.slice(stem.length), bytes: await encodeStill(picture, settings) });
-      for (const file of await passFiles(picture, picture.frame, frameStem)) await onFile(file);
+      else await onFile({ name, bytes: await encodeStill(picture, settings) });
+      for (const file of await passFiles(picture, frameStem, settings, cameras.depthScale)) await onFile(file);
     },
     async finish() {
+      if (settings.pass?.includes('camera')) {
+        const bytes = new TextEncoder().encode(`${JSON.stringify(cameras.transforms(), null, 2)}\n`);
+        await onFile({ name: `${stem}.transforms.json`, bytes });
+      }
       if (animation) await onFile({ name: output, bytes: animation.finish() });
     },
   };

@@ -3,6 +3,7 @@
 import {
   between,
   type Check,
+  count,
   fieldOfView,
   finite,
   flag,
@@ -17,20 +18,24 @@ import {
 import { type Choice, checkChoice } from '../formats/choice.js';
 import { checkSource, type Source } from '../formats/files/source.js';
 import { MODEL_OPTIONS, type ModelOptions } from '../formats/model-options.js';
-import type { PassName } from '../frame/data-passes.js';
+import { PASS_NAMES } from '../frame/data-passes.js';
 import type { OptionTable } from '../frame/option-table.js';
-import { PICTURE_OPTIONS, type PictureOptions, passNames } from '../frame/picture-options.js';
+import { PICTURE_OPTIONS, type PictureOptions } from '../frame/picture-options.js';
 import { IMAGE_FORMATS } from '../image/encode.js';
 import { type ColorInput, linearColor } from '../math/color.js';
 import type { Vector3 } from '../math/vector.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import { PATH_OPTIONS, type PathOptions, sampleCount } from '../trace/trace-options.js';
-
+import type { Transforms } from './cameras/transforms.js';
+import { VIEWS, type ViewName } from './cameras/views.js';
 import { checkJobLimits, type JobLimits } from './job-limits.js';
-import { VIEWS, type ViewName } from './views.js';
 
 const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+const JOB_PASSES = [...PASS_NAMES, 'depth16', 'camera'] as const;
+/** A frame's passes, depth as a 16-bit PNG, and the cameras as a `transforms.json`. */
+export type JobPass = (typeof JOB_PASSES)[number];
 
 /** Plain JSON data, so that a job can go on a queue. Each command-line flag is one of these. */
 export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOptions {
@@ -65,6 +70,19 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   numbered?: boolean;
   /** The number of frames in one turn of the model. */
   turntable?: number;
+  /** A calibrated lens in place of `fov`, as OpenCV states it: in pixels, with the middle of the first at 0, 0. */
+  intrinsics?: readonly [fx: number, fy: number, cx: number, cy: number];
+  /** A frame for each of this many views spread round the model, or for each camera of a `transforms.json`: its path or contents. */
+  poses?: number | string | Partial<Transforms>;
+  /** The axis that points up in the world of that file. The default is `'y'`, as ninua writes them. */
+  posesUp?: 'y' | 'z';
+  /** The lowest and highest degrees above the horizon that spread poses take. The default is `[-90, 90]`. */
+  elevation?: readonly [low: number, high: number];
+  /** How far spread poses are from the target. The default fits the model in all of them. */
+  distance?: number;
+  /** Moves each spread pose at random by up to this many degrees. The default is 0, or half their spacing with a `seed`. */
+  jitter?: number;
+  seed?: number;
   /** One of the file's own cameras, by name or index. */
   camera?: Choice;
   /** One of the file's animations, by name or index. Without `time`, the job makes a frame of it every `1 / fps` seconds. */
@@ -88,7 +106,9 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   /** A density for exponential fog, or `[near, far]` for linear. Its colour is the background's, or white. */
   fog?: number | readonly [near: number, far: number];
   /** Data to return, and write, beside the picture. */
-  pass?: PassName | readonly PassName[];
+  pass?: JobPass | readonly JobPass[];
+  /** False leaves out the PNG that shows each `.npy` pass to people. */
+  previews?: boolean;
   /** Path-traces the picture with this many samples to a pixel. The `hdr` format needs it. */
   trace?: number;
   /** The diameter of the lens in metres, for depth of field in a traced picture. */
@@ -128,7 +148,31 @@ const viewName = oneOf(...(Object.keys(VIEWS) as ViewName[]));
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 
 const viewNames: Check<ViewName[]> = (value, name) => listOf(value).map((item) => viewName(item, name));
-const passList: Check<PassName[]> = (value, name) => passNames(listOf(value), name);
+const passList: Check<JobPass[]> = (value, name) =>
+  listOf(value).map((item) => {
+    // Flags spell these as base-color and camera-normal.
+    const loose = typeof item === 'string' && item.replace(/[-_]/g, '').toLowerCase();
+    return JOB_PASSES.find((pass) => pass.toLowerCase() === loose) ?? oneOf(...JOB_PASSES)(item, `each of ${name}`);
+  });
+
+const intrinsics: Check<[number, number, number, number]> = (value, name) => {
+  const [fx, fy, cx, cy] = numbers<number[]>(4)(value, name);
+  return [positive(fx, 'fx'), positive(fy, 'fy'), cx, cy];
+};
+
+const poses: Check<NonNullable<RenderModelOptions['poses']>> = (value, name) => {
+  if (typeof value === 'number' || (typeof value === 'string' && /^[-+\d.\s]+$/.test(value)))
+    return positiveCount(Number(value), name);
+  return typeof value === 'string' || (value && typeof value === 'object' && 'frames' in value)
+    ? (value as string | Transforms)
+    : reject(name, 'a number, or the path or contents of a transforms.json', value);
+};
+
+const elevation: Check<[number, number]> = (value, name) => {
+  const [low, high] = numbers<number[]>(2)(value, name).map((degrees) => between(-90, 90)(degrees, `each of ${name}`));
+  return low <= high ? [low, high] : reject(name, 'a low angle and then a high one', value);
+};
+
 const outputFormat: Check<OutputFormat> = (value, name) =>
   oneOf(...OUTPUT_FORMATS)(value === 'jpg' ? 'jpeg' : value, name);
 
@@ -190,6 +234,28 @@ export const JOB_OPTIONS = {
     check: positiveCount,
     flag: { value: 'N', form: 'number', help: 'one turn in N frames: numbered files, or an animated WebP or GIF' },
   },
+  intrinsics: {
+    check: intrinsics,
+    flag: { value: 'fx,fy,cx,cy', form: 'numbers', help: "a calibrated lens, in OpenCV's convention" },
+  },
+  poses: {
+    check: poses,
+    flag: { value: 'N|FILE', form: 'text', help: 'N views round the model, or those of a transforms.json' },
+  },
+  posesUp: {
+    check: oneOf('y', 'z'),
+    flag: { value: 'y|z', form: 'word', help: "the up axis of that file's world (y)" },
+  },
+  elevation: {
+    check: elevation,
+    flag: { value: 'low,high', form: 'numbers', help: 'degrees above the horizon for N poses (-90,90)' },
+  },
+  distance: { check: positive, flag: { value: 'METRES', form: 'number', help: 'the distance of N poses (fitted)' } },
+  jitter: {
+    check: between(0, 180),
+    flag: { value: 'DEG', form: 'number', help: 'move each of N poses at random by up to this' },
+  },
+  seed: { check: count, flag: { value: 'N', form: 'number', help: 'the seed of that jitter' } },
   camera: { check: checkChoice, flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's own cameras" } },
   animation: {
     check: checkChoice,
@@ -219,8 +285,13 @@ export const JOB_OPTIONS = {
   ...PICTURE_OPTIONS,
   pass: {
     check: passList,
-    flag: { value: 'depth,normal,id', form: 'words', help: 'also write OUT.depth.npy and so on, each with a PNG' },
+    flag: {
+      value: 'NAME,...',
+      form: 'words',
+      help: 'also write depth, depth16, normal, camera-normal, base-color, id, mask or camera',
+    },
   },
+  previews: { check: flag, default: true, flag: { help: 'leave out the PNG beside each .npy pass' } },
   trace: {
     check: sampleCount,
     flag: { value: 'SAMPLES', form: 'number', help: 'path-trace, with this many samples to a pixel' },

@@ -4,9 +4,9 @@ import { NinuaError } from '../errors.js';
 import { checkAgainst, defaultsOf, type Given } from '../frame/option-table.js';
 import { checkFrames, checkPictureSize } from '../image/size.js';
 import { extname } from '../runtime/file-system.js';
+import { cellSize, SHEET_VIEWS } from './cameras/views.js';
 import { checkJobLimits, withLimits } from './job-limits.js';
 import { JOB_OPTIONS, type OutputFormat, type RenderModelOptions } from './job-options.js';
-import { cellSize, SHEET_VIEWS } from './views.js';
 
 const EXTENSIONS: Record<string, OutputFormat> = {
   '.png': 'png',
@@ -54,6 +54,23 @@ function checkTracing(given: Given<typeof JOB_OPTIONS>, format: OutputFormat): v
   if (given.focus && given.aperture === undefined) throw conflict('focus needs an aperture');
 }
 
+function checkCameraOptions(given: Given<typeof JOB_OPTIONS>, moves: boolean): void {
+  const firstOf = (...names: (keyof typeof given)[]): string | undefined =>
+    names.find((name) => given[name] !== undefined && given[name] !== false);
+  const { poses } = given;
+  const isFile = poses !== undefined && typeof poses !== 'number';
+  const spreading = typeof poses !== 'number' && firstOf('elevation', 'distance', 'jitter', 'seed');
+  if (spreading)
+    throw conflict(`${spreading} is for views that are spread round the model; give a number of poses too`);
+  if (given.posesUp && !isFile) throw conflict('posesUp is for poses from a file');
+  if (poses !== undefined && moves)
+    throw conflict('poses move the camera, so they cannot be combined with a turntable or a playing clip');
+  const overridden = isFile && firstOf('target', 'fov', 'ortho', 'intrinsics');
+  if (overridden) throw conflict(`poses from a file cannot be combined with ${overridden}`);
+  const lens = given.intrinsics && firstOf('fov', 'ortho', 'camera');
+  if (lens) throw conflict(`intrinsics and ${lens} both set the lens; give only one`);
+}
+
 export type JobSettings = ReturnType<typeof jobSettings>;
 
 /** Checks options before any file is read, and fills in the defaults that depend on others. */
@@ -64,12 +81,14 @@ export function jobSettings(options: RenderModelOptions) {
 
 function settingsOf(options: RenderModelOptions) {
   const given = checkAgainst(options, JOB_OPTIONS);
-  const directions = (['eye', 'orbit', 'view', 'camera'] as const).filter((name) => given[name] !== undefined);
+  const directions = (['eye', 'orbit', 'view', 'camera', 'poses'] as const).filter((name) => given[name] !== undefined);
   if (directions.length > 1)
     throw conflict(`${directions.join(' and ')} both set the camera's direction; give only one`);
   if (given.size && (given.width || given.height)) throw conflict('give size, or width and height, not both');
   const format = formatOf(given.output, given.format);
-  const moves = given.turntable !== undefined || (given.animation !== undefined && given.time === undefined);
+  const modelMoves = given.turntable !== undefined || (given.animation !== undefined && given.time === undefined);
+  checkCameraOptions(given, modelMoves);
+  const moves = modelMoves || given.poses !== undefined;
   const hasViewList = (given.view?.length ?? 0) > 1;
   // A GIF is always an animation, and a list of views always a sheet of them in each frame.
   const sprites = Boolean(given.sheet) && moves && format !== 'gif' && !hasViewList;
@@ -81,7 +100,7 @@ function settingsOf(options: RenderModelOptions) {
   if (sheet && (given.eye || given.orbit)) throw conflict('a sheet takes named views, not eye or orbit');
   const [width, height] = given.size ?? [given.width ?? given.height ?? 1024, given.height ?? given.width ?? 1024];
   checkPictureSize(width, height);
-  checkFrames({ width, height }, given.turntable ?? 1);
+  checkFrames({ width, height }, given.turntable ?? (typeof given.poses === 'number' ? given.poses : 1));
   const views = given.view?.length ? given.view : sheet ? SHEET_VIEWS : [];
   const cell = cellSize({ width, height }, Math.max(1, views.length));
   if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
@@ -91,11 +110,16 @@ function settingsOf(options: RenderModelOptions) {
   const { fps, quality, envRotation, envIntensity } = { ...defaultsOf(JOB_OPTIONS), ...given };
   // Viewers slow any shorter delay down to a tenth of a second.
   if (format === 'gif' && fps > 50) reject("a GIF's fps", 'at most 50', fps);
-  const animated = format === 'gif' || (format === 'webp' && moves && !sprites && !given.numbered);
+  const animated = format === 'gif' || (format === 'webp' && modelMoves && !sprites && !given.numbered);
   // A longer lens distorts less, but would show too little from a place that the user chose.
-  const fov = given.fov ?? (given.eye || given.orbit?.[2] !== undefined ? 45 : 30);
+  const fov = given.fov ?? (given.eye || given.distance || given.orbit?.[2] !== undefined ? 45 : 30);
+  const framePasses = (given.pass ?? []).flatMap((name) =>
+    name === 'camera' ? [] : name === 'depth16' ? 'depth' : name,
+  );
   return {
     ...given,
+    framePasses,
+    sized: (given.size ?? given.width ?? given.height) !== undefined,
     width,
     height,
     views,

@@ -2,6 +2,7 @@
 
 import type { PassName } from '../frame/data-passes.js';
 import type { Bitmap, Size } from '../image/size.js';
+import { packRgba, toBytes } from '../math/color.js';
 import type { Passes } from '../raster/passes/data-passes.js';
 
 /** Gives a pixel's RGB in its low bytes, or undefined where nothing is there. */
@@ -32,7 +33,21 @@ function idColoring(id: Uint32Array): Coloring {
   return (pixel) => (id[pixel] ? idColor(id[pixel]) : undefined);
 }
 
-const COLORINGS = { depth: depthColoring, normal: normalColoring, id: idColoring };
+function baseColorColoring(colors: Float32Array): Coloring {
+  return (pixel) => packRgba(toBytes([colors[pixel * 3], colors[pixel * 3 + 1], colors[pixel * 3 + 2]]));
+}
+
+const COLORINGS = {
+  depth: depthColoring,
+  normal: normalColoring,
+  id: idColoring,
+  baseColor: baseColorColoring,
+  cameraNormal: normalColoring,
+  mask:
+    (mask: Uint8Array): Coloring =>
+    (pixel) =>
+      0x010101 * mask[pixel],
+};
 
 /** `passes` must hold the named one. */
 export function passPicture(name: PassName, passes: Passes, { width, height }: Size): Bitmap {

@@ -1,13 +1,20 @@
 /** From a loaded model to the files of its job: stages it, draws each frame, and encodes it. */
+
 import { NinuaError } from '../errors.js';
+import type { Access } from '../formats/files/location.js';
 import { checkpointFor, type JobHooks } from '../formats/loading.js';
 import type { Model } from '../formats/model.js';
 import { Framebuffer } from '../image/framebuffer.js';
+import type { Size } from '../image/size.js';
+import type { CameraOptions } from '../scene/nodes/camera.js';
 import type { Scene } from '../scene/nodes/scene.js';
+import { CameraLog } from './cameras/camera-log.js';
+import type { Transforms } from './cameras/transforms.js';
 import { isAlmostEmpty, whyAlmostEmpty, whyNothingShows } from './diagnosis.js';
 import { type Draw, drawersFor } from './drawing.js';
 import { type FileSink, frameWriter } from './frame-files.js';
 import type { JobSettings } from './job-settings.js';
+import { depthScaleFor } from './pass-files.js';
 import type { Picture } from './picture.js';
 import { renderSheet } from './sheet.js';
 import { Studio } from './studio.js';
@@ -18,22 +25,40 @@ export { extensionOf } from './job-settings.js';
 export interface FileHooks extends JobHooks {
   /** Takes each file as soon as it is made. The job may still fail afterwards. */
   onFile: FileSink;
+  /** Gathers the local files that are read. */
+  filesRead?: Access['filesRead'];
+}
+
+/** The picture has the size of the file's first camera, unless the job gave one. */
+async function withPosesFile(
+  settings: JobSettings,
+  { signal, filesRead = new Set() }: FileHooks,
+  warnings: string[],
+): Promise<{ settings: JobSettings; fileCameras?: CameraOptions[] }> {
+  const { poses, posesUp: up = 'y', sized } = settings;
+  if (poses === undefined || typeof poses === 'number') return { settings };
+  const { readTransforms } = await import('./cameras/read-transforms.js');
+  const fileCameras = await readTransforms(poses, { size: settings, up, access: { signal, filesRead }, warnings });
+  if (settings.strict && warnings.length > 0) throw new NinuaError('STRICT_WARNING', warnings.join('; '));
+  const { width, height } = sized ? settings : (fileCameras[0].intrinsics as Size);
+  return { settings: { ...settings, width, height, cell: { width, height, columns: 1 } }, fileCameras };
 }
 
 /** Hands over each frame's picture and then its passes; an animation comes last. Adds what it cannot draw to `warnings`. */
 export async function renderFiles(
   scene: Scene,
   model: Model,
-  settings: JobSettings,
+  given: JobSettings,
   hooks: FileHooks,
   warnings: string[],
-): Promise<void> {
+): Promise<Transforms> {
+  const { settings, fileCameras } = await withPosesFile(given, hooks, warnings);
   const { cell: size, background, trim } = settings;
   scene.budget = model.budget;
   scene.budget?.startPictures(size.width * size.height);
-  const studio = new Studio(scene, model, settings);
+  const studio = new Studio(scene, model, settings, fileCameras);
   await studio.setUp();
-  const cameras = studio.cameras(size);
+  const cameras = studio.placeCameras(size);
   const total = studio.frameCount;
   const { draw, rasterize } = drawersFor(scene, studio, settings, hooks, warnings);
   const cell = new Framebuffer(size.width, size.height);
@@ -53,10 +78,11 @@ export async function renderFiles(
   for (let frame = 0; trim && total > 1 && frame < total; frame++)
     content = includeContent(content, (await drawFrame(frame, rasterize)).frame, background);
 
-  const writer = await frameWriter(settings, total, hooks.onFile);
+  const log = new CameraLog(settings.pass ?? [], model.placement, depthScaleFor(studio.farthestDistance()));
+  const writer = await frameWriter(settings, total, log, hooks.onFile);
   let visible = false;
   // A camera that the job places may be meant to show little.
-  let almostEmpty = settings.camera === undefined && !settings.eye && settings.orbit?.[2] === undefined;
+  let almostEmpty = settings.camera === undefined && !fileCameras && !settings.eye && settings.orbit?.[2] === undefined;
   for (let done = 0; done < total; done++) {
     await checkpoint({ stage: 'render', done, total }, size.width * size.height * 4);
     const picture = await drawFrame(done, draw);
@@ -78,4 +104,5 @@ export async function renderFiles(
   }
   await writer.finish();
   for (const stage of ['encode', 'render'] as const) await checkpoint({ stage, done: total, total });
+  return log.transforms();
 }

@@ -3,9 +3,9 @@ import type { Framebuffer } from '../image/framebuffer.js';
 import { checkPictureSize, type Size } from '../image/size.js';
 import type { Color } from '../math/color.js';
 import type { Camera } from '../scene/nodes/camera.js';
+import { cellSize } from './cameras/views.js';
 import type { Draw } from './drawing.js';
 import { blankPicture, type Picture, paste } from './picture.js';
-import { cellSize } from './views.js';
 
 /** Draws each camera's view into `cell`, and lays them out in a picture of `size`. A short last row is centred. */
 export async function renderSheet(

@@ -3,12 +3,13 @@
 import type { Clip } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
 import type { Model } from '../formats/model.js';
+import type { Viewpoint } from '../frame/projection.js';
 import { checkFrames, type Size } from '../image/size.js';
-import { type Bounds, centerOf } from '../math/bounds.js';
-import { IDENTITY, type Matrix4 } from '../math/matrix.js';
-import { length, scale, subtract } from '../math/vector.js';
+import { type Bounds, centerOf, radiusOf } from '../math/bounds.js';
+import { IDENTITY, invert, type Matrix4, transformDirection, transformPoint } from '../math/matrix.js';
+import { length, scale, subtract, type Vector3 } from '../math/vector.js';
 import { boundsOf, type Extent, emptyExtent, extentOf, include } from '../scene/geometry/extent.js';
-import { Camera } from '../scene/nodes/camera.js';
+import { Camera, type CameraOptions } from '../scene/nodes/camera.js';
 import { Group } from '../scene/nodes/group.js';
 import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
 import { Light } from '../scene/nodes/lights/light.js';
@@ -16,12 +17,12 @@ import type { Mesh } from '../scene/nodes/mesh.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
+import type { Subject } from './cameras/framing.js';
+import { fitCameras, withNearPlane } from './cameras/job-cameras.js';
 import { whyNothingToDraw } from './diagnosis.js';
-import { frameCamera, type Subject } from './framing.js';
 import { createGroundShadow } from './ground-shadow.js';
 import type { JobSettings } from './job-settings.js';
 import { paint } from './paint.js';
-import { type Orbit, THREE_QUARTER_VIEW, VIEWS } from './views.js';
 
 /** The camera is fitted to at most this many frames. The picture's margin covers those between. */
 const MOST_FITTED_POSES = 120;
@@ -36,18 +37,24 @@ export class Studio implements Subject {
   private readonly turntable: Group;
   /** Set if the frames play a clip from start to end. */
   private readonly playing: Clip | undefined;
+  private cameras: Camera[] = [];
+  /** Set if the camera moves from frame to frame. */
+  private cameraPoses: CameraOptions[] | undefined;
   private ground: Mesh | null = null;
 
   constructor(
     private readonly scene: Scene,
     readonly model: Model,
     private readonly settings: JobSettings,
+    /** Those of a `poses` file. */
+    private readonly fileCameras?: readonly CameraOptions[],
   ) {
     const { animation, time, turntable, fps } = settings;
     const clip = animation === undefined && time === undefined ? undefined : model.animation(animation ?? 0);
     clip?.apply(time ?? 0);
     this.playing = time === undefined ? clip : undefined;
-    this.frameCount = turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
+    const poseCount = fileCameras?.length ?? (settings.poses as number | undefined);
+    this.frameCount = poseCount ?? turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
     checkFrames(settings, this.frameCount);
     let still = model.worldBounds();
     // A clip may start with everything hidden.
@@ -88,6 +95,7 @@ export class Studio implements Subject {
   /** Sets everything up for one frame. */
   async show(frame: number): Promise<void> {
     this.pose(frame);
+    if (this.cameraPoses) Object.assign(this.cameras[0], this.cameraPoses[frame]);
     if (!this.settings.ground || (this.ground && !this.playing)) return;
     this.ground?.destroy();
     this.ground = await createGroundShadow(this.turntable, this.model, this.playing && this.bounds);
@@ -101,7 +109,7 @@ export class Studio implements Subject {
 
   private extentInAllPoses(node: Object3D, rows: Matrix4): Extent {
     const extent = emptyExtent();
-    const poses = Math.min(this.frameCount, MOST_FITTED_POSES);
+    const poses = this.playing || this.settings.turntable ? Math.min(this.frameCount, MOST_FITTED_POSES) : 1;
     for (let pose = poses - 1; pose >= 0; pose--) {
       if (poses > 1) this.scene.budget?.nextPicture();
       this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
@@ -119,32 +127,34 @@ export class Studio implements Subject {
     return ground ? (rows) => this.extentInAllPoses(ground, rows) : undefined;
   }
 
-  /** One camera for each view, which holds still over all frames. */
-  cameras(size: Size): Camera[] {
-    if (this.settings.camera !== undefined) return [this.model.camera(this.settings.camera)];
-    const { views, orbit, eye, target, fov, margin, ortho = false } = this.settings;
-    const single: Orbit = orbit ? [orbit[0], orbit[1]] : THREE_QUARTER_VIEW;
-    const orbits = views.length > 0 ? views.map((name) => VIEWS[name]) : [single];
-    const framing = {
-      radius: orbit?.[2],
-      eye,
-      target: target ?? (orbits.length > 1 ? centerOf(this.bounds) : undefined),
-      fov,
-      margin,
-      ortho,
-    };
-    let fitted = orbits.map((direction) => frameCamera(this, { ...framing, orbit: direction }, size));
-    if (orbits.length > 1) {
-      // The views of a sheet share one scale.
-      const radius = Math.max(
-        ...fitted.map(({ position }) => length(subtract(position, target ?? centerOf(this.bounds)))),
+  /** The cameras that draw each frame: one for each view. */
+  placeCameras(size: Size): Camera[] {
+    const { camera, poses } = this.settings;
+    if (camera !== undefined) this.cameras = [this.model.camera(camera)];
+    else {
+      const placed = this.fileCameras ? withNearPlane(this.fileCameras, this) : fitCameras(this, this.settings, size);
+      if (poses !== undefined) this.cameraPoses = placed;
+      this.cameras = (poses === undefined ? placed : placed.slice(0, 1)).map(
+        (options) => new Camera(this.scene, options),
       );
-      const height = ortho ? Math.max(...fitted.map((camera) => camera.height ?? 0)) : undefined;
-      fitted = orbits.map((direction) => ({
-        ...frameCamera(this, { ...framing, orbit: direction, radius }, size),
-        height,
-      }));
     }
-    return fitted.map((options) => new Camera(this.scene, options));
+    return this.cameras;
+  }
+
+  /** A camera as the model sees it: on a turntable, it is the camera that goes round. */
+  viewOfModel(camera: Camera, size: Size): Viewpoint {
+    const view = camera.viewpoint(size);
+    const toModel = invert(this.turntable.matrix) ?? IDENTITY;
+    const [right, up, forward] = [view.right, view.up, view.forward].map((axis) => transformDirection(toModel, axis));
+    return { ...view, right, up, forward, eye: transformPoint(toModel, view.eye) };
+  }
+
+  /** No part of the model is further than this from any camera. */
+  farthestDistance(): number {
+    const eyes =
+      this.cameraPoses?.map(({ position }) => position as Vector3) ??
+      this.cameras.map((camera) => camera.worldPosition());
+    const distances = eyes.map((eye) => length(subtract(eye, centerOf(this.bounds))));
+    return distances.reduce((most, distance) => Math.max(most, distance)) + radiusOf(this.bounds);
   }
 }

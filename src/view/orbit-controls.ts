@@ -7,7 +7,7 @@ import { add, dot, length, scale, subtract, type Vector3 } from '../math/vector.
 import type { Camera } from '../scene/nodes/camera.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
-import { orbitAxes } from '../studio/views.js';
+import { orbitAxes } from '../studio/cameras/views.js';
 
 /** Zooming stops this many times nearer or further than where it began, well before numbers run out. */
 const ZOOM_RANGE = 1e5;

@@ -59,6 +59,7 @@ export const TABLE = {
     superficial: {
       warnings: ['a warning'],
       format: 'stl',
+      placement: { up: 'z', metresPerUnit: 0.001, scale: 2, offset: [1, 2, 3] },
       scenes: ['a'],
       variants: ['b'],
       extensions: ['c'],
@@ -72,6 +73,7 @@ export const TABLE = {
       height: 7,
       aspect: 2,
       fit: 'contain',
+      intrinsics: { fx: 9, fy: 8, cx: 4, cy: 3, width: 8, height: 6 },
       near: 2,
       far: 90,
       aperture: 0.05,

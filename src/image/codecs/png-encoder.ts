@@ -1,6 +1,6 @@
 import { crc32, deflate } from '../../runtime/compression.js';
 import { wordsOf } from '../compositing.js';
-import type { Bitmap } from '../size.js';
+import type { Bitmap, Size } from '../size.js';
 
 export const PNG_SIGNATURE = [0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a];
 const FILTER_UP = 2;
@@ -22,12 +22,40 @@ function filteredRows(bitmap: Bitmap): Uint8Array {
   return new Uint8Array(rows.buffer);
 }
 
-export async function encodePng(bitmap: Bitmap): Promise<Uint8Array> {
-  // Width, height, 8 bits, RGBA.
-  const header = Uint8Array.of(0, 0, 0, 0, 0, 0, 0, 0, 8, 6, 0, 0, 0);
-  new DataView(header.buffer).setUint32(0, bitmap.width);
-  new DataView(header.buffer).setUint32(4, bitmap.height);
-  const chunks = Object.entries({ IHDR: header, IDAT: await deflate(filteredRows(bitmap)), IEND: new Uint8Array() });
+const COLOR_TYPES = { grey: 0, rgba: 6 };
+
+export function encodePng(bitmap: Bitmap): Promise<Uint8Array> {
+  return assemble(bitmap, 8, 'rgba', filteredRows(bitmap));
+}
+
+/** A grey PNG of 8 or 16 bits. `note` is a keyword and a value in Latin-1. */
+export function encodeGreyPng(
+  size: Size,
+  values: Uint8Array | Uint16Array,
+  note?: [string, string],
+): Promise<Uint8Array> {
+  const [{ width }, bytes] = [size, values.BYTES_PER_ELEMENT];
+  const rows = new Uint8Array(values.byteLength + size.height);
+  for (let index = 0, at = 0; index < values.length; index++) {
+    if (index % width === 0) rows[at++] = FILTER_UP;
+    const above = index < width ? 0 : values[index - width];
+    if (bytes === 2) rows[at++] = (values[index] >> 8) - (above >> 8);
+    rows[at++] = values[index] - above;
+  }
+  return assemble(size, bytes * 8, 'grey', rows, note && { tEXt: new TextEncoder().encode(note.join('\0')) });
+}
+
+async function assemble(
+  { width, height }: Size,
+  bits: number,
+  colors: keyof typeof COLOR_TYPES,
+  rows: Uint8Array,
+  ancillary?: Record<string, Uint8Array>,
+): Promise<Uint8Array> {
+  const header = Uint8Array.of(0, 0, 0, 0, 0, 0, 0, 0, bits, COLOR_TYPES[colors], 0, 0, 0);
+  new DataView(header.buffer).setUint32(0, width);
+  new DataView(header.buffer).setUint32(4, height);
+  const chunks = Object.entries({ IHDR: header, ...ancillary, IDAT: await deflate(rows), IEND: new Uint8Array() });
 
   const file = new Uint8Array(chunks.reduce((size, [, data]) => size + data.length + 12, PNG_SIGNATURE.length));
   const view = new DataView(file.buffer);

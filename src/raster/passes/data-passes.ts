@@ -1,7 +1,9 @@
-/** Draws the depth, normal and id of each pixel (AOVs), in one pass without MSAA. */
+/** Draws data for each pixel (AOVs) without MSAA: the depth, normal and id in one pass, and the base colour in another. */
 
-import { FAINTEST_ALPHA, type PassName } from '../../frame/data-passes.js';
+import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
 import type { RenderSettings } from '../../frame/picture-options.js';
+import type { Viewpoint } from '../../frame/projection.js';
+import { dot, type Vector3 } from '../../math/vector.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
@@ -21,13 +23,23 @@ export interface Passes {
   id?: Uint32Array;
   /** What each id in the picture stands for. */
   ids?: Map<number, Appearance>;
+  /** Linear red, green and blue, with textures and vertex colours but no light. */
+  baseColor?: Float32Array;
+  /** `normal` in the camera's axes: x to the right, y up, and z towards the camera. */
+  cameraNormal?: Float32Array;
+  /** 255 where the pixel shows a surface. */
+  mask?: Uint8Array;
 }
 
-export async function drawDataPasses(
+/** Reads `count` words of each pixel's `DataPixel`, from a field on. */
+type Extract = (field: 'normal' | 'depth' | 'id', count: number) => Uint32Array<ArrayBuffer>;
+
+/** `value` says what the pixels' `normal` field holds. */
+async function drawData(
   rasterizer: Rasterizer,
-  { passes: names, lineWidth, pointSize }: RenderSettings,
-): Promise<Passes> {
-  if (names.length === 0) return {};
+  { lineWidth, pointSize }: RenderSettings,
+  value: 'normal' | 'baseColor',
+): Promise<Extract> {
   const view = rasterizer.camera;
   const pattern = samplePattern(1);
   const { bytes, outputStride } = outputLayout(view, pattern, DataPixel.size);
@@ -39,11 +51,11 @@ export async function drawDataPasses(
     target: { kind: 'data' },
     required: SubmeshFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
-    programOf: (materialVariant) => dataProgram(rasterizer.scope, materialVariant, pattern),
+    programOf: (materialVariant) => dataProgram(rasterizer.scope, materialVariant, pattern, value),
     fields: { lineWidth, pointSize, output: output.address, outputStride, keep: 1 },
   });
 
-  const extract = (name: PassName, count: number): Uint32Array<ArrayBuffer> => {
+  return (name, count) => {
     const [source, values] = [output.view(Uint32Array), new Uint32Array(view.width * view.height * count)];
     for (let y = 0, at = 0; y < view.height; y++) {
       for (let x = 0, from = y * rowWords + DataPixel.offsets[name] / 4; x < view.width; x++, from += words) {
@@ -52,7 +64,29 @@ export async function drawDataPasses(
     }
     return values;
   };
+}
+
+function turnToCamera(normals: Float32Array, { right, up, forward }: Viewpoint): Float32Array {
+  for (let at = 0; at < normals.length; at += 3) {
+    const normal: Vector3 = [normals[at], normals[at + 1], normals[at + 2]];
+    normals[at] = dot(normal, right) + 0;
+    normals[at + 1] = dot(normal, up) + 0;
+    normals[at + 2] = 0 - dot(normal, forward);
+  }
+  return normals;
+}
+
+export async function drawDataPasses(rasterizer: Rasterizer, settings: RenderSettings): Promise<Passes> {
+  const names = settings.passes;
   const passes: Passes = {};
+  if (names.includes('baseColor'))
+    passes.baseColor = new Float32Array((await drawData(rasterizer, settings, 'baseColor'))('normal', 3).buffer);
+  if (names.every((name) => name === 'baseColor')) return passes;
+
+  const extract = await drawData(rasterizer, settings, 'normal');
+  if (names.includes('cameraNormal'))
+    passes.cameraNormal = turnToCamera(new Float32Array(extract('normal', 3).buffer), rasterizer.camera);
+  if (names.includes('mask')) passes.mask = new Uint8Array(extract('id', 1).map((id) => id && 255));
   if (names.includes('depth')) passes.depth = new Float32Array(extract('depth', 1).buffer);
   if (names.includes('normal')) passes.normal = new Float32Array(extract('normal', 3).buffer);
   if (names.includes('id')) {

@@ -128,15 +128,16 @@ export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, stu
   return { setUp: 0, shade, unlit: 0, subject: 0 };
 }
 
-/** Gives the shading normal as the colour, and the depth along the view axis as the alpha. */
+/** Gives the shading normal or the base colour as the colour, and the depth along the view axis as the alpha. */
 export function dataProgram(
   scope: ResourceScope,
   materialVariant: PlacedMaterialVariant,
   pattern: SamplePattern,
+  value: 'normal' | 'baseColor',
 ): ProgramData {
-  const shade = materialKernel(scope, 'shadeData', 0, materialVariant, pattern, ({ pass }, inputs, out) => {
+  const shade = materialKernel(scope, 'shadeData', value, materialVariant, pattern, ({ pass }, inputs, out) => {
     const normal = evaluateMaterial(inputs).normal;
-    setColor(out, normal.where(normal.dot(normal).gt(0), new Vec3(0)));
+    setColor(out, value === 'baseColor' ? inputs.baseColor() : normal.where(normal.dot(normal).gt(0), new Vec3(0)));
     out.alpha.set(inputs.point.position.dot(pass.forward.vec3()));
   });
   return { setUp: setUpKernel(varyingsOf(materialVariant.features, true, true)), shade };

@@ -1,9 +1,12 @@
-import { fieldOfView, finite, nonNegative, oneOf, positive, positiveOrInfinite } from '../../checks.js';
+import { fieldOfView, finite, nonNegative, oneOf, orNull, positive, positiveOrInfinite, reject } from '../../checks.js';
+import { checkIntrinsics, fromIntrinsics, type Intrinsics, type OpenCvPose, toIntrinsics } from '../../frame/opencv.js';
 import { type Lens, projectPoint, resizedView, type Viewpoint, viewpointOf } from '../../frame/projection.js';
 import { checkPictureSize, type Size } from '../../image/size.js';
-import type { Vector3 } from '../../math/vector.js';
+import { determinant, fromColumns, IDENTITY, invert, multiply, transformPoint } from '../../math/matrix.js';
+import { dot, scale, type Vector3, vector3 } from '../../math/vector.js';
 import { nodeOf, references, setting } from '../graph/attributes.js';
-import { NodePath } from '../graph/node-path.js';
+import { NodePath, resolvePath } from '../graph/node-path.js';
+import { placeAlong } from '../graph/placement.js';
 import { declareAttributes } from '../graph/schema.js';
 import type { Node } from './node.js';
 import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d.js';
@@ -11,6 +14,7 @@ import { Object3D, type Object3DOptions, spatialNode, vector } from './object-3d
 export interface CameraOptions extends Object3DOptions, Partial<Lens> {
   fit?: Camera['fit'];
   aspect?: number;
+  intrinsics?: Intrinsics | null;
   aperture?: number;
   focusDistance?: number;
   meshes?: readonly Object3D[];
@@ -33,6 +37,11 @@ export class Camera extends Object3D implements Lens {
   declare aspect: number;
   /** What a picture of another shape than `aspect` keeps: the view's height, its width, or with `'contain'` all of it. */
   declare fit: 'height' | 'width' | 'contain';
+  /**
+   * A calibrated or off-axis lens, as OpenCV states it, in place of `fov`, `height` and `fit`. It is scaled to the frame
+   * that is drawn. Without perspective, the focal lengths are pixels to a metre.
+   */
+  declare intrinsics: Intrinsics | null;
   /** Depth precision does not depend on `near` or `far`, so set them only to cut something away. */
   declare near: number;
   declare far: number;
@@ -57,10 +66,42 @@ export class Camera extends Object3D implements Lens {
     return projected && frame.flipped ? [projected[0], frame.height - projected[1], projected[2]] : projected;
   }
 
+  /** The lens as OpenCV states it for a frame of this size, however it was set. */
+  intrinsicsFor(frame: Size): Intrinsics {
+    checkPictureSize(frame?.width, frame?.height);
+    return toIntrinsics(this.viewpoint(frame, this.paths()[0]));
+  }
+
+  /** Where it is in the world, as OpenCV's extrinsics. */
+  openCvPose(path?: NodePath): OpenCvPose {
+    const { right, up, forward, eye } = this.viewpoint({ width: 1, height: 1 }, path);
+    const rotation = [right, scale(up, -1), forward];
+    return { rotation, translation: vector3((axis) => -dot(rotation[axis], eye)) };
+  }
+
+  /**
+   * Places it in the world by OpenCV's extrinsics, as `solvePnP` and `Rodrigues` give them.
+   *
+   * @example
+   * camera.intrinsics = { fx: 525, fy: 525, cx: 319.5, cy: 239.5, width: 640, height: 480 };
+   * camera.setOpenCvPose({ rotation: [[1, 0, 0], [0, -1, 0], [0, 0, -1]], translation: [0, 0, 3] });
+   */
+  setOpenCvPose(pose: OpenCvPose, path?: NodePath): this {
+    const rows = pose?.rotation?.length === 3 ? pose.rotation : reject('rotation', 'three rows', pose?.rotation);
+    const [right, down, forward] = rows.map((row) => vector(row, 'each row of rotation'));
+    const axes = fromColumns(right, down, forward);
+    if (Math.abs(determinant(axes) - 1) > 1e-3) reject('the determinant of rotation', '1', determinant(axes));
+    const eye = transformPoint(axes, scale(vector(pose.translation, 'translation'), -1));
+    const toParent = invert(placeAlong(resolvePath(this, path).slice(0, -1))) ?? IDENTITY;
+    this.matrix = multiply(toParent, fromColumns(right, scale(down, -1), scale(forward, -1), eye));
+    return this;
+  }
+
   /** @internal */
   viewpoint(size: Size, path?: NodePath): Viewpoint {
     const [{ width, height }, { fit, aspect }] = [size, this];
     const view = viewpointOf(this.worldMatrix(path), this, width, height);
+    if (this.intrinsics) return { ...view, ...fromIntrinsics(this.intrinsics, size) };
     const zoom = width / height / aspect;
     return fit === 'width' || (fit === 'contain' && zoom < 1) ? resizedView(view, width, height, zoom) : view;
   }
@@ -77,6 +118,7 @@ declareAttributes(Camera, 'Camera', {
   height: setting(2, positive),
   aspect: setting(1, positive),
   fit: setting('height', oneOf('height', 'width', 'contain')),
+  intrinsics: setting(null, orNull(checkIntrinsics)),
   near: setting(1e-6, finite),
   far: setting(Infinity, positiveOrInfinite),
   aperture: setting(0, nonNegative),

@@ -1,19 +1,23 @@
 /** Places a camera so that a model's vertices just fit the picture. */
-import { reject } from '../checks.js';
-import type { Size } from '../image/size.js';
-import { type Bounds, centerOf, radiusOf } from '../math/bounds.js';
-import { tan } from '../math/elementary.js';
-import { column, fromRows } from '../math/matrix.js';
-import { pointingZ, type Quaternion, rotationMatrix } from '../math/rotation.js';
-import { add, dot, length, scale, subtract, type Vector3 } from '../math/vector.js';
-import type { Extent } from '../scene/geometry/extent.js';
-import type { CameraOptions } from '../scene/nodes/camera.js';
+
+import { reject } from '../../checks.js';
+import type { Intrinsics } from '../../frame/opencv.js';
+import type { Size } from '../../image/size.js';
+import { type Bounds, centerOf, radiusOf } from '../../math/bounds.js';
+import { tan } from '../../math/elementary.js';
+import { column, fromRows } from '../../math/matrix.js';
+import { pointingZ, type Quaternion, rotationMatrix } from '../../math/rotation.js';
+import { add, dot, length, scale, subtract, type Vector3 } from '../../math/vector.js';
+import type { Extent } from '../../scene/geometry/extent.js';
+import type { CameraOptions } from '../../scene/nodes/camera.js';
 import { type Orbit, orbitAxes } from './views.js';
 
 /** The border on each side of the model, in percent of the picture. */
 const MARGIN = 6;
 /** A shadow fades to nothing at its edge, so it may reach this much further. */
 const SHADOW_FILL = 0.99;
+/** The near plane, as a share of the subject's radius. */
+export const NEAR_SHARE = 1e-6;
 /** Each round of centring leaves about a tenth of the error of the one before. */
 const CENTRING_ROUNDS = 2;
 
@@ -35,6 +39,8 @@ export interface Framing {
   readonly target?: Vector3 | undefined;
   readonly fov: number;
   readonly ortho: boolean;
+  /** In place of `fov`. */
+  readonly intrinsics?: Intrinsics | undefined;
   readonly margin?: number | undefined;
 }
 
@@ -58,6 +64,13 @@ function halfAbout({ shift, half }: Sides, middle: number[]): number[] {
   return half.map((value, axis) => value + Math.abs(shift[axis] - middle[axis]));
 }
 
+/** The slopes from a lens's axis to the nearer of its sides, across and down. */
+function spreadOf({ fx, fy, cx, cy, width, height }: Intrinsics): number[] {
+  const slopes = [Math.min(cx + 0.5, width - cx - 0.5) / fx, Math.min(cy + 0.5, height - cy - 0.5) / fy];
+  if (Math.min(...slopes) > 0) return slopes;
+  return reject('the principal point of a fitted camera', `inside the picture of ${width}x${height}`, [cx, cy]);
+}
+
 function orientation({ orbit, eye }: Framing, target: Vector3): Quaternion {
   if (!eye) return pointingZ(orbitAxes(orbit).back, orbitAxes(orbit).up);
   if (length(subtract(eye, target)) === 0) reject('eye', 'apart from the target', eye);
@@ -69,7 +82,7 @@ export function frameCamera(
   framing: Framing,
   { width, height }: Size,
 ): CameraOptions & { position: Vector3 } {
-  const { fov, ortho, eye } = framing;
+  const { fov, ortho, eye, intrinsics } = framing;
   const target = framing.target ?? centerOf(subject.bounds);
   const size = radiusOf(subject.bounds) || 1;
   const quaternion = orientation(framing, target);
@@ -78,11 +91,19 @@ export function frameCamera(
   const mayShift = given === undefined && !framing.target;
   const placed = (shift: number[], distance: number): Vector3 =>
     eye ?? [...shift, distance].reduce((sum, amount, axis) => add(sum, scale(axes[axis], amount)), target);
-  const lens = { projection: 'perspective', fov, near: size * 1e-6, quaternion } as const;
+  const lens = {
+    projection: 'perspective',
+    fov,
+    near: size * NEAR_SHARE,
+    quaternion,
+    ...(intrinsics && { intrinsics }),
+  } as const;
   if (!ortho && given !== undefined) return { ...lens, position: placed([0, 0], given) };
 
   // Half the view is `spread` times its scale: the distance in perspective, and otherwise half its height.
-  const spread = [width / height, 1].map((aspect) => aspect * (ortho ? 1 : tan(fov / 2)));
+  const spread = intrinsics
+    ? spreadOf(intrinsics)
+    : [width / height, 1].map((aspect) => aspect * (ortho ? 1 : tan(fov / 2)));
   const sidesAt = (measure: Measure, slopes: number[]): Sides =>
     touchingSides(measure, target, axes, ortho ? [0, 0] : slopes);
   const fitted = (measure: Measure, fill: number): { sides: Sides; scaleAbout(middle: number[]): number } => {

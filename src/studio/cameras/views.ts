@@ -1,6 +1,6 @@
-import type { Size } from '../image/size.js';
-import { atan2, sinCos } from '../math/elementary.js';
-import type { Vector3 } from '../math/vector.js';
+import type { Size } from '../../image/size.js';
+import { atan2, sinCos } from '../../math/elementary.js';
+import type { Vector3 } from '../../math/vector.js';
 
 /** Degrees round from +Z towards +X, and down from +Y. */
 export type Orbit = readonly [theta: number, phi: number];

@@ -57,7 +57,7 @@ export const limits = {
   threads: 64,
   /** Calls of `renderModel` that work at one time. The others wait their turn. */
   concurrentJobs: 4,
-  /** Heap bytes past which only the oldest call of `renderModel` goes on. The others wait their turn. */
+  /** Heap bytes that the calls of `renderModel` at work may hold, leaving out the largest. Past it, they wait. */
   heapBudget: 1_000_000_000,
 };
 // A misspelt limit would otherwise protect nothing, in silence.

@@ -63,7 +63,7 @@ export function launchChromium(flags = NO_WEBGL, env = undefined) {
 }
 
 /** Mesa needs an X display even without a window. */
-async function startDisplay() {
+export async function startDisplay() {
   const server = spawn(needProgram('Xvfb'), ['-displayfd', '1', '-nolisten', 'tcp'], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });

@@ -1,0 +1,81 @@
+// Twelve views with depth of each of eight models: beside VTK, through a queue, and on one and two workers.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { startDisplay } from '../support/browser.js';
+import { linesIn, start, startNinua, startRedis } from '../support/farm.js';
+import { median, ms, printTable, ratio, run, timeEach } from '../support/measure.js';
+import { needProgram, output, project, shared } from '../support/places.js';
+
+const NAMES = 'DamagedHelmet Duck CesiumMilkTruck GlamVelvetSofa WaterBottle Avocado SheenChair ToyCar'.split(' ');
+const MODELS = NAMES.map((name) => `corpus/gltf/${name}.glb`);
+const ENVIRONMENT = 'corpus/fidelity/environments/lightroom_14b.hdr';
+const FLAGS = ['--draft', '--size=512', '--turntable=12', '--pass=depth', '--env', ENVIRONMENT];
+const ROUNDS = 3;
+
+const at = (name) => output('data-set', name);
+
+async function render(list, ...flags) {
+  writeFileSync(at('list.txt'), list.join('\n'));
+  const command = startNinua(['render', '--list', at('list.txt'), ...FLAGS, ...flags], { cwd: shared() });
+  if ((await command.exit) !== 0) throw new Error(command.stderr);
+}
+
+/** Times a list on new workers that are waiting for it. `prefixes` has the start of each worker's command. */
+async function timeQueue(list, prefixes, ...flags) {
+  rmSync(at('queued'), { recursive: true, force: true });
+  const redis = await startRedis(at('.'));
+  const worker = [process.execPath, project('dist/cli.js'), 'worker', '--redis', redis.address, '--root', shared()];
+  const workers = prefixes.map((prefix) => {
+    const [program, ...args] = [...prefix, ...worker, '-o', at('queued'), ...flags];
+    return start(program, args);
+  });
+  try {
+    await Promise.all(workers.map((each) => each.until((_, stderr) => stderr.includes('waiting for jobs'))));
+    return (await timeEach(1, () => render(list, '--redis', redis.address)))[0];
+  } finally {
+    await Promise.all([...workers, redis].map((each) => each.stop()));
+  }
+}
+
+const timeLocal = async () => (await timeEach(1, () => render(MODELS, '-o', at('local'))))[0];
+
+async function besideVtk(peers) {
+  const ours = median(await timeEach(ROUNDS, timeLocal));
+  const row = { ninua: ms(ours), 'For each model': ms(ours / MODELS.length) };
+  if (!peers) return row;
+  const { server, env } = await startDisplay();
+  try {
+    const args = [project('bench/peers/vtk-data-set.py'), ENVIRONMENT, at('vtk'), ...MODELS];
+    mkdirSync(at('vtk'), { recursive: true });
+    const runs = Array.from({ length: ROUNDS }, () => linesIn(run('/usr/bin/python3', args, { env, cwd: shared() })));
+    if (readdirSync(at('vtk')).length !== 24 * MODELS.length) throw new Error('VTK did not write all its files');
+    const theirs = median(runs.map(([time]) => Number(time)));
+    return { ...row, VTK: ms(theirs), Lead: ratio(theirs, ours), Driver: runs[0][1].split(':')[1].trim() };
+  } finally {
+    server.kill();
+  }
+}
+
+async function throughQueue() {
+  const [local, queued] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    local.push(await timeLocal());
+    queued.push(await timeQueue(MODELS, [[]]));
+  }
+  return { Local: ms(median(local)), Queued: ms(median(queued)), Ratio: ratio(median(queued), median(local)) };
+}
+
+/** Each worker is held to one core, as a machine of its own would be. */
+async function onTwoWorkers() {
+  // Three spellings of each path are three models, so that the last job does not decide the time.
+  const list = ['', 'corpus/../', 'corpus/../corpus/../'].flatMap((prefix) => MODELS.map((model) => prefix + model));
+  const onCores = (...cores) => cores.map((core) => [needProgram('taskset'), '-c', core]);
+  const one = await timeQueue(list, onCores('0'), '--threads=1');
+  const two = await timeQueue(list, onCores('0', '1'), '--threads=1');
+  return { Models: list.length, 'One worker': ms(one), 'Two workers': ms(two), Gain: ratio(one, two) };
+}
+
+export default async function dataSet({ peers, rows }) {
+  const parts = { vtk: () => besideVtk(peers), queue: throughQueue, workers: onTwoWorkers };
+  for (const name of rows ?? Object.keys(parts))
+    printTable(`A data set: ${name} (pictures in out/data-set)`, [await parts[name]()]);
+}

@@ -20,8 +20,6 @@ import { renderSheet } from './sheet.js';
 import { Studio } from './studio.js';
 import { crop, EMPTY_BOX, includeContent, withBorder } from './trim.js';
 
-export { extensionOf } from './job-settings.js';
-
 export interface FileHooks extends JobHooks {
   /** Takes each file as soon as it is made. The job may still fail afterwards. */
   onFile: FileSink;
@@ -84,7 +82,7 @@ export async function renderFiles(
   // A camera that the job places may be meant to show little.
   let almostEmpty = settings.camera === undefined && !fileCameras && !settings.eye && settings.orbit?.[2] === undefined;
   for (let done = 0; done < total; done++) {
-    await checkpoint({ stage: 'render', done, total }, size.width * size.height * 4);
+    await checkpoint({ stage: 'render', done, total }, done === 0 ? size.width * size.height * 4 : 0);
     const picture = await drawFrame(done, draw);
     visible ||= picture.visible;
     almostEmpty &&= isAlmostEmpty(picture.frame, background);

@@ -2,7 +2,7 @@
 import { checkLimit } from '../limits.js';
 import { IDENTITY, type Matrix4, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
-import { heapArray, heapView } from '../runtime/heap.js';
+import { heapView } from '../runtime/heap.js';
 import { vertexMatrix } from '../scene/geometry/skin-space.js';
 import { placeUnder } from '../scene/graph/placement.js';
 import { Light } from '../scene/nodes/lights/light.js';
@@ -12,11 +12,19 @@ import type { PreparedMesh } from './submesh-table.js';
 
 const { size, offsets } = InstanceRecord;
 const WORDS = size / 4;
-/** All of a record but `firstPrimitive`, which comes last. */
-const INHERITED_WORDS = offsets.firstPrimitive / 4;
+const FIRST_PRIMITIVE = offsets.firstPrimitive / 4;
 
 /** For each entry of a flattened scene, its prepared mesh if it is a visible mesh. */
 export type MeshesByEntry = readonly (PreparedMesh | undefined)[];
+
+/** The table that a new one replaces. */
+export interface Predecessor {
+  readonly table: InstanceTable;
+  /** Its entry for each new entry, if the scene has been flattened again. */
+  readonly origins: Int32Array | undefined;
+  /** Its mesh for each new entry. */
+  readonly meshes: MeshesByEntry;
+}
 
 /** Its layout is fixed: how many instances each entry has, and their primitives. Records are written field by field, for speed. */
 export class InstanceTable {
@@ -29,55 +37,65 @@ export class InstanceTable {
   lights = new Map<number, { light: Light; world: Matrix4 }>();
   private readonly volatileWorlds = new Map<number, Matrix4>();
 
+  /** The records of entries whose mesh is the one that they had in the `previous` table are copied from it. */
   constructor(
     private readonly flattened: FlattenedScene,
     meshes: MeshesByEntry,
+    previous?: Predecessor,
   ) {
-    const firsts = new Int32Array(meshes.length + 1);
+    const [firsts, kept] = [new Int32Array(meshes.length + 1), new Int32Array(meshes.length).fill(-1)];
     let count = 0;
     for (let entry = 0; entry < meshes.length; entry++) {
-      count += meshes[entry]?.slots.length ?? 0;
+      const origin = previous?.origins ? previous.origins[entry] : entry;
+      if (previous && meshes[entry] && meshes[entry] === previous.meshes[entry]) {
+        kept[entry] = previous.table.firsts[origin];
+        count += previous.table.firsts[origin + 1] - kept[entry];
+      } else if (meshes[entry]) count += (meshes[entry] as PreparedMesh).slots.length;
+      else {
+        const light = flattened.isVisible(entry) && previous?.table.lights.get(origin);
+        if (light) this.lights.set(entry, light);
+      }
       firsts[entry + 1] = count;
     }
     checkLimit('instances', count, 'the number of surfaces, counting every instance,');
     this.firsts = firsts;
     this.count = count;
     this.block = Block.allocate(count * size);
-
-    const memory = heapView();
-    let primitives = 0;
-    for (let entry = 0, at = this.block.address; entry < meshes.length; entry++) {
-      const mesh = meshes[entry];
-      for (let index = 0; mesh && index < mesh.slots.length; index++, at += size) {
-        memory.setInt32(at + offsets.firstPrimitive, primitives, true);
-        primitives += mesh.submeshes[index].record.primitives;
-      }
-    }
-    this.primitives = primitives;
+    this.primitives = this.layOut(meshes, kept, previous?.table ?? this);
     try {
-      checkLimit('triangles', primitives, 'the number of triangles, counting every instance,');
+      checkLimit('triangles', this.primitives, 'the number of triangles, counting every instance,');
     } catch (error) {
       this.block.release();
       throw error;
     }
   }
 
-  /** Takes over the transforms of the table that this one replaces. `origins` maps entries to its own, if they differ. */
-  inherit(old: InstanceTable, origins: Int32Array | undefined): void {
+  /** Numbers the primitives, and returns how many there are. `kept` has each entry's first instance in `old`, or -1. */
+  private layOut(meshes: MeshesByEntry, kept: Int32Array, old: InstanceTable): number {
     const { firsts } = this;
-    const from = heapArray(Int32Array, old.block.address, old.count * WORDS);
-    const to = heapArray(Int32Array, this.block.address, this.count * WORDS);
-    for (let entry = 0; entry < firsts.length - 1; entry++) {
-      const origin = origins ? origins[entry] : entry;
-      if (origin < 0) continue;
-      const count = Math.min(firsts[entry + 1] - firsts[entry], old.firsts[origin + 1] - old.firsts[origin]);
-      const light = count === 0 && old.lights.get(origin);
-      if (light && this.flattened.isVisible(entry)) this.lights.set(entry, light);
-      for (let index = 0; index < count; index++) {
-        const [source, target] = [(old.firsts[origin] + index) * WORDS, (firsts[entry] + index) * WORDS];
-        for (let word = 0; word < INHERITED_WORDS; word++) to[target + word] = from[source + word];
+    const [from, to] = [old.block.view(Int32Array), this.block.view(Int32Array)];
+    const oldFirstPrimitive = (instance: number): number =>
+      instance < old.count ? from[instance * WORDS + FIRST_PRIMITIVE] : old.primitives;
+    let primitives = 0;
+    for (let entry = 0; entry < meshes.length; ) {
+      const [first, source] = [firsts[entry], kept[entry]];
+      if (source < 0) {
+        meshes[entry]?.submeshes.forEach(({ record }, index) => {
+          to[(first + index) * WORDS + FIRST_PRIMITIVE] = primitives;
+          primitives += record.primitives;
+        });
+        entry++;
+        continue;
       }
+      // Records that were neighbours before too are copied in one go.
+      while (entry < meshes.length && (!meshes[entry] || kept[entry] === source + firsts[entry] - first)) entry++;
+      const end = source + firsts[entry] - first;
+      to.set(from.subarray(source * WORDS, end * WORDS), first * WORDS);
+      const shift = primitives - oldFirstPrimitive(source);
+      for (let instance = first; instance < firsts[entry]; instance++) to[instance * WORDS + FIRST_PRIMITIVE] += shift;
+      primitives = oldFirstPrimitive(end) + shift;
     }
+    return primitives;
   }
 
   /**

@@ -64,13 +64,13 @@ function sameLayout(a: PreparedMesh, b: PreparedMesh): boolean {
 
 /** Moves prepared meshes to their entries in a new flattened scene. Those that have none are added to `dropped`. */
 function carryOver(meshes: MeshesByEntry, flattened: FlattenedScene, dropped: PreparedMesh[]): MeshesByEntry {
-  const left = meshes.slice();
-  const carried = flattened.nodes.map((_, entry) => {
-    const origin = flattened.origins[entry];
-    if (origin < 0 || !flattened.isVisible(entry)) return undefined;
-    left[origin] = undefined;
-    return meshes[origin];
-  });
+  const { nodes, origins } = flattened;
+  const [left, carried] = [meshes.slice(), new Array<PreparedMesh | undefined>(nodes.length)];
+  for (let entry = 0; entry < nodes.length; entry++) {
+    if (origins[entry] < 0 || !flattened.isVisible(entry)) continue;
+    carried[entry] = meshes[origins[entry]];
+    left[origins[entry]] = undefined;
+  }
   for (const mesh of left) if (mesh) dropped.push(mesh);
   return carried;
 }
@@ -129,11 +129,9 @@ export class PreparedScene implements Releasable {
     for (const mesh of dropped) store.drop(mesh);
     const meshes = replaced ?? before;
 
-    const instances = last && layoutHolds ? last.instances : new InstanceTable(flattened, meshes);
-    if (last && !layoutHolds) {
-      instances.inherit(last.instances, origins);
-      last.instances.block.release();
-    }
+    const predecessor = last && { table: last.instances, origins, meshes: before };
+    const instances = last && layoutHolds ? last.instances : new InstanceTable(flattened, meshes, predecessor);
+    if (!layoutHolds) last?.instances.block.release();
     const submeshes = last && !replaced && dropped.length === 0 ? last.submeshes : store.snapshot();
     this.tables = new Tables(flattened, meshes, submeshes, instances);
     const placed = instances.place(time, origins, meshes, before);

@@ -44,6 +44,7 @@ export class SourceCounts {
   private readonly derived = new Map<Derived, number>();
 
   count({ blocks, derived }: Sources, change: 1 | -1): void {
+    if (change < 0) for (const block of blocks) block.settlePins();
     adjust(this.blocks, blocks, change);
     adjust(this.derived, derived, change);
   }
@@ -54,7 +55,7 @@ export class SourceCounts {
 
   /** Pins everything for a frame, and tells when it is all filled. */
   pin(scope: ResourceScope): Promise<unknown> {
-    for (const block of this.blocks.keys()) scope.pin(block);
+    scope.pinAll(this.blocks);
     return Promise.all([...this.derived.keys()].map((derived) => derived.ready));
   }
 }

@@ -45,6 +45,14 @@ function endClaim(claim: Claim): void {
 
 const droppedBlocks = new FinalizationRegistry<Claim>(endClaim);
 
+/** A set of blocks that a scope reads, and those of them that it has had to pin so far. */
+interface LazyPins {
+  readonly blocks: { has(block: Block): boolean };
+  readonly pinned: Map<Block, Releasable>;
+}
+
+const lazyPins = new Set<LazyPins>();
+
 /** Heap memory with value semantics: shared until written, and freed when released or collected. */
 export class Block implements Releasable {
   private readonly claim: Claim;
@@ -111,6 +119,7 @@ export class Block implements Releasable {
 
   /** Call before changing the contents. Moves this block to a copy if a frame or another block reads them. */
   beginWrite(): void {
+    this.settlePins();
     const old = this.allocation;
     if (old.holders === 1 && old.pins === 0) {
       old.cache?.release();
@@ -131,7 +140,14 @@ export class Block implements Releasable {
     return { release: () => allocation.drop('pins') };
   }
 
+  /** Pins it for the scopes that read it through `pinAll`. */
+  settlePins(): void {
+    if (lazyPins.size === 0 || !this.claim.allocation) return;
+    for (const { blocks, pinned } of lazyPins) if (blocks.has(this) && !pinned.has(this)) pinned.set(this, this.pin());
+  }
+
   release(): void {
+    this.settlePins();
     endClaim(this.claim);
   }
 }
@@ -144,6 +160,21 @@ export class ResourceScope implements Releasable {
   pin(block: Block): number {
     this.held.push(block.pin());
     return block.address;
+  }
+
+  /**
+   * Pins a whole set in constant time: a block is really pinned only when it is about to be written or released.
+   * Whoever takes a block out of the set must call its `settlePins` first.
+   */
+  pinAll(blocks: LazyPins['blocks']): void {
+    const pins: LazyPins = { blocks, pinned: new Map() };
+    lazyPins.add(pins);
+    this.own({
+      release() {
+        lazyPins.delete(pins);
+        for (const pin of pins.pinned.values()) pin.release();
+      },
+    });
   }
 
   own<T extends Releasable>(value: T): T {

@@ -35,6 +35,8 @@ export class FlattenedScene {
   readonly origins: Int32Array;
   /** 1 for an entry at or above a node that follows a target or joints, and so can change without a new stamp. */
   readonly volatile: Uint8Array;
+  /** The entries that were not copied from that one, in order. */
+  readonly visited: number[] = [];
   private readonly parents: Int32Array;
   private readonly traits: Uint16Array;
 
@@ -68,7 +70,7 @@ export class FlattenedScene {
           traits[to] = previous.traits[from];
         }
       } else {
-        nodes.push(node);
+        this.visited.push(nodes.push(node) - 1);
         traits[entry] = traitsOf(node);
         // A node whose target has been destroyed turns back without a stamp of its own, so it counts as new.
         origins[entry] = previous && previous.traits[origin] & ~traits[entry] & Trait.dependent ? -1 : origin;
@@ -102,21 +104,17 @@ export class FlattenedScene {
     return this.traits[entry] & ~Trait.dependent;
   }
 
-  /** The entries that may have changed since `time`, in order. With `origins`, those that are new count too. */
-  changedSince(time: number, origins?: Int32Array): number[] {
-    const { nodes, ends, volatile } = this;
+  /** The entries that may have changed since `time`, in order; or undefined if the scene no longer unfolds to this. */
+  changedSince(time: number): number[] | undefined {
+    const { nodes, ends, volatile, traits } = this;
     const changed: number[] = [];
     for (let entry = 0; entry < nodes.length; ) {
-      if (nodes[entry].stamp > time || volatile[entry] || (origins && origins[entry] < 0)) changed.push(entry++);
-      else entry = ends[entry];
+      const node = nodes[entry];
+      if (node.stamp <= time && !volatile[entry]) entry = ends[entry];
+      else if ((node.childrenStamp ?? 0) > time || traitsOf(node) !== traits[entry]) return undefined;
+      else changed.push(entry++);
     }
     return changed;
-  }
-
-  /** Whether an entry has the children and settings that it had at `time`. Ask about its ancestors first. */
-  holdsSince(time: number, entry: number): boolean {
-    const node = this.nodes[entry];
-    return (node.childrenStamp ?? 0) <= time && traitsOf(node) === this.traits[entry];
   }
 
   pathTo(entry: number): NodePath {

@@ -107,8 +107,8 @@ export class PreparedScene implements Releasable {
 
   private refresh(scene: Scene, store: SubmeshStore): Tables {
     const { time, tables: last } = this;
-    const stamped = last?.flattened.changedSince(time) ?? [];
-    const sameGraph = last && stamped.every((entry) => last.flattened.holdsSince(time, entry));
+    const stamped = last?.flattened.changedSince(time);
+    const sameGraph = last && stamped !== undefined;
     const flattened = sameGraph ? last.flattened : new FlattenedScene(scene, last?.flattened, time);
     const origins = sameGraph ? undefined : flattened.origins;
 
@@ -116,7 +116,7 @@ export class PreparedScene implements Releasable {
     const before = sameGraph ? last.meshes : carryOver(last?.meshes ?? [], flattened, dropped);
     let replaced: (PreparedMesh | undefined)[] | undefined;
     let layoutHolds = sameGraph;
-    for (const entry of sameGraph ? stamped : flattened.changedSince(time, origins)) {
+    for (const entry of stamped ?? flattened.visited) {
       const [mesh, settings, old] = [flattened.meshAt(entry), flattened.drawSettingsAt(entry), before[entry]];
       if (!mesh || (old && store.isCurrent(old, mesh, settings))) continue;
       const prepared = store.acquire(mesh, settings);

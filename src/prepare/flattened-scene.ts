@@ -72,8 +72,9 @@ export class FlattenedScene {
       } else {
         this.visited.push(nodes.push(node) - 1);
         traits[entry] = traitsOf(node);
-        // A node whose target has been destroyed turns back without a stamp of its own, so it counts as new.
-        origins[entry] = previous && previous.traits[origin] & ~traits[entry] & Trait.dependent ? -1 : origin;
+        // A node whose target has been destroyed turns back without any stamp, so it counts as new and as volatile.
+        volatile[entry] = previous && previous.traits[origin] & ~traits[entry] & Trait.dependent ? 1 : 0;
+        origins[entry] = volatile[entry] ? -1 : origin;
         if (traits[entry] !== 0 && node.dependents) {
           const end = previous && origin >= 0 ? previous.ends[origin] : 0;
           levels.push({ parent: entry, children: node.children, next: 0, sibling: origin + 1, end });

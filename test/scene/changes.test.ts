@@ -119,6 +119,16 @@ it('traces the same bytes from them too', () =>
     return hex(frame);
   }, 10));
 
+it('turns a mesh back when its target, in another group, is destroyed', async () => {
+  const [scene, untouched] = [twoBoxes(), twoBoxes()];
+  const camera = new Camera(testScene(), { position: [0.5, 1, 7] });
+  const target = new Group(scene, { position: [3, 3, 3] });
+  scene.children[0].children[0].target = target;
+  await draw(scene, camera, 24);
+  target.destroy();
+  expect(hex(await draw(scene, camera, 24))).toBe(hex(await draw(untouched, camera, 24)));
+});
+
 it('keeps its tables from growing while meshes come and go', async () => {
   const scene = testScene();
   const camera = new Camera(scene, { position: [0, 0, 5] });

@@ -1,7 +1,7 @@
 /** Any-hit kernels: during traversal, they decide whether a masked, blended or transmissive surface stops a ray. */
 
 import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
-import { F32x4, four, type I32, I32x4, Mask, Vec3, when } from '../../kernel/index.js';
+import { F32x4, four, I32x4, Mask, Vec3, when } from '../../kernel/index.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
@@ -14,7 +14,15 @@ import { MaterialInputs } from '../../shading/material-inputs.js';
 import { type MaterialFeatures, MaterialRecord, transmits } from '../../shading/material-record.js';
 import { hash, toFraction } from '../hash.js';
 import { interpolate, surfacePoint } from './hit-attributes.js';
-import { MaterialProgram, RayRecord, ShadowRay, Traversal } from './traversal-records.js';
+import {
+  MaterialProgram,
+  MOST_LAYERS,
+  RayRecord,
+  type RayView,
+  ShadowRay,
+  Traversal,
+  type TraversalView,
+} from './traversal-records.js';
 
 export function needsAnyHit(features: MaterialFeatures): boolean {
   return features.alphaMode !== 'opaque' || transmits(features);
@@ -28,6 +36,30 @@ export function coverageOf(inputs: MaterialInputs): F32x4 {
   return inputs.alpha().ge(inputs.record.alphaCutoff.splat()).keep(F32x4.of(1));
 }
 
+/** Sets `stops` for a blended surface. */
+function testBlended(traversal: TraversalView, ray: RayView, coverage: F32x4, unlit: boolean): void {
+  const { candidate, layerCount, stops } = traversal;
+  // Stochastic transparency. Hashing the triangle in makes layers independent of each other.
+  const random = hash(
+    hash(hash(candidate.hit.instance.splat()).add(candidate.hit.triangle.splat())).add(ray.random.splat()),
+  );
+  stops.set(toFraction(random).lt(coverage).any());
+  // That would show as noise where the camera sees it. There, unlit surfaces are composited when they are shaded, and
+  // lit ones are listed for blended-layers.ts to choose from.
+  when(ray.culls.get().and(coverage.gt(0).any()), () => {
+    if (unlit) return stops.set(1);
+    when(coverage.lt(1).any().and(layerCount.get().lt(MOST_LAYERS)), () => {
+      const layer = traversal.layers.at(layerCount.get());
+      layer.hit.place.store(candidate.hit.place.load(I32x4));
+      layer.distance.set(candidate.distance.get());
+      layer.back.set(candidate.back.get());
+      layer.coverage.set(coverage.lane(0));
+      layerCount.set(layerCount.get().add(1));
+      stops.set(0);
+    });
+  });
+}
+
 /**
  * A kernel that takes a `Traversal`, the ray and the material's record, and sets the traversal's `stops`. With a `cutoff`,
  * chance plays no part: all that covers at least so much stops the ray.
@@ -39,7 +71,7 @@ export function anyHitKernel(
 ): Slot {
   return heldCallee(scope, 'testAlpha', [variant, cutoff], (traversalAddress, rayAddress, material) => {
     const [traversal, ray] = [Traversal.at(traversalAddress), RayRecord.at(rayAddress)];
-    const packed = interpolate(traversal, traversal.candidate, varyingsOf(features, false, false));
+    const packed = interpolate(traversal, traversal.candidate.hit, varyingsOf(features, false, false));
     const point = surfacePoint(
       (name) => four((lane) => packed[name]?.broadcast(lane) ?? F32x4.of(0)),
       new Vec3(0),
@@ -49,16 +81,12 @@ export function anyHitKernel(
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
     const coverage = coverageOf(inputs);
     if (cutoff !== undefined) return traversal.stops.set(coverage.ge(cutoff).any());
-    // Each triangle shifts the ray's number in its own way, so that layers are independent but each stays stratified.
-    const shift = hash(hash(traversal.candidate.instance.splat()).add(traversal.candidate.triangle.splat()));
-    const byChance = toFraction(shift.add(ray.random.splat())).lt(coverage).any();
-    // The camera's rays are blended with unlit surfaces exactly, when those are shaded.
-    const stops: I32 = features.unlit ? ray.culls.get().select(coverage.gt(0).any(), byChance) : byChance;
-    traversal.stops.set(stops);
+    if (features.alphaMode === 'blend') testBlended(traversal, ray, coverage, features.unlit);
+    else traversal.stops.set(coverage.gt(0).any());
 
     if (!transmits(features)) return;
     // No path can find a punctual light through glass, so its shadow rays go straight through, and are tinted.
-    when(stops.and(ray.required.get().eq(SubmeshFlag.castsShadow)), () => {
+    when(traversal.stops.get().and(ray.required.get().eq(SubmeshFlag.castsShadow)), () => {
       const color = inputs.has('thickness') ? inputs.baseColor().map((channel) => channel.sqrt()) : inputs.baseColor();
       const tint = color.mul(inputs.scalar('transmission')).mul(inputs.scalar('metallic').oneMinus()).saturate();
       const { light } = ShadowRay.at(rayAddress);

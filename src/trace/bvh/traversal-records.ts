@@ -60,6 +60,10 @@ const PreparedRay = struct({
 });
 export type PreparedRayView = ViewOf<typeof PreparedRay>;
 
+/** A hit on a surface that may let the ray through. */
+const LayerRecord = struct({ hit: HitRecord, distance: f32, back: i32, coverage: f32 });
+export const MOST_LAYERS = 32;
+
 /** One thread's view of a scene, and its working memory. */
 export const Traversal = struct({
   /** The point in the world that rays are measured from. */
@@ -87,8 +91,11 @@ export const Traversal = struct({
   keys: i32x4,
   lanes: array(f32x4, 7),
   /** The hit that an any-hit kernel is asked about, and whether it stops the ray. */
-  candidate: HitRecord,
+  candidate: LayerRecord,
   stops: i32,
+  /** The blended surfaces that a camera ray has crossed, in no order. */
+  layers: array(LayerRecord, MOST_LAYERS),
+  layerCount: i32,
   /** The top-level BVH, a braid and a mesh's BVH can each leave three children waiting at every level. */
   stack: array(struct({ reference: i32, distance: i32 }), 9 * MAX_DEPTH + 8),
 });

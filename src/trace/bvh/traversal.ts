@@ -225,7 +225,9 @@ class Traverser {
             .not()
             .and(ray.required.get().eq(SubmeshFlag.castsShadow));
           when(flags.and(SubmeshFlag.masked | SubmeshFlag.blended).or(isClear), () => {
-            record(traversal.candidate);
+            record(traversal.candidate.hit);
+            traversal.candidate.distance.set(valueIn(6));
+            traversal.candidate.back.set(isBack);
             const program = MaterialProgram.at(traversal.programs.get(), submesh.materialVariant.get());
             callKernel(program.anyHit.get(), traversal.place.address, ray.place.address, program.material.get());
             reject(traversal.stops.get().not());

@@ -1,5 +1,5 @@
 /** Generates camera rays, through a pinhole, a thin lens or an orthographic view, and starts a path with each. */
-import { cosTurns, F32x4, type I32, I32x4, LANES, sinTurns, Vec3 } from '../../kernel/index.js';
+import { cosTurns, F32, F32x4, type I32, I32x4, LANES, sinTurns, Vec3 } from '../../kernel/index.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { hash } from '../hash.js';
 import { Records } from './path-packet.js';
@@ -51,6 +51,7 @@ export function startPaths(integrator: IntegratorView, first: I32, x: I32x4, y: 
     path.throughput.set(F32x4.of(1));
     for (const field of [path.medium, path.background, ...RESULT_FIELDS.map((name) => path.found[name])])
       field.set(F32x4.of(0));
+    path.weight.set(F32.of(1));
     path.pixel.set(pixels.lane(lane));
     path.quarter.set(quarters.lane(lane));
   });

@@ -69,6 +69,8 @@ export const Path = struct({
   /** The address of its `FilmPixel`, and a bit for the quarter of it that it goes through. */
   pixel: i32,
   quarter: i32,
+  /** How much of its sample it stands for. The rest is background, seen through blended surfaces. */
+  weight: f32,
 });
 export type PathView = ViewOf<typeof Path>;
 

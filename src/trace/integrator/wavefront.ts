@@ -24,6 +24,7 @@ import { kernel } from '../../runtime/kernels.js';
 import { submeshOf } from '../bvh/hit-attributes.js';
 import { traversalKernel } from '../bvh/traversal.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
+import { chooseLayerKernel } from './blended-layers.js';
 import { startPaths } from './camera-rays.js';
 import { lightSamplesKernel } from './lights/light-samples.js';
 import {
@@ -96,6 +97,10 @@ class Wave {
         scratch.traversal.place.address,
         address,
       );
+      if (this.features.alpha)
+        when(scratch.traversal.layerCount.get(), () =>
+          this.stage.call(chooseLayerKernel(this.features.skybox), address),
+        );
       const materialVariant = variable(integrator.materialVariantCount.get());
       when(
         ray.hit.instance.get().ge(0),
@@ -182,10 +187,10 @@ class Wave {
     const at = variable(this.stage.scratch.paths.place.address);
     loop((done) => {
       done(at.get().eq(this.pathsEnd.get()));
-      const { found, background, pixel, quarter } = Path.at(at.get());
+      const { found, background, pixel, quarter, weight } = Path.at(at.get());
       const film = FilmPixel.at(pixel.get());
       const add = (sum: FloatsField, value: F32x4): void => sum.set(sum.get().add(value));
-      const uncovered = found.unlit.at(3).splat().oneMinus();
+      const uncovered = found.unlit.at(3).splat().oneMinus().mul(weight.splat());
       const [scattered, direct] = [found.scattered.get().mul(uncovered), found.direct.get().mul(uncovered)];
       const addWithSquare = (sum: FloatsField, light: F32x4): void =>
         add(sum, lastLaneFrom(packedDot(light, light), light).mul(uncovered));

@@ -28,9 +28,19 @@ const [from, count] = [Number(values.from ?? 0), Number(values.count ?? 100_000)
 const nameOf = (model) => model.keys().next().value;
 const models = (await seedModels()).filter((model) => nameOf(model).includes(values.only ?? ''));
 
+const extensions = [...new Set(models.map((model) => extname(nameOf(model))))];
+const byExtension = extensions.map((extension) => models.filter((model) => extname(nameOf(model)) === extension));
+
+/** Every other one goes by extension, so that a format with few seeds still gets its share. */
+function seedOf(number) {
+  const [turn, among] = [number >> 1, number % 2 === 0 ? byExtension : [models]];
+  const seeds = among[turn % among.length];
+  return seeds[Math.floor(turn / among.length) % seeds.length];
+}
+
 function mutation(number) {
   const random = randomFrom(number);
-  const model = mutate(models[number % models.length], random);
+  const model = mutate(seedOf(number), random);
   return { model, job: jobFor(model, random) };
 }
 
@@ -58,7 +68,7 @@ async function drawMutations() {
 const rows = new Map();
 
 function note(number, { outcome, seconds = 0, bytes = 0 }) {
-  const name = nameOf(models[number % models.length]);
+  const name = nameOf(seedOf(number));
   const seed = extname(name);
   const row = rows.get(seed) ?? { seed, pictures: 0, refusals: 0, faults: 0, 'most ms': 0, 'most MB': 0 };
   rows.set(seed, row);

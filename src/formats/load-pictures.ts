@@ -64,8 +64,9 @@ export function loadTexture(
     const warn = (message: string): never => {
       throw invalidFile(message.replace(/^texture ".*?": /, ''));
     };
+    // One image is bounded by the limits on its size.
     const budget = new Budget();
-    budget.earn(bytes);
+    budget.close();
     const context = {
       budget,
       fileName: '',

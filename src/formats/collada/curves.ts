@@ -28,6 +28,7 @@ export class Curve {
     );
     if (!input || !output || input.count === 0 || output.count < input.count)
       throw sampler.error('has no times, or not a value for each');
+    context.budget.spend('listed values', input.count);
     this.times = new Float64Array(input.count).map((_, key) => input.get(key, 0));
     if (this.times.some((time, key) => !Number.isFinite(time) || time < this.times[key - 1]))
       throw sampler.error('has times that fall, or are not finite');
@@ -48,6 +49,11 @@ export class Curve {
     const kind = this.kindOf(keyAt(this.times, time));
     if (kind === 'STEP') return 'step';
     return (kind === 'BEZIER' || kind === 'HERMITE') && this.tangents.every(Boolean) ? 'curved' : 'straight';
+  }
+
+  /** See `at`. */
+  valueAt(time: number, start = time): number[] {
+    return Array.from({ length: this.size }, (_, field) => this.at(time, field, start));
   }
 
   /** One number of its value, on the segment that `start` is on. So a segment's end can be had before any jump there. */

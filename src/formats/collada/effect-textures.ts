@@ -3,6 +3,7 @@ import type { Texture, TextureOptions, Wrap } from '../../scene/nodes/materials/
 import { readEither } from '../files/side-files.js';
 import { decodeUri, type LoadContext, quoted } from '../load-context.js';
 import { TextureSet } from '../texture-set.js';
+import { uvPlacement } from '../uv-placement.js';
 import type { XmlDocument, XmlElement } from '../xml/xml.js';
 import type { Parameters } from './parameters.js';
 
@@ -32,7 +33,7 @@ function placementOf(texture: XmlElement): TextureOptions {
   const [across, up] = ['repeatU', 'repeatV'].map((tag) => technique?.number(tag) || 1);
   const [u, v] = ['offsetU', 'offsetV'].map((tag) => technique?.number(tag) ?? 0);
   return {
-    ...(Number.isFinite(up + v) && { scale: [across, up], offset: [u, 1 - up - v] }),
+    ...(Number.isFinite(up + v) && uvPlacement([across, up], 0, [u, v])),
     ...(technique?.all('mirrorU').some(isOn) && { wrapU: 'mirror' }),
     ...(technique?.all('mirrorV').some(isOn) && { wrapV: 'mirror' }),
   };

@@ -1,14 +1,9 @@
-/** A file's cameras and lights. */
-import { centerOf, sizeOf } from '../../math/bounds.js';
 import { atan2, tan } from '../../math/elementary.js';
 import { column } from '../../math/matrix.js';
-import { length, subtract } from '../../math/vector.js';
 import { Camera } from '../../scene/nodes/camera.js';
 import type { Group } from '../../scene/nodes/group.js';
-import { DirectionalLight } from '../../scene/nodes/lights/directional-light.js';
-import { PointLight } from '../../scene/nodes/lights/point-light.js';
-import { SpotLight } from '../../scene/nodes/lights/spot-light.js';
-import { colorOf, within } from '../materials.js';
+import { within } from '../materials.js';
+import { createUnitlessLights, type UnitlessLight } from '../unitless-lights.js';
 import type { XmlElement } from '../xml/xml.js';
 import { worldMatrix } from './transforms.js';
 
@@ -43,35 +38,29 @@ export interface LightUse {
   readonly light: XmlElement;
 }
 
-/**
- * COLLADA's lights have no unit, and usually no falloff. Each is made as bright as it would be at the middle of the
- * model, where white gives 1 lux. Ambient lights are left to the environment.
- */
+/** Ambient lights are left to the environment. */
 export function createLights(uses: readonly LightUse[], root: Group, metres: number): void {
-  const bounds = uses.length > 0 ? root.bounds : null;
-  for (const { parent, node, light } of uses) {
+  const lights = uses.flatMap(({ parent, node, light }): UnitlessLight[] => {
     const kind = light
       .child('technique_common')
       ?.children.find(({ tag }) => ['directional', 'point', 'spot'].includes(tag));
-    if (!kind) continue;
-    const stated = colorOf(kind.child('color')?.numbers(3) ?? [1], 'linear', 1e30);
-    const strength = Math.max(...stated, TINY);
-    const shared = { name: light.name, color: stated.map((part) => part / strength) };
-    if (kind.tag === 'directional') {
-      new DirectionalLight(parent, { ...shared, intensity: Math.min(strength, 1) });
-      continue;
-    }
-    const distance = bounds
-      ? Math.max(length(subtract(column(worldMatrix(node), 3), centerOf(bounds))), length(sizeOf(bounds)) / 4)
-      : 1;
-    const [constant, linear, quadratic] = ['constant', 'linear', 'quadratic'].map((term) =>
+    if (!kind) return [];
+    const [constant = 1, linear = 0, quadratic = 0] = ['constant', 'linear', 'quadratic'].map((term) =>
       kind.number(`${term}_attenuation`),
     );
-    const lux = within(strength / ((constant ?? 1) + ((linear ?? 0) + (quadratic ?? 0) * distance) * distance), 0, 1);
-    const intensity = within(lux * (distance * metres) * (distance * metres), 0, 1e30);
     const outerAngle = within((kind.number('falloff_angle') ?? 180) / 2, 0, 90);
     const innerAngle = outerAngle * ((kind.number('falloff_exponent') ?? 0) > 1 ? 0 : 0.85);
-    if (kind.tag === 'point') new PointLight(parent, { ...shared, intensity });
-    else new SpotLight(parent, { ...shared, intensity, innerAngle, outerAngle });
-  }
+    return [
+      {
+        parent,
+        kind: kind.tag as UnitlessLight['kind'],
+        position: column(worldMatrix(node), 3),
+        color: kind.child('color')?.numbers(3) ?? [1],
+        attenuation: (distance) => constant + (linear + quadratic * distance) * distance,
+        options: { name: light.name },
+        cone: { innerAngle, outerAngle },
+      },
+    ];
+  });
+  createUnitlessLights(lights, root, metres);
 }

@@ -1,26 +1,31 @@
-import { IDENTITY, invert, multiply } from '../../math/matrix.js';
-import type { Group } from '../../scene/nodes/group.js';
+import { gather } from '../../math/gather.js';
+import { IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
+import { Group } from '../../scene/nodes/group.js';
 import { PhongMaterial } from '../../scene/nodes/materials/phong-material.js';
 import type { Mesh } from '../../scene/nodes/mesh.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import { type AnyMaterial, defaultMaterial, type MaterialUse } from '../materials.js';
 import { assemble } from '../mesh/assemble.js';
-import { createMesh, type Shape, ShapeCutter } from '../mesh/shape.js';
+import { createMesh, originsOf, type Shape, ShapeCutter } from '../mesh/shape.js';
 import { type XmlDocument, XmlElement } from '../xml/xml.js';
 import { type Dialect, dialectOf, Effect, sidednessOf } from './effect.js';
 import { EffectTextures } from './effect-textures.js';
+import { Morph } from './morph.js';
 import { Parameters } from './parameters.js';
 import { MODES, Primitives } from './primitives.js';
-import { applySkin, type SkinMatrices, skinMatricesOf } from './skin.js';
-import { Sources } from './sources.js';
+import { bindShapeOf, readSkin, type Skin } from './skin.js';
+import type { Sources } from './sources.js';
 import { conversion, spaceOf, usedSpace } from './spaces.js';
 import { isSane, worldMatrix } from './transforms.js';
 
-/** A geometry, or a controller's pose of one. */
+/** A geometry, with any controllers that deform it. */
 interface Figure {
   readonly shapes: readonly { shape: Shape; uvSets: ReadonlyMap<string, number[]> }[];
   readonly doubleSided: boolean | undefined;
-  readonly inScene: boolean;
+  readonly skin: Skin | undefined;
+  readonly morph: Morph | undefined;
+  /** Where a skin that has lost its joints stands in its node. */
+  readonly bindShape: Matrix4;
   readonly geometry: XmlElement;
   /** By the materials that are bound to it. */
   readonly meshes: Map<string, Mesh[]>;
@@ -41,7 +46,9 @@ type WantedSets = ReadonlyMap<string | undefined, readonly number[]>;
 
 /** Makes each geometry once for each set of materials, and gives nodes instances of it. */
 export class Meshes {
-  private readonly sources: Sources;
+  /** By the `<source>` of their weights. */
+  readonly morphed = new Map<XmlElement, Mesh[]>();
+  private readonly skinned = new Map<Mesh, Skin>();
   private readonly textures: EffectTextures;
   /** By the `<instance_effect>` that sets their parameters, or else by their own element. */
   private readonly effects = new Map<XmlElement, Effect>();
@@ -52,9 +59,9 @@ export class Meshes {
 
   constructor(
     private readonly document: XmlDocument,
+    private readonly sources: Sources,
     private readonly context: LoadContext,
   ) {
-    this.sources = new Sources(document);
     this.textures = new EffectTextures(document, context);
   }
 
@@ -104,14 +111,35 @@ export class Meshes {
     const key = bindings.map(keyOf).join();
     const meshes = figure.meshes.get(key) ?? this.createMeshes(figure, bindings);
     figure.meshes.set(key, meshes);
-    // A skin is posed in the scene's space, whatever node it hangs from.
+    const { skin, morph, geometry, bindShape } = figure;
     const node = instance.parent as XmlElement;
-    const back = figure.inScene
-      ? invert(worldMatrix(node))
-      : conversion(usedSpace(figure.geometry, node, this.document.root), spaceOf(node));
+    const placement = multiply(conversion(usedSpace(geometry, node, this.document.root), spaceOf(node)), bindShape);
     for (const mesh of meshes) {
       const copy = mesh.copyInstance(group);
-      if (back && back !== IDENTITY && isSane(back)) copy.matrix = multiply(back, copy.matrix);
+      if (skin) this.skinned.set(copy, skin);
+      else if (placement !== IDENTITY && isSane(placement)) copy.matrix = multiply(placement, copy.matrix);
+      if (!morph?.weightSource) continue;
+      if (!this.morphed.has(morph.weightSource)) this.morphed.set(morph.weightSource, []);
+      this.morphed.get(morph.weightSource)?.push(copy);
+    }
+  }
+
+  /** Gives skins their joints, once all nodes have groups. A joint that the scene leaves out stands still. */
+  bindSkins(groups: ReadonlyMap<XmlElement, Group>, root: Group): void {
+    const { staging, budget } = this.context;
+    if (this.skinned.size === 0) return;
+    // A joint is placed along its first parents, which must lead to the root.
+    for (const group of groups.values()) if (group !== root) staging.remove(group);
+    const standIns = new Map<XmlElement | 'scene', Group>();
+    const groupOf = (joint: XmlElement | 'scene'): Group => {
+      const known = (joint !== 'scene' && groups.get(joint)) || standIns.get(joint);
+      const group = known ?? new Group(root, joint === 'scene' ? {} : { name: joint.name, matrix: worldMatrix(joint) });
+      standIns.set(joint, group);
+      return group;
+    };
+    for (const [mesh, { joints }] of this.skinned) {
+      budget.spend('listed values', joints.length);
+      mesh.joints = joints.map(groupOf);
     }
   }
 
@@ -185,15 +213,16 @@ export class Meshes {
   ): Promise<Figure | undefined> {
     const { document, sources, context } = this;
     let reference = instance.attributes.url;
-    let skin: XmlElement | undefined;
-    // A skin may be of a morph, whose rest pose is its base mesh.
+    let [skinElement, morphElement]: (XmlElement | undefined)[] = [];
+    // A skin may be of a morph.
     const followed = new Set<XmlElement>();
     for (
       let controller = instance.tag === 'instance_controller' ? document.find('controller', reference) : undefined;
       controller && !followed.has(controller);
     ) {
       followed.add(controller);
-      skin ??= controller.child('skin');
+      skinElement ??= controller.child('skin');
+      morphElement ??= controller.child('morph');
       reference = (controller.child('skin') ?? controller.child('morph'))?.attributes.source;
       controller = document.find('controller', reference);
     }
@@ -206,19 +235,26 @@ export class Meshes {
       return undefined;
     }
     const roots = skeletons.flatMap((id) => document.find('node', id) ?? []);
-    const posed = skin && skinMatricesOf(skin, roots, document, sources);
+    const skin = skinElement && readSkin(skinElement, roots, document, sources, context);
+    const morph = morphElement && new Morph(morphElement, geometry, document, sources, context);
     return {
       geometry,
-      shapes: await this.readShapes(mesh, posed?.pose, wanted),
+      shapes: await this.readShapes(
+        mesh,
+        [skin, morph].filter((controller) => !!controller),
+        wanted,
+      ),
       doubleSided: sidednessOf(geometry.all('extra').flatMap((extra) => extra.descendants())),
-      inScene: posed?.inScene ?? false,
+      skin,
+      morph,
+      bindShape: skinElement ? bindShapeOf(skinElement) : IDENTITY,
       meshes: new Map(),
     };
   }
 
   private async readShapes(
     mesh: XmlElement,
-    pose: SkinMatrices | undefined,
+    controllers: readonly (Skin | Morph)[],
     wanted: WantedSets,
   ): Promise<Figure['shapes']> {
     const { document, sources, context } = this;
@@ -228,11 +264,12 @@ export class Meshes {
       for (const element of mesh.children) if (MODES.get(element.tag) === mode) primitives.add(element);
       if (primitives.runs.size === 0) continue;
       const vertices = await assemble(primitives.mesh, context.budget);
-      if (pose) applySkin(vertices, primitives.positions.entries.values, pose);
-      shapes.push({
-        shape: new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs),
-        uvSets: primitives.uvSets,
-      });
+      const shape = new ShapeCutter(vertices, mode, context.staging).cut(primitives.runs);
+      for (const controller of controllers) {
+        const entries = gather(primitives.positions.entries.values, 1, originsOf(shape, vertices), Uint32Array);
+        Object.assign(shape.options, controller.options(shape, entries));
+      }
+      shapes.push({ shape, uvSets: primitives.uvSets });
     }
     return shapes;
   }

@@ -5,8 +5,10 @@ import { Group } from '../../scene/nodes/group.js';
 import type { Reader } from '../formats.js';
 import { type LoadContext, quoted } from '../load-context.js';
 import { parseXml, type XmlDocument, XmlElement } from '../xml/xml.js';
+import { addClips } from './animations.js';
 import { createCamera, createLights, type LightUse } from './fixtures.js';
 import { Meshes } from './meshes.js';
+import { Sources } from './sources.js';
 import { conversion, spaceOf, usedSpace } from './spaces.js';
 import { localMatrix, visibilityOf } from './transforms.js';
 
@@ -70,7 +72,8 @@ export const readCollada: Reader = async (bytes, root, context) => {
   const kinematics = document.root.child('scene', 'instance_kinematics_scene');
   if (kinematics) context.warn(kinematics.describe('is left out: the nodes stand as the visual scene has them'));
   const nodes = reachedNodes(scene, document, context);
-  const meshes = new Meshes(document, context);
+  const sources = new Sources(document);
+  const meshes = new Meshes(document, sources, context);
   await meshes.loadEffects([...nodes.keys()].flatMap(({ children }) => children.filter(isMeshInstance)));
 
   // Building from the leaves up keeps each change from climbing a long chain of parents.
@@ -103,6 +106,8 @@ export const readCollada: Reader = async (bytes, root, context) => {
     await context.checkpoint({ stage: 'build', done: groups.size, total: nodes.size });
   }
   checkAppearances(root);
+  meshes.bindSkins(groups, root);
   createLights(lights, root, space.metresPerUnit);
+  addClips(root, { groups, morphed: meshes.morphed }, document, sources, context);
   return space;
 };

@@ -1,13 +1,18 @@
-/** Poses a skinned mesh as its joints stand in the file, before any animation. */
-import { column, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
-import { cross } from '../../math/vector.js';
-import type { Vertices } from '../mesh/vertices.js';
+/** A `<skin>`: its joints, how they were bound, and their weights on each position. */
+import { fromColumns, IDENTITY, type Matrix4, multiply } from '../../math/matrix.js';
+import type { MeshOptions } from '../../scene/nodes/mesh.js';
+import { type LoadContext, quoted } from '../load-context.js';
+import type { Shape } from '../mesh/shape.js';
 import type { XmlDocument, XmlElement } from '../xml/xml.js';
-import { inputOf, type Sources } from './sources.js';
-import { matrixOf, worldMatrix } from './transforms.js';
+import { inputOf, namesOf, type Sources } from './sources.js';
+import { matrixOf } from './transforms.js';
 
-/** The matrix that moves each of a geometry's positions. */
-export type SkinMatrices = (position: number) => Matrix4;
+export interface Skin {
+  /** The nodes that move it. The last is the scene itself, for positions that stay with the bind shape. */
+  readonly joints: readonly (XmlElement | 'scene')[];
+  /** `entries` has each of the shape's vertices' number among the geometry's positions. */
+  options(shape: Shape, entries: Uint32Array): MeshOptions;
+}
 
 const nodesBySid = new WeakMap<XmlElement, Map<string | undefined, XmlElement>>();
 
@@ -28,20 +33,30 @@ function findJoint(name: string, roots: readonly XmlElement[], document: XmlDocu
   return document.find('node', name);
 }
 
-/** With its joints, the pose is in the scene's space. If any is missing, it is the bind shape, in its node's space. */
-export function skinMatricesOf(
+export function bindShapeOf(skin: XmlElement): Matrix4 {
+  const stated = skin.child('bind_shape_matrix')?.numbers(16);
+  return stated ? matrixOf((index) => stated[index]) : IDENTITY;
+}
+
+/** Undefined, with a warning, if it lacks a joint or its weights. */
+export function readSkin(
   skin: XmlElement,
   skeletons: readonly XmlElement[],
   document: XmlDocument,
   sources: Sources,
-): { pose: SkinMatrices; inScene: boolean } {
-  const stated = skin.child('bind_shape_matrix')?.numbers(16);
-  const bindShape = stated ? matrixOf((index) => stated[index]) : IDENTITY;
-  const names = document.find('source', inputOf(skin.child('joints'), 'JOINT')?.attributes.source);
-  const joints = ((names?.child('Name_array') ?? names?.child('IDREF_array'))?.text.match(/\S+/g) ?? []).map((name) =>
-    findJoint(name, skeletons, document),
-  );
+  context: LoadContext,
+): Skin | undefined {
+  const lacks = (what: string): undefined => {
+    context.warn(skin.describe(`is shown as it was bound, since the file lacks ${what}`));
+    return undefined;
+  };
+  const names = namesOf(inputOf(skin.child('joints'), 'JOINT'), document);
+  const nodes = names.flatMap((name) => findJoint(name, skeletons, document) ?? []);
+  if (nodes.length < names.length)
+    return lacks(`its joint ${quoted(names.find((name) => !findJoint(name, skeletons, document)) ?? '')}`);
   const inverses = sources.of(inputOf(skin.child('joints'), 'INV_BIND_MATRIX'));
+  if (names.length === 0 || !inverses || inverses.count < names.length)
+    return lacks('its joints or their bind matrices');
   const table = skin.child('vertex_weights');
   const [jointInput, weightInput] = [inputOf(table, 'JOINT'), inputOf(table, 'WEIGHT')];
   const [weights, counts, pairs] = [
@@ -49,28 +64,8 @@ export function skinMatricesOf(
     table?.child('vcount')?.numbers(),
     table?.child('v')?.numbers(),
   ];
-  const hasJoints = joints.length > 0 && joints.every((joint) => joint !== undefined);
-  if (
-    !hasJoints ||
-    !inverses ||
-    inverses.count < joints.length ||
-    !jointInput ||
-    !weightInput ||
-    !weights ||
-    !counts ||
-    !pairs
-  )
-    return { pose: () => bindShape, inScene: false };
+  if (!jointInput || !weightInput || !weights || !counts || !pairs) return lacks('its weights');
 
-  const matrices = joints.map((joint, at) =>
-    multiply(
-      multiply(
-        worldMatrix(joint),
-        matrixOf((index) => inverses.get(at, index)),
-      ),
-      bindShape,
-    ),
-  );
   const [jointOffset, weightOffset] = [jointInput.count('offset', 0), weightInput.count('offset', 1)];
   const stride = Math.max(jointOffset, weightOffset) + 1;
   const starts = [0];
@@ -79,44 +74,38 @@ export function skinMatricesOf(
     if (count >>> 0 !== count || end > pairs.length) throw skin.error('has fewer weights than its <vcount> gives');
     starts.push(end);
   }
-  const blend = (position: number): Matrix4 => {
-    const sum = IDENTITY.map(() => 0);
-    for (let at = starts[position]; at < starts[position + 1]; at += stride) {
-      // Joint -1 is the bind shape itself.
-      const [matrix, weight] = [
-        matrices[pairs[at + jointOffset]] ?? bindShape,
-        weights.get(pairs[at + weightOffset], 0) || 0,
-      ];
-      for (let index = 0; index < 16; index++) sum[index] += matrix[index] * weight;
-    }
-    return sum[15] > 0 ? sum.map((entry) => entry / sum[15]) : bindShape;
-  };
-  return { pose: blend, inScene: true };
-}
+  const width = counts.reduce((most, count) => Math.max(most, count), 1);
+  const bindShape = bindShapeOf(skin);
+  const binds = [
+    ...nodes.map((_, joint) =>
+      multiply(
+        matrixOf((index) => inverses.get(joint, index)),
+        bindShape,
+      ),
+    ),
+    bindShape,
+  ];
 
-/** `entries` has the number that each of the raw mesh's positions has in its source. */
-export function applySkin(vertices: Vertices, entries: Uint32Array, pose: SkinMatrices): void {
-  const { positions, origins, arrays } = vertices;
-  for (let vertex = 0, at = 0; vertex < vertices.count; vertex++, at += 3) {
-    const matrix = pose(entries[origins?.[vertex] ?? vertex]);
-    const axes = [0, 1, 2].map((axis) => column(matrix, axis));
-    const move = (
-      values: Float32Array | Float64Array,
-      columns: readonly (readonly number[])[],
-      shift: number,
-    ): void => {
-      const [x, y, z] = values.subarray(at, at + 3);
-      for (let axis = 0; axis < 3; axis++)
-        values[at + axis] =
-          columns[0][axis] * x + columns[1][axis] * y + columns[2][axis] * z + matrix[12 + axis] * shift;
-    };
-    move(positions, axes, 1);
-    // Cofactors keep a normal on the front of its triangle, even through a mirror.
-    if (arrays.normals)
-      move(
-        arrays.normals,
-        axes.map((_, axis) => cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3])),
-        0,
-      );
-  }
+  const options: Skin['options'] = ({ options: { position } }, entries) => {
+    context.budget.unpack(entries.length * width * 8, 'the weights of its skins');
+    const [jointIndices, jointWeights] = [
+      new Uint32Array(entries.length * width),
+      new Float32Array(entries.length * width),
+    ];
+    entries.forEach((entry, vertex) => {
+      let to = vertex * width;
+      for (let at = starts[entry]; at < starts[entry + 1]; at += stride) {
+        const [joint, weight] = [pairs[at + jointOffset], weights.get(pairs[at + weightOffset], 0)];
+        if (!weight) continue;
+        // Joint -1 is the bind shape itself.
+        jointIndices[to] = joint in nodes ? joint : nodes.length;
+        jointWeights[to++] = weight;
+      }
+      if (to === vertex * width) [jointIndices[to], jointWeights[to]] = [nodes.length, 1];
+    });
+    // The vertices of a far mesh have been moved near the origin.
+    const back = fromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], position);
+    return { jointIndices, jointWeights, inverseBindMatrices: binds.flatMap((bind) => multiply(bind, back)) };
+  };
+  return { joints: [...nodes, 'scene'], options };
 }

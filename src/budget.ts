@@ -36,7 +36,6 @@ const PRICES = {
   'array values': { memory: 6, work: 10 },
   'listed values': { memory: 8, work: 60 },
   'sampled keys': { memory: 300, work: 3000 },
-  'sampled curves': { memory: 60, work: 1500 },
   tracks: { memory: 300, work: 4000 },
   keyframes: { memory: 4, work: 20 },
   images: { memory: 0, work: 1_500_000 },

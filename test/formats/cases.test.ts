@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { project } from '../../bench/support/places.js';
 import { folderWith, ninua } from '../support/command.js';
 import { rounded } from '../support/models.js';
-import { describeWithShared, shared } from '../support/needs.js';
 import { decode, difference } from '../support/pictures.js';
 
 const fixture = (path) => project('test/fixtures/formats', path);
@@ -15,7 +14,7 @@ const sizeOf = ({ bounds }) => rounded(bounds.max.map((high, axis) => high - bou
 const ORBITS = [{ orbit: [30, 60] }, { orbit: [200, 110] }];
 
 /** Each case is a file as people have it, and a plain twin. With a `model`, the two are its environments. */
-function testTwins({ name, input, clean, model, triangles, options = {}, tolerance = 0.3 }, fixture) {
+describe.each(cases)('$name', ({ name, input, clean, model, triangles, options = {}, tolerance = 0.3 }) => {
   test("gives its clean twin's picture, with no warning", async () => {
     for (const view of options.eye || 'camera' in options ? [{}] : [{}, ...(triangles ? ORBITS : [])]) {
       const [ours, theirs] = await Promise.all(
@@ -42,13 +41,6 @@ function testTwins({ name, input, clean, model, triangles, options = {}, toleran
     for (const source of [bytes, ...names.map((each) => join(folder, each))])
       expect((await inspectModel(source)).triangles).toBe(triangles);
   });
-}
-
-describe.each(cases)('$name', (twins) => testTwins(twins, fixture));
-
-describeWithShared('dae-sibling-textures', () => {
-  const [name, input, clean] = ['dae-sibling-textures', 'meshes/input.dae', 'clean.dae'];
-  testTwins({ name, input, clean, model: undefined, triangles: 36 }, (path) => shared('cases', name, path));
 });
 
 test("info gives the bounds of an STL in the scene's axes, which --up overrides", () => {

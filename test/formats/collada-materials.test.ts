@@ -125,3 +125,10 @@ test.each([
 ])('what is left out is a warning (%#)', async (parts, warning) => {
   expect((await read(parts)).warnings).toEqual([expect.stringContaining(warning)]);
 });
+
+test("3ds Max's specularLevel map is the specular map", async () => {
+  const { material, warnings } = await read({
+    shading: `<blinn/><extra><technique>${textured('specularLevel')}</technique></extra>`,
+  });
+  expect([material.specularMap.path, warnings]).toEqual(['a.png', []]);
+});

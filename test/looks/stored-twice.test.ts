@@ -1,7 +1,8 @@
 /** SketchUp and ShapeNet store each face once for each side. Each side must show the face that is turned to it. */
 import { Camera, Framebuffer, Material, Mesh, render, trace } from 'ninua';
 import { describe, expect, test } from 'vitest';
-import { testScene } from '../support/pictures.ts';
+import { bytesOf } from '../support/models.ts';
+import { difference, pictureOf, testScene } from '../support/pictures.ts';
 
 const SIDES = 24;
 const tilted = ([x, y, z]) => [
@@ -64,4 +65,13 @@ describe.each([
     // Rounding parts the copies by more than the bias only where they are seen almost edge-on.
     for (const order of [sides, sides.toReversed()]) expect(await wrongPixels(order, lens, draw)).toBeLessThan(5);
   });
+});
+
+test('transparent copies in groups of their own are each seen from one side', async () => {
+  const resolve = () => bytesOf('newmtl red\nKd 1 0 0\nd 0.5\nnewmtl blue\nKd 0 0 1\nd 0.5\n');
+  const front = 'mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\ng front\nusemtl red\nf 1 2 3\n';
+  const [both, one] = await Promise.all(
+    [`${front}g back\nusemtl blue\nf 3 2 1\n`, front].map((text) => pictureOf(bytesOf(text), {}, { resolve })),
+  );
+  expect(difference(both, one).largest).toBeLessThan(2);
 });

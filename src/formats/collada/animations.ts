@@ -57,7 +57,7 @@ function momentsOf(channels: readonly Channel[], { start, end }: Span, { budget 
   for (let key = 1; key < keys.length; key++) {
     const [from, to] = [keys[key - 1], keys[key]];
     const steps = channels.reduce((most, channel) => Math.max(most, stepsBetween(from, to, channel)), 1);
-    budget.spend('sampled curves', (steps + 1) * channels.length);
+    budget.spend('sampled keys', (steps + 1) * channels.length);
     for (let step = 1; step < steps; step++) moments.push([from + ((to - from) * step) / steps, from]);
     if (channels.some(({ curve }) => !sameNumbers(curve.valueAt(to, from), curve.valueAt(to))))
       moments.push([to, from]);
@@ -101,7 +101,7 @@ function nodeTracks(
   const times = moments.map(([time]) => time);
   const byElement = groupedBy(channels, ({ element }) => element);
   const stated = new Map(node.children.filter(isTransform).map((element) => [element, statedNumbers(element)]));
-  context.budget.spend('sampled curves', moments.length * node.children.length);
+  context.budget.spend('sampled keys', moments.length * node.children.length);
   const matrices = moments.map((moment) =>
     localMatrix(node, (element) => animated(stated.get(element) ?? [], byElement.get(element) ?? [], moment)),
   );

@@ -36,7 +36,8 @@ const luminance = (color: ArrayLike<number>, at = 0): number =>
 export class Effect {
   readonly doubleSided: boolean | undefined;
   private readonly model: XmlElement | undefined;
-  private readonly bump: XmlElement | undefined;
+  /** Slots that exporters' own profiles add, which stand in for those of the same use. */
+  private readonly extras: Record<string, XmlElement | undefined>;
   /** For each of the textured slots. */
   private readonly maps: ({ texcoord: string | undefined; make(uvSet: 0 | 1): Texture | null } | undefined)[];
 
@@ -49,9 +50,10 @@ export class Effect {
     const below = element.descendants();
     this.doubleSided = sidednessOf(below);
     this.model = element.child('profile_COMMON', 'technique')?.children.find(({ tag }) => MODELS.includes(tag));
-    this.bump = below.find(({ tag }) => tag === 'bump');
+    const [bump, specular] = ['bump', 'specularLevel'].map((name) => below.find(({ tag }) => tag === name));
+    this.extras = { bump, specular };
     this.maps = TEXTURED.map((slot) => {
-      const texture = this.slot(slot)?.child('texture');
+      const texture = this.textureOf(slot);
       const make = texture && textures.request(parameters, texture);
       return make && { texcoord: texture.attributes.texcoord, make };
     });
@@ -67,7 +69,7 @@ export class Effect {
     const { element, model } = this;
     if (!model)
       return [element.describe(`${quoted(element.name)} is left out: it has no shading of the common profile`)];
-    const used = TEXTURED.map((slot) => this.slot(slot)?.child('texture')?.attributes.texture);
+    const used = TEXTURED.map((slot) => this.textureOf(slot)?.attributes.texture);
     return (model.parent ?? model)
       .descendants()
       .filter(({ tag, attributes }) => tag === 'texture' && !used.includes(attributes.texture))
@@ -121,7 +123,11 @@ export class Effect {
   }
 
   private slot(name: string): XmlElement | undefined {
-    return name === 'bump' ? this.bump : this.model?.child(name);
+    return this.model?.child(name);
+  }
+
+  private textureOf(slot: string): XmlElement | undefined {
+    return this.slot(slot)?.child('texture') ?? this.extras[slot]?.child('texture');
   }
 
   /** A slot's numbers, written in place or in a parameter. */

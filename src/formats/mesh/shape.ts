@@ -2,6 +2,7 @@
 
 import { gather } from '../../math/gather.js';
 import { type Coordinates, mix } from '../../math/weld.js';
+import { ownAlphaOf } from '../../scene/geometry/drawn-extent.js';
 import { DataArray } from '../../scene/nodes/data-array.js';
 import { MaterialMulti } from '../../scene/nodes/lists/material-multi.js';
 import { SurfaceMulti } from '../../scene/nodes/lists/surface-multi.js';
@@ -30,8 +31,10 @@ export function addRun(runs: Runs, material: string, start: number, end: number)
 export interface Shape {
   readonly options: MeshOptions;
   readonly surfaces: readonly { identifier: string; start: number; length: number }[];
-  /** Every triangle has a twin that faces the other way, so drawing back faces would hide half of the materials. */
+  /** It has several materials, and every triangle has a twin that faces the other way. Back faces need no drawing. */
   readonly hasBacks: boolean;
+  /** The same of all the triangles that it was cut from, whatever their materials. */
+  allHaveBacks(): boolean;
   /** Which of the vertices that it was cut from it has. Undefined for all. */
   readonly picks?: Uint32Array | undefined;
 }
@@ -56,6 +59,7 @@ function facesCancel(positions: Coordinates, indices: Uint32Array): boolean {
 export class ShapeCutter {
   /** Each vertex's number in the shape being cut, plus one. */
   private numbers: Uint32Array | undefined;
+  private allHaveBacks: boolean | undefined;
 
   constructor(
     private readonly vertices: Vertices,
@@ -99,6 +103,10 @@ export class ShapeCutter {
       surfaces,
       picks,
       hasBacks: mode === 'triangles' && runs.size > 1 && facesCancel(positions, indices),
+      allHaveBacks: () => {
+        this.allHaveBacks ??= mode === 'triangles' && facesCancel(vertices.positions, vertices.corners);
+        return this.allHaveBacks;
+      },
     };
   }
 
@@ -133,17 +141,23 @@ export function originsOf({ picks }: Shape, vertices: Vertices): Uint32Array {
   return picks ? gather(origins, 1, picks, Uint32Array) : origins;
 }
 
+const isSeeThrough = (material: AnyMaterial): boolean =>
+  material.alphaMode === 'blend' || material.alphaMap !== null || ownAlphaOf(material) < 1;
+
 /** `materialOf` must give each material the identifier that it is asked for. */
 export function createMesh(
   parent: Node,
   name: string,
-  { options, surfaces, hasBacks }: Shape,
+  { options, surfaces, hasBacks, allHaveBacks }: Shape,
   materialOf: (use: MaterialUse) => AnyMaterial,
 ): Mesh {
   const mesh = new Mesh(parent, { ...options, name });
-  const materials = surfaces.map(({ identifier }) =>
-    materialOf({ identifier, colored: Boolean(options.colors), culled: hasBacks }),
-  );
+  const materials = surfaces.map(({ identifier }) => {
+    const use = { identifier, colored: Boolean(options.colors), culled: hasBacks };
+    const material = materialOf(use);
+    // An opaque face hides its twin's back, but through any other that would show.
+    return !hasBacks && isSeeThrough(material) && allHaveBacks() ? materialOf({ ...use, culled: true }) : material;
+  });
   if (surfaces.length === 1) {
     mesh.material = materials[0];
     return mesh;

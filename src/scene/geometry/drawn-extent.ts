@@ -20,11 +20,13 @@ export function materialPicker({ material }: Mesh): (identifier: Identifier) => 
   return (identifier) => byIdentifier.get(identifier) ?? null;
 }
 
+export const ownAlphaOf = (material: AnyMaterial): number =>
+  'baseColor' in material ? (material.baseColor[3] ?? 1) : material.alpha * (material.diffuseColor[3] ?? 1);
+
 /** Maps and vertex colours can only lower the material's own alpha. */
 export function isInvisible(material: AnyMaterial | null): boolean {
   if (!material || material.alphaMode === 'opaque') return false;
-  const alpha =
-    'baseColor' in material ? (material.baseColor[3] ?? 1) : material.alpha * (material.diffuseColor[3] ?? 1);
+  const alpha = ownAlphaOf(material);
   return material.alphaMode === 'mask' ? alpha < material.alphaCutoff : alpha === 0;
 }
 

@@ -64,24 +64,30 @@ function describe({ name, comment, code }) {
   return [`### ${name}`, prose.trim(), ...examples.map(block), declaration].filter(Boolean).join('\n\n');
 }
 
-function reference(index) {
-  const exported = [...moduleAt(index).linked.keys()].map((name) => {
+function exportsOf(index) {
+  return [...moduleAt(index).linked.keys()].map((name) => {
     const entry = find(index, name);
     if (!entry) throw new Error(`the declaration of ${name} was not found`);
     return entry;
   });
+}
+
+function reference(folder) {
+  const [exported, forBatches] = ['index', 'batch'].map((name) => exportsOf(join(folder, `${name}.d.ts`)));
+  const all = [...exported, ...forBatches];
   const ofKind = (...kinds) => exported.filter(({ kind }) => kinds.includes(kind));
   const sections = Object.entries({
     'Functions and constants': ofKind('function', 'const'),
     Classes: ofKind('class'),
     Types: ofKind('interface', 'type'),
-    'Not exported, but mentioned above': withMentioned(exported).slice(exported.length),
+    "From `'ninua/batch'`": forBatches,
+    'Not exported, but mentioned above': withMentioned(all).slice(all.length),
   }).map(([title, entries]) => {
     const sorted = entries.toSorted((a, b) => a.name.localeCompare(b.name, 'en'));
     return [`## ${title}`, sorted.map(({ name }) => `\`${name}\``).join(', '), ...sorted.map(describe)].join('\n\n');
   });
   const note =
-    "Everything that `'ninua'` exports. `npm run docs:api` generates this page from the TSDoc comments in `src/`.";
+    "Everything that `'ninua'` and `'ninua/batch'` export. `npm run docs:api` generates this page from the TSDoc comments in `src/`.";
   return `${['# API reference', note, ...sections].join('\n\n')}\n`;
 }
 
@@ -96,11 +102,7 @@ const run = (tool, args, input) =>
 const folder = mkdtempSync(join(tmpdir(), 'ninua-'));
 try {
   run('typescript/bin/tsc', ['--outDir', folder]);
-  const page = run(
-    '@biomejs/biome/bin/biome',
-    ['format', '--stdin-file-path=docs/api.md'],
-    reference(join(folder, 'index.d.ts')),
-  );
+  const page = run('@biomejs/biome/bin/biome', ['format', '--stdin-file-path=docs/api.md'], reference(folder));
   writeFileSync(process.argv[2] ?? join(root, 'docs/api.md'), page);
 } finally {
   rmSync(folder, { recursive: true });

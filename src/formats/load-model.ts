@@ -45,7 +45,7 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
 export function readModel(
   parent: Node,
   source: Source,
-  options: ModelOptions & JobHooks & Pick<Access, 'sideFiles'>,
+  options: ModelOptions & JobHooks & Pick<Access, 'sideFiles' | 'boundary'>,
   filesRead: Access['filesRead'],
 ): Promise<Model> {
   return loadInto(parent, source, async (staging) => {

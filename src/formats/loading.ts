@@ -1,6 +1,7 @@
 /** What loading any kind of file involves. */
 import { abortSignal, callback } from '../checks.js';
 import { located } from '../errors.js';
+import { withScope } from '../runtime/block.js';
 import { nextTurn } from '../runtime/platform.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { Node } from '../scene/nodes/node.js';
@@ -65,7 +66,8 @@ export async function loadInto<T extends Node>(
   checkSource(source, 'source');
   const staging = new Scene();
   try {
-    const node = await build(staging);
+    // The scope keeps the heap from being renewed under a reader that waits for a file.
+    const node = await withScope(() => build(staging));
     parent.takeNew(node);
     return node;
   } catch (error) {

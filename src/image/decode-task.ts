@@ -1,5 +1,6 @@
 import { messageOf } from '../errors.js';
 import { heapArray } from '../runtime/heap.js';
+import { addMemoryPressure } from '../runtime/memory-pressure.js';
 import type { Task } from '../runtime/task.js';
 import { codecFor } from './codecs/image-formats.js';
 import type { Size } from './size.js';
@@ -18,20 +19,11 @@ export interface DecodeOutcome {
 }
 
 const LARGE_IMAGE = 2048 * 2048;
-/** V8 starts a collection when this much has been allocated outside its own heap since the last. */
-const PRESSURE_BYTES = 64 << 20;
-
-/**
- * An idle decoder's memory is freed only by a collection, and the collector does not know how much that is. It does
- * count an `ArrayBuffer`, whose pages cost nothing while they are untouched.
- */
-function addMemoryPressure(): void {
-  new ArrayBuffer(PRESSURE_BYTES);
-}
 
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
   name: 'decode',
+  // Decoders are held weakly, and are now idle.
   finish(images) {
     if (images.some(({ width, height }) => width * height >= LARGE_IMAGE)) setTimeout(addMemoryPressure);
   },

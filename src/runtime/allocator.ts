@@ -42,6 +42,13 @@ export class Allocator {
     return this.last ? this.last.address + this.last.size : this.start;
   }
 
+  /** The ranges in use, from the highest down. */
+  used(): Range[] {
+    const ranges: Range[] = [];
+    for (let range = this.last; range; range = range.before) if (!range.free) ranges.push(range);
+    return ranges;
+  }
+
   allocate(bytes: number): Range {
     const size = Math.max(1, Math.ceil(bytes / ALIGNMENT)) * ALIGNMENT;
     const range = this.findFree(size);

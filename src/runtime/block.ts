@@ -193,12 +193,25 @@ export class ResourceScope implements Releasable {
   }
 }
 
+let openScopes = 0;
+
+/** True while a frame or a load is under way. */
+export function isHeapBusy(): boolean {
+  return openScopes > 0;
+}
+
+export function usedRanges(): Range[] {
+  return allocator.used();
+}
+
 /** Runs `work` with a scope that is released however it ends. */
 export async function withScope<T>(work: (scope: ResourceScope) => Promise<T>): Promise<T> {
   const scope = new ResourceScope();
+  openScopes++;
   try {
     return await work(scope);
   } finally {
+    openScopes--;
     scope.release();
   }
 }

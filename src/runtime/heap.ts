@@ -33,6 +33,21 @@ export function heapSize(): number {
   return memory?.buffer.byteLength ?? 0;
 }
 
+/** Moves `ranges`, of which the first is the highest, to a new memory. False if the system has no room for one. */
+export function replaceHeap(ranges: readonly { address: number; size: number }[]): boolean {
+  const old = new Uint8Array(heapMemory().buffer);
+  const initial = Math.ceil(ranges.length > 0 ? (ranges[0].address + ranges[0].size) / PAGE_BYTES : 1);
+  try {
+    memory = new WebAssembly.Memory({ initial, maximum: MAX_PAGES, shared: heapIsShared });
+  } catch {
+    return false;
+  }
+  cachedView = undefined;
+  const bytes = new Uint8Array(memory.buffer);
+  for (const { address, size } of ranges) bytes.set(old.subarray(address, address + size), address);
+  return true;
+}
+
 export function reserveHeap(end: number): void {
   const pages = heapMemory().buffer.byteLength / PAGE_BYTES;
   const needed = Math.ceil(end / PAGE_BYTES);

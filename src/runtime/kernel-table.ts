@@ -4,7 +4,8 @@ import { heapMemory } from './heap.js';
 export type Slot = number;
 export type KernelFunction = (...values: number[]) => number;
 
-const table = new WebAssembly.Table({ element: 'anyfunc', initial: 1 });
+const emptyTable = (): WebAssembly.Table => new WebAssembly.Table({ element: 'anyfunc', initial: 1 });
+let table = emptyTable();
 const functions: (KernelFunction | undefined)[] = [];
 
 /** Without a module, the slot is emptied. @internal */
@@ -21,6 +22,13 @@ export function installKernel({ slot, module }: KernelChange): void {
   functions[slot] = run as KernelFunction | undefined;
 }
 
+/** A table keeps every instance that has ever imported it alive, and with them their memory. @internal */
+export function replaceKernelTable(kernels: readonly KernelChange[]): void {
+  table = emptyTable();
+  for (const kernel of kernels) installKernel(kernel);
+}
+
+/** The result may be kept: it looks the kernel up at each call, and so follows it to a new heap. */
 export function kernelAt(slot: Slot): KernelFunction {
-  return functions[slot] as KernelFunction;
+  return (...values) => (functions[slot] as KernelFunction)(...values);
 }

@@ -3,7 +3,7 @@ import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.
 import type { ResourceScope } from './block.js';
 import { heapIsShared } from './heap.js';
 import { HeldCache } from './held-cache.js';
-import { installKernel, type KernelChange, type Slot } from './kernel-table.js';
+import { installKernel, type KernelChange, replaceKernelTable, type Slot } from './kernel-table.js';
 
 /** How many kernels made from users' materials and shaders are kept for later frames. */
 const KEPT_KERNELS = 256;
@@ -25,6 +25,11 @@ function setSlot(slot: Slot, module: WebAssembly.Module | undefined): Slot {
 /** What a worker that has seen the table at revision `seen` must change, and the revision that this brings it to. @internal */
 export function kernelChanges(seen: number): { changes: KernelChange[]; revision: number } {
   return { changes: seen === revision ? [] : slots.filter((entry) => entry.revision > seen), revision };
+}
+
+/** Binds every kernel to a heap that has been replaced. */
+export function reinstallKernels(): void {
+  replaceKernelTable(slots);
 }
 
 function install<P extends Parameters>(name: string, parameters: P, body: KernelBody<P>): Slot {

@@ -28,7 +28,7 @@ export function startWorker<Message>(
     worker.terminate();
     onDeath(message ?? "it could not start; the page's Content-Security-Policy must allow blob: scripts");
   };
-  return { send: (message) => worker.postMessage(message), keepAlive() {} };
+  return { send: (message) => worker.postMessage(message), keepAlive() {}, stop: () => worker.terminate() };
 }
 
 /** Lets input, painting and workers' messages run. A timer would wait 4 ms, and a second in a hidden tab. */

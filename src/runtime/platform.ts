@@ -12,6 +12,8 @@ export interface WorkerHandle {
   send(message: unknown): void;
   /** Counts reasons to keep the process alive for this worker. With none, it may exit. */
   keepAlive(change: 1 | -1): void;
+  /** Ends it, without calling `onDeath`. */
+  stop(): void;
 }
 
 /** V8 ends the whole process if it cannot reserve a new thread's address space. */
@@ -61,6 +63,7 @@ export function startWorker<Message>(
   worker.unref();
   return {
     send: (message) => worker.postMessage(message),
+    stop: () => void worker.removeAllListeners('exit').terminate(),
     keepAlive(change) {
       reasons += change;
       if (reasons > 0) worker.ref();

@@ -4,6 +4,7 @@ import { NinuaError } from '../errors.js';
 import { checkLimit } from '../limits.js';
 import { onAbort } from './abort.js';
 import { heapIsShared, heapMemory } from './heap.js';
+import { renewHeapWhenIdle } from './heap-renewal.js';
 import { kernelChanges } from './kernels.js';
 import { availableCores, nextTurn, startWorker, type WorkerHandle } from './platform.js';
 import type { Order } from './serve.js';
@@ -56,6 +57,10 @@ export function workersFor(threads: number): PoolWorker[] {
     workers[index + 1] = worker;
     return worker;
   });
+}
+
+function stopWorkers(): void {
+  for (const worker of workers.splice(0)) worker?.handle.stop();
 }
 
 function launch(thread: number): PoolWorker {
@@ -141,6 +146,7 @@ export async function runTask<Input, Result>(
   }
   await finished;
   running.delete(dispatch.id);
+  renewHeapWhenIdle(stopWorkers);
   stopListening();
   for (const worker of helpers) worker.handle.keepAlive(-1);
   signal?.throwIfAborted();

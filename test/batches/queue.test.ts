@@ -108,7 +108,7 @@ describeIf(Boolean(findProgram('redis-server')), 'redis-server')('a queue', () =
     };
     for (const model of ['../private.obj', join(farm.folder, 'private.obj'), 'link.obj'])
       expect(await outcomeOf({ model })).toMatch(/^FILE_FORBIDDEN/);
-    for (const options of [{ root: '..' }, { env: '../private.obj' }])
+    for (const options of [{ root: '..' }, { env: '../private.obj' }, { poses: '../private.obj' }])
       expect(await outcomeOf({}, options)).toMatch(/^FILE_FORBIDDEN/);
     expect(await outcomeOf({ model: 'painted.obj' }, { strict: true })).toMatch(/^STRICT_WARNING.*outside/);
     for (const folder of ['..', join(farm.folder, 'elsewhere')])
@@ -121,7 +121,7 @@ describeIf(Boolean(findProgram('redis-server')), 'redis-server')('a queue', () =
     expect(await outcomeOf({ options: null })).toMatch(/^INVALID_ARGUMENT/);
     expect(await outcomeOf({ ninua: '0.0.1' })).toMatch(/^UNSUPPORTED.*for ninua "0\.0\.1"/);
     expect(Object.keys(filesUnder(farm.output))).toEqual([]);
-    expect(await outcomeOf({}, { output: join(farm.folder, 'elsewhere/a.png') })).toBeFalsy();
+    expect(await outcomeOf({}, { poses: '2', output: join(farm.folder, 'elsewhere/a.png') })).toBeFalsy();
     expect(readdirSync(join(farm.folder, 'elsewhere'))).toEqual(['.keep']);
   });
 

@@ -74,17 +74,30 @@ it('keeps the limits of one call from the others', async () => {
   expect(limits).toEqual(before);
 });
 
-it.each([undefined])('gives the memory of a large job back (threads: %s)', (threads) => {
+it.each([
+  ['a job thread', 'renderModel(model, { size: String(side), samples: 1 }).then(({ bytes }) => bytes)'],
+  ['the calling thread', 'frameOf(side)'],
+])('gives the memory of a large picture on %s back, and draws on as before', (_, picture) => {
   const { status, stdout, stderr } = runScript(`
-    import { renderModel } from 'ninua';
-    const draw = (size) => renderModel(Buffer.from('v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nf 1 2 3'), { size, threads: ${threads}, samples: 1 });
-    const wait = setTimeout;
+    import { Camera, Framebuffer, loadModel, render, renderModel, Scene } from 'ninua';
+    const [wait, repeat] = [setTimeout, setInterval];
     globalThis.setTimeout = (call, delay) => wait(call, delay === 10_000 ? 10 : delay);
-    const [first, before] = [(await draw('64')).bytes, process.memoryUsage.rss()];
-    await draw('6000');
+    globalThis.setInterval = (call) => repeat(call, 10);
+    const [model, scene] = [Buffer.from('v 0 0 0\\nv 1 0 0\\nv 0 1 0\\nf 1 2 3'), new Scene()];
+    await loadModel(scene, model);
+    async function frameOf(side) {
+      const frame = new Framebuffer(side, side);
+      const part = await loadModel(scene, model, { center: true, normalize: true });
+      await render(scene, new Camera(scene, { position: [0, 0, 3] }), frame, { samples: 1, threads: 2 });
+      part.destroy();
+      return frame.pixels;
+    }
+    const draw = async (side) => Buffer.from((await ${picture}).slice(0, 1e5));
+    const [first, before] = [await draw(64), process.memoryUsage.rss()];
+    await draw(7500);
     const peak = process.resourceUsage().maxRSS * 1024;
-    while (process.memoryUsage.rss() > before + 70e6) await new Promise((resume) => wait(resume, 20));
-    console.log(peak > before + 200e6, Buffer.compare(first, (await draw('64')).bytes));`);
+    while (process.memoryUsage.rss() > before + 100e6) await new Promise((resume) => wait(resume, 20));
+    console.log(peak > before + 300e6, Buffer.compare(first, await draw(64)));`);
   expect([status, stdout, stderr]).toEqual([0, 'true 0\n', '']);
 });
 

@@ -43,12 +43,13 @@ export async function admit(
   const source = await confined(rules.root, text(job.model, 'the model'));
   const folder = join(rules.output, checkFolder(job.folder));
   const options: Record<string, unknown> = { ...job.options, output: undefined, threads: rules.threads };
-  for (const name of PATH_OPTIONS)
-    if (typeof options[name] === 'string') options[name] = await confined(rules.root, options[name]);
   // A job may lower the worker's limits, but not raise them.
   const asked = Object.entries(checkJobLimits(job.options.limits ?? {}, 'limits'));
   options.limits = Object.fromEntries(asked.filter(([name, value]) => value < limits[name as LimitName]));
   const settings = jobSettings(options);
+  for (const [name, value] of Object.entries(settings))
+    if (typeof value === 'string' && PATH_OPTIONS.includes(name))
+      Object.assign(settings, { [name]: await confined(rules.root, value) });
   const timeout = rules.timeout ? Math.min(rules.timeout, settings.timeout ?? Infinity) : settings.timeout;
   return {
     source,

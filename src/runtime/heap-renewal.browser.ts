@@ -1,0 +1,2 @@
+/** A page keeps its heap. */
+export function renewHeapWhenIdle(): void {}

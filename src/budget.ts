@@ -19,6 +19,7 @@ const PRICES = {
   JSON: { memory: 40, work: 100 },
   'material libraries': { memory: 40, work: 150 },
   elements: { memory: 400, work: 1200 },
+  objects: { memory: 1700, work: 25_000 },
   'lists of numbers': { memory: 4, work: 20 },
   references: { memory: 0, work: 500 },
   'searched elements': { memory: 0, work: 10 },
@@ -28,10 +29,11 @@ const PRICES = {
   'polygon crossings': { memory: 0, work: 300 },
 
   // The scene.
-  'meshes, arrays and materials': { memory: 1500, work: 15_000 },
-  nodes: { memory: 850, work: 9000 },
+  'arrays and materials': { memory: 2500, work: 25_000 },
+  meshes: { memory: 10_000, work: 100_000 },
+  nodes: { memory: 820, work: 9000 },
   'paths to nodes': { memory: 100, work: 3000 },
-  'placed surfaces': { memory: 100, work: 300 },
+  'placed surfaces': { memory: 130, work: 3500 },
   lights: { memory: 2000, work: 20_000 },
   'array values': { memory: 6, work: 10 },
   'listed values': { memory: 8, work: 60 },
@@ -46,7 +48,7 @@ const PRICES = {
   'copied texels': { memory: 4, work: 25 },
 
   // What is derived from it.
-  'measured corners': { memory: 0, work: 3 },
+  'measured corners': { memory: 0, work: 5 },
   ancestors: { memory: 0, work: 1000 },
   joints: { memory: 0, work: 1000 },
   'posed joints': { memory: 250, work: 1000 },
@@ -54,6 +56,9 @@ const PRICES = {
   influences: { memory: 0, work: 8 },
   'generated normals': { memory: 42, work: 130 },
   'generated tangents': { memory: 60, work: 300 },
+  'triangles around one vertex': { memory: 0, work: 3 },
+  'shaded points': { memory: 40, work: 400 },
+  'triangles in BVHs': { memory: 150, work: 500 },
   edges: { memory: 30, work: 150 },
 
   // Drawing.

@@ -1,9 +1,9 @@
 // Files under a megabyte that ask for a great deal, one for each way of doing so.
-import { crc32, deflateSync } from 'node:zlib';
+import { crc32, deflateSync, gzipSync } from 'node:zlib';
 import draco3d from 'draco3dgltf';
 import { zipSync } from 'fflate';
 import sharp from 'sharp';
-import { packGlb } from './glb.js';
+import { packGlb, words } from './glb.js';
 
 const list = (length, item) => Array.from({ length: Math.ceil(length) }, (_, index) => item(index));
 const text = (length, item) => list(length, item).join('');
@@ -417,6 +417,25 @@ export const COSTLY = {
   ],
   'tangled polygons': [200, (n) => circle(1200) + `f ${text(1200, (at) => `${at + 1} `)}\n`.repeat(n)],
   'shared nodes': [9e6 / 3, (n) => `${fanOut(n, '<scale>1e-3 1e-3 1e-3</scale><instance_geometry url="#g"/>')}`],
+  'surfaces of shared nodes': [
+    4000,
+    (n) => {
+      const surface = (at) =>
+        `<triangles material="${at}"><input semantic="VERTEX" source="#v"/><p>0 1 2</p></triangles>`;
+      return fanOut(n, '<scale>1e-3 1e-3 1e-3</scale><instance_geometry url="#h"/>').replace(
+        '</library_geometries>',
+        `<geometry id="h"><mesh>${text(2000, surface)}</mesh></geometry>$&`,
+      );
+    },
+  ],
+  'instances of triangles without area': [
+    40_000,
+    (n) =>
+      glb(({ copies, attributes, indices }) => ({
+        nodes: [copies(n)],
+        meshes: [{ primitives: [{ attributes, indices: indices([...list(60_000, (at) => at % 2), 0, 1, 2]) }] }],
+      })),
+  ],
   'shared lights': [1e6, (n) => fanOut(n, '<instance_light url="#l"/>')],
   'one mesh read many times': [
     4000,
@@ -439,6 +458,96 @@ export const COSTLY = {
         ),
         `0 1 2 ${'0 0 0 '.repeat(50_000)}`,
       ),
+  ],
+  'packed materials': [
+    160_000,
+    (n) =>
+      gzipSync(
+        glb(({ attributes }) => ({
+          ...oneEach(
+            attributes,
+            list(n, () => ({})),
+          ),
+          nodes: [{ mesh: 0, scale: [1e-3, 1e-3, 1e-3] }],
+        })),
+      ),
+  ],
+  'packed groups': [320_000, (n) => gzipSync(`${TRIANGLE}v 99 0 0\nf 1 4 3\n${text(n, (at) => `g ${at}\nf 1 2 3\n`)}`)],
+  'packed solids': [
+    320_000,
+    (n) =>
+      gzipSync(
+        text(
+          n,
+          (at) =>
+            `solid\nfacet\nouter loop\nvertex 0 0 0\nvertex ${at ? 1 : 99} 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n`,
+        ),
+      ),
+  ],
+  'packed lines': [16e6, (n) => gzipSync(`${TRIANGLE}l 1 2 3 ${'1 '.repeat(n)}`)],
+  'packed points': [
+    32e6,
+    (n) => {
+      const header = `ply\nformat binary_little_endian 1.0\nelement vertex ${n}\n${text(3, (axis) => `property uchar ${'xyz'[axis]}\n`)}end_header\n`;
+      return gzipSync(
+        Buffer.concat([Buffer.from(header), Buffer.alloc(n * 3, Buffer.from(list(999, (at) => at * at * 7)))]),
+      );
+    },
+  ],
+  'packed facets': [
+    4e6,
+    (n) => {
+      const facet = (size) =>
+        Buffer.concat([Buffer.from(Float32Array.of(0, 0, 0, 0, 0, 0, size, 0, 0, 0, size, 0).buffer), Buffer.alloc(2)]);
+      return gzipSync(Buffer.concat([Buffer.alloc(80), words(n + 1), facet(99), Buffer.alloc(n * 50, facet(1))]));
+    },
+  ],
+  'packed polygons': [
+    64_000,
+    (n) => gzipSync(`${circle(99)}v 99 0 0\nf 1 2 100\n${`f ${text(99, (at) => `${at + 1} `)}\n`.repeat(n)}`),
+  ],
+  'packed records': [16e6, (n) => gzipSync(`; FBX 7.4.0 project file\nObjects: {\n${'a: 1\n'.repeat(n)}}\n`)],
+  'packed models': [
+    640_000,
+    (n) =>
+      gzipSync(
+        `; FBX 6.1.0 project file\nObjects: {\nModel: "Model::a", "Mesh" {\nVertices: 0,0,0,1,0,0,0,1,0\nPolygonVertexIndex: 0,1,-3\n}\n${'Model: "Model::b", "Null"\n'.repeat(n)}}\n`,
+      ),
+  ],
+  'tangents around one vertex': [
+    200,
+    (n) =>
+      glb(({ view, vectors, accessor, indices }) => {
+        const POSITION = vectors(
+          list(30_000, (at) => (at < 3 ? 0 : [Math.cos, Math.sin, () => 0][at % 3](Math.floor(at / 3)) / 99)).concat(
+            9,
+            0,
+            0,
+          ),
+        );
+        const attributes = { POSITION, NORMAL: POSITION, TEXCOORD_0: accessor('VEC2', 10_001, 1) };
+        const primitive = {
+          attributes,
+          material: 0,
+          indices: indices([...list(300_000, (at) => at % 3 && 1 + (at % 9999)), 1, 10_000, 2]),
+        };
+        return {
+          ...textured(view(blackPng(1))),
+          materials: [{ normalTexture: { index: 0 }, doubleSided: true }],
+          meshes: [{ primitives: list(n, () => primitive) }],
+        };
+      }),
+  ],
+  'deep hidden meshes': [
+    32_000,
+    (n) =>
+      glb(() => ({
+        nodes: list(n, (at) => ({
+          mesh: 0,
+          children: at + 1 < n ? [at + 1] : [],
+          ...(at === 0 && { extensions: { KHR_node_visibility: { visible: false } } }),
+        })),
+      })),
   ],
   'packed elements': [16e6, (n) => zipped('a.dae', collada('<a/>'.repeat(n), ''))],
   'packed numbers': [16e6, (n) => zipped('a.dae', collada('', '', `0 1 2 ${'0 0 0 '.repeat(n)}`))],

@@ -1,4 +1,5 @@
 /** Generated tangents, cached with the geometry and skinned along with it. */
+import { mix } from '../math/weld.js';
 import { Block } from '../runtime/block.js';
 import { Derived } from '../runtime/derived.js';
 import { kernelAt } from '../runtime/kernel-table.js';
@@ -29,6 +30,28 @@ export function generatedTangents(geometry: Geometry, uvs: Block, threads: numbe
   });
 }
 
+/** MikkTSpace compares all corners that have one position and UV with each other. This is at least their number of pairs. */
+function cornerPairs({ positions, indices, vertexCount }: Geometry, uvs: Block): number {
+  const [places, coordinates] = [positions.view(Float32Array), uvs.view(Float32Array)];
+  const corners = indices?.view(Uint32Array);
+  const count = corners?.length ?? vertexCount;
+  const buckets = new Uint32Array(count);
+  const values = new Float32Array(5);
+  const bits = new Int32Array(values.buffer);
+  let pairs = 0;
+  for (let corner = 0; corner < count; corner++) {
+    const vertex = corners ? corners[corner] : corner;
+    let hash = 0;
+    for (let part = 0; part < 5; part++) {
+      // Both zeros are one value, and a NaN's bits depend on the engine.
+      values[part] = (part < 3 ? places[vertex * 3 + part] : coordinates[vertex * 2 + part - 3]) || 0;
+      hash = mix(hash + bits[part]);
+    }
+    pairs += buckets[(hash >>> 0) % count]++;
+  }
+  return pairs;
+}
+
 function tangentsOf(geometry: Geometry, uvs: Block, threads: number): Derived {
   const { positions, indices, normals, vertexCount } = geometry;
   const sources = [positions, uvs, normals, indices];
@@ -36,6 +59,7 @@ function tangentsOf(geometry: Geometry, uvs: Block, threads: number): Derived {
   return geometry.cache.get(key, versionOf(...sources), () => {
     const corners = indices ? indices.size / 4 : vertexCount;
     geometry.budget?.spend('generated tangents', corners);
+    geometry.budget?.spend('triangles around one vertex', cornerPairs(geometry, uvs));
     const addresses = {
       positions: positions.address,
       uvs: uvs.address,

@@ -8,7 +8,7 @@ import type { ZipEntry } from './zip.js';
 /** Unpacks the archives of one model, and counts all that comes out of them against one limit. */
 export class Unpacker {
   constructor(
-    private readonly budget: Budget,
+    readonly budget: Budget,
     private readonly signal: AbortSignal | undefined,
   ) {}
 

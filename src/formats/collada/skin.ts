@@ -51,6 +51,8 @@ export function readSkin(
     return undefined;
   };
   const names = namesOf(inputOf(skin.child('joints'), 'JOINT'), document);
+  context.budget.spend('posed joints', names.length);
+  context.budget.spend('listed values', names.length * skeletons.length);
   const nodes = names.flatMap((name) => findJoint(name, skeletons, document) ?? []);
   if (nodes.length < names.length)
     return lacks(`its joint ${quoted(names.find((name) => !findJoint(name, skeletons, document)) ?? '')}`);

@@ -36,6 +36,7 @@ export class FbxObject {
   template: Properties | undefined;
 
   constructor(readonly record: FbxRecord) {
+    record.budget.spend('objects');
     const last = record.values.length - 1;
     this.type = record.name;
     this.subtype = record.text(last);

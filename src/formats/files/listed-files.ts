@@ -1,4 +1,5 @@
 /** Side files among a known set of paths, such as an archive's. */
+import type { Budget } from '../../budget.js';
 import { NinuaError } from '../../errors.js';
 import {
   ambiguous,
@@ -18,16 +19,17 @@ export function listedFiles(
   model: string,
   read: (path: string) => Promise<Uint8Array>,
   missing: string,
+  budget?: Budget,
 ): SideFiles {
   const byName = groupByName(paths, lastPartOf);
   // The model's folder, then each one above it.
-  const folders = model
-    .split('/')
-    .map((_, up, parts) => parts.slice(0, -1 - up).reduce((to, part) => `${to + part}/`, ''));
+  const folders = ['', ...Array.from(model.matchAll(/\//g), ({ index }) => model.slice(0, index + 1))].reverse();
   const find = (reference: string): string => {
     const candidates = candidatePaths(reference);
     const namesakes = byName.get(looseName(lastPartOf(candidates[0]))) ?? [];
     const inPackage = packagePathOf(reference)?.path;
+    const searches = (namesakes.length + 1) * (folders.length + candidates.length) * 3;
+    budget?.spend('searched elements', searches * (model.length + reference.length));
     const tried = [
       ...(inPackage === undefined ? [] : folders.map((folder) => folder + inPackage)),
       ...candidates.map((path) => folders[0] + path),

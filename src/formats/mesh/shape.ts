@@ -96,7 +96,9 @@ export class ShapeCutter {
           picks ? gather(values, values.length / vertices.count, picks, Float32Array) : values,
         );
     }
-    const shades = mode === 'points' && !options.normals && !options.colors && shadePoints(positions);
+    const isBare = mode === 'points' && !options.normals && !options.colors;
+    if (isBare) staging.budget?.spend('shaded points', positions.length / 3);
+    const shades = isBare && shadePoints(positions);
     if (shades) options.colors = arrayOf('colors', shades);
     return {
       options,

@@ -42,6 +42,7 @@ export function firstPath(node: Object3D): { nodes: Object3D[]; unique: boolean 
   const nodes = [node];
   let unique = true;
   for (let parents = parentsOf(node); parents.length > 0; parents = parentsOf(parents[0])) {
+    node.budget?.spend('ancestors');
     unique &&= parents.length === 1;
     nodes.push(parents[0]);
   }

@@ -44,6 +44,5 @@ export function placeUnder(parentWorld: Matrix4, node: Object3D): Matrix4 {
 }
 
 export function placeAlong(nodes: readonly Object3D[]): Matrix4 {
-  nodes.at(-1)?.budget?.spend('ancestors', nodes.length);
   return nodes.reduce(placeUnder, IDENTITY);
 }

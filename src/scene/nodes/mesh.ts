@@ -90,6 +90,7 @@ export class Mesh extends Object3D {
 
   /** @internal */
   protected override configure(options: object): void {
+    this.budget?.spend('meshes');
     super.configure(options);
     checkGeometry(this);
   }

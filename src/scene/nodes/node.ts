@@ -52,7 +52,7 @@ export abstract class Node extends Owned {
     if (options !== NO_BODY && (typeof options !== 'object' || !options))
       reject(`the options of a ${this.schema.className}`, 'an object', options);
     if (parent !== NO_PARENT && parent.budget) {
-      parent.budget.spend(this.schema.hasBody ? 'meshes, arrays and materials' : 'nodes');
+      parent.budget.spend(this.schema.hasBody ? 'arrays and materials' : 'nodes');
       this.budget = parent.budget;
     }
     startCounting(this);

@@ -50,6 +50,7 @@ export class MeshBvh implements Releasable {
 
   private build(geometry: Geometry, work: TreeWork): void {
     const { positions, indices, ranges } = geometry;
+    geometry.budget?.spend('triangles in BVHs', this.triangles);
     withScopeSync((temporary) => {
       const items = temporary.allocate(this.triangles * Item.size);
       const draft = temporary.allocate(mostNodes(this.triangles, 4) * BvhNode.size);

@@ -15,8 +15,12 @@ export const MAX_LINE_WIDTH = 256;
 
 /** How a frame looks. These are options of both `render` and `renderModel`. */
 export interface PictureOptions {
-  /** Samples to a pixel. The default is 4. */
-  samples?: 1 | 4;
+  /** Samples to a pixel. 16 also shades each pixel four times. `render`'s default is 4, and `renderModel`'s 16. */
+  samples?: 1 | 4 | 16;
+  /** Keeps textures sharp on surfaces seen at a slant. Off by default in `render`, and on in `renderModel`. */
+  anisotropicFiltering?: boolean;
+  /** Ambient occlusion: creases and contacts get less of the environment's light. Off in `render`, on in `renderModel`. */
+  occlusion?: boolean;
   /** The default is Khronos PBR Neutral. */
   tone?: ToneMapper;
   /** Multiplies all light before tone mapping. */
@@ -73,7 +77,13 @@ export const SHARED_PICTURE_OPTIONS = {
 
 export const PICTURE_OPTIONS = {
   ...SHARED_PICTURE_OPTIONS,
-  samples: { check: oneOf(1, 4), default: 4, flag: { value: '1|4', form: 'number', help: 'samples to a pixel' } },
+  samples: {
+    check: oneOf(1, 4, 16),
+    default: 4,
+    flag: { value: '1|4|16', form: 'number', help: 'samples to a pixel' },
+  },
+  occlusion: { check: flag, default: false },
+  anisotropicFiltering: { check: flag, default: false },
   style: {
     check: oneOf(...STYLES),
     default: 'shaded',

@@ -55,6 +55,8 @@ export const SubmeshFlag = {
   inTransmissionBuffer: 128,
   /** A vertex shader places it, so its box says nothing. */
   vertexShaded: 256,
+  /** Triangles in the picture that hide the environment from their neighbours: ambient occlusion draws them. */
+  occludes: 1 << 14,
 } as const;
 
 export interface PrimitiveKind {

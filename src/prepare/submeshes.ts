@@ -56,7 +56,7 @@ function kindOf(mode: PrimitiveMode, indexed: boolean): number {
 function withVariantFlags(flags: number, { features, holdout, shaders }: PlacedMaterialVariant): number {
   const inTransmissionBuffer = flags & SubmeshFlag.inPicture && (holdout || !transmits(features));
   return (
-    flags |
+    (flags & ~(transmits(features) ? SubmeshFlag.occludes : 0)) |
     { opaque: 0, mask: SubmeshFlag.masked, blend: SubmeshFlag.blended }[features.alphaMode] |
     (inTransmissionBuffer ? SubmeshFlag.inTransmissionBuffer : 0) |
     (shaders && shaders.vertex !== null ? SubmeshFlag.vertexShaded : 0)
@@ -144,6 +144,7 @@ export function submeshesOf(
   const flags =
     (style === 'wireframe' ? 0 : SubmeshFlag.inPicture) |
     (helper ? 0 : SubmeshFlag.inPasses) |
+    (triangles && !helper && style !== 'wireframe' ? SubmeshFlag.occludes : 0) |
     (mesh.castShadow && triangles && (style === 'shaded' || style === 'edges') ? SubmeshFlag.castsShadow : 0);
 
   const submeshes = geometry.ranges.map((range) => {

@@ -93,7 +93,7 @@ function tileCostKernel(pattern: SamplePattern): Slot {
       const area = x.edges[0].mul(y.edges[1]).sub(x.edges[1].mul(y.edges[0])).abs().mul(0.5);
       // A sliver touches about as many cells as its outline crosses.
       const covered = x.span.mul(y.span).min(area.add(x.span).add(y.span));
-      const fragments = covered.mul(pattern.cellPixels * pattern.cellPixels);
+      const fragments = covered.mul(pattern.multisample ? 1 : 4);
       const inOrder = fragments.add(FRAGMENTS_PER_TRIANGLE);
       const price = FragmentWork.at(prices, triangle.tag.get().shrUnsigned(Tag.programShift));
       const add = (sum: typeof cells, amount: F32): void => sum.set(sum.get().add(amount.toF64()));

@@ -62,7 +62,7 @@ export class Rasterizer {
     readonly scope: ResourceScope,
     readonly threads: number,
     readonly camera: Viewpoint,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {
     const { submeshes, instances } = tables;
     this.budget = tables.flattened.nodes[0].budget;

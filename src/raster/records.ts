@@ -3,7 +3,8 @@
  * each thread's scratch memory.
  *
  * Coverage and depth are worked out a cell at a time. A cell is four samples, one SIMD vector: a pixel's with 4x MSAA,
- * otherwise a 2x2 block of pixels. Samples lie on a grid, whose steps are a quarter of a pixel or a whole one.
+ * a quarter of a pixel's with 16 samples, and otherwise a 2x2 block of pixels. Samples lie on a grid, whose steps are a
+ * quarter of a cell with MSAA and otherwise a pixel.
  */
 
 import { array, f32, f32x4, f64, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
@@ -16,25 +17,38 @@ export const TILE_SHIFT = 5;
 export const TILE_SIDE = 1 << TILE_SHIFT;
 export const TILE_CELLS = TILE_SIDE * TILE_SIDE;
 
+/** Where a pass samples coverage and depth, and how it filters textures. */
 export interface SamplePattern {
+  /** Whether a triangle's samples in a cell are shaded as one fragment. */
   readonly multisample: boolean;
   /** A cell is 2 to this power grid steps wide. */
   readonly cellShift: number;
-  readonly cellPixels: number;
+  readonly cellPixels: 0.5 | 1 | 2;
   /** Grid steps from the cell's first grid point. */
   readonly x: readonly [number, number, number, number];
   readonly y: readonly [number, number, number, number];
+  readonly anisotropic: boolean;
 }
 
-export function samplePattern(samples: 1 | 4): SamplePattern {
+export function samplePattern(samples: 1 | 4 | 16, anisotropic = false): SamplePattern {
+  if (samples === 1)
+    return { multisample: false, cellShift: 1, cellPixels: 2, x: [0, 1, 0, 1], y: [0, 0, 1, 1], anisotropic };
   // The rotated grid of Direct3D and Vulkan.
-  if (samples === 4) return { multisample: true, cellShift: 2, cellPixels: 1, x: [1, 3, 0, 2], y: [0, 1, 2, 3] };
-  return { multisample: false, cellShift: 1, cellPixels: 2, x: [0, 1, 0, 1], y: [0, 0, 1, 1] };
+  const cellPixels = samples === 4 ? 1 : 0.5;
+  return { multisample: true, cellShift: 2, cellPixels, x: [1, 3, 0, 2], y: [0, 1, 2, 3], anisotropic };
 }
 
-/** A tile draws its triangles in this order, and those of one layer in the order that they were submitted. */
-export const Layer = { opaque: 0, masked: 1, lines: 2, blended: 3 } as const;
-export const Tag = { layerBits: 3, back: 4, programShift: 3 } as const;
+/** How many pixels apart fragments are shaded. */
+export function shadingStep({ cellPixels }: SamplePattern): number {
+  return Math.min(cellPixels, 1);
+}
+
+/**
+ * A tile draws its triangles in this order, and those of one layer in the order that they were submitted.
+ * Culled back faces are never drawn, and are binned only for a pass that asks.
+ */
+export const Layer = { opaque: 0, masked: 1, lines: 2, blended: 3, culled: 4 } as const;
+export const Tag = { layerBits: 7, back: 8, programShift: 4 } as const;
 
 /** A triangle in a tile's bin. Its address is its id in that tile. */
 export const BinnedTriangle = struct({
@@ -89,6 +103,8 @@ export const PassRecord = struct({
   /** The middle of the picture, in pixels from its top left corner. */
   centreX: f32,
   centreY: f32,
+  /** The vertical focal length. */
+  focal: f32,
   /** The guard band: triangles that reach further from the centre are clipped, so that edge functions fit 32 bits. */
   guard: f32,
   nearDepth: f32,
@@ -118,6 +134,7 @@ export const PassRecord = struct({
   /** Flags added to every submesh's. */
   forced: i32,
   blendedLayer: i32,
+  binsCulled: i32,
   /** How many blended fragments a thread can list, and how many of them one cell may have. */
   blendedRoom: i32,
   mostBlended: i32,
@@ -144,6 +161,8 @@ export const PassRecord = struct({
   emptyId: i32,
   sky: BinnedTriangle,
   lighting: LightingRecord,
+  /** The address of an `OcclusionRecord`, if the frame has one. */
+  occlusion: i32,
 
   /** Written by threads, so kept a cache line away from what they only read. */
   gap: array(i32, 16),
@@ -243,6 +262,7 @@ export const Scratch = struct({
   setUpOf: array(i32, QUEUE_LENGTH + 8),
   setUpCache: array(i32, SET_UP_CACHE),
   setUps: array(TriangleSetUp, QUEUE_LENGTH + 8),
+  occlusion: array(f32x4, QUEUE_LENGTH / 4 + 2),
   shaded: array(Shaded, QUEUE_LENGTH / 4 + 2),
 
   // Blending.

@@ -49,14 +49,17 @@ export function render(
     const tables = PreparedScene.of(scene).update(scene, settings, threads);
     const rasterizer = new Rasterizer(tables, lens.meshes, scope, threads, view, settings.signal);
     const lighting = new FrameLighting(scene, rasterizer);
-    const picture = new ColorBuffer(view, samplePattern(settings.samples), scope);
+    const picture = new ColorBuffer(view, samplePattern(settings.samples, settings.anisotropicFiltering), scope);
     const { pixels } = frame;
     if (!settings.clear) picture.copyFrom(pixels);
     // From here on the scene is not read again.
     await Promise.all([rasterizer.ready, lighting.ready]);
 
     // Before shading: each pass adds to what lights the colour pass.
-    let color = colorPass(rasterizer, lighting, picture, settings);
+    const occlusion = settings.occlusion
+      ? await (await import('./occlusion/occlusion-pass.js')).drawOcclusionPass(rasterizer, picture.pattern)
+      : undefined;
+    let color = colorPass(rasterizer, lighting, occlusion, picture, settings);
     color = litBy(color, await drawShadowPass(rasterizer, lighting));
     color = litBy(color, await drawTransmissionPass(rasterizer, color, settings.background));
 

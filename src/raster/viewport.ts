@@ -59,6 +59,7 @@ export function projectionFields(view: Viewpoint, pattern: SamplePattern): DataO
     perspective: Number(perspective),
     centreX: width / 2,
     centreY: height / 2,
+    focal: view.focal[1],
     guard: 1 << (COORDINATE_BITS - bits),
     nearDepth: depthAt(view, view.near),
     farDepth: depthAt(view, view.far),

@@ -18,6 +18,8 @@ export interface SurfacePoint {
   /** As in glTF, with the bitangent's sign in `w`. */
   readonly tangent: Vec4;
   readonly color: Vec4;
+  /** The share of the environment that the scene leaves open, where ambient occlusion was found. */
+  readonly occlusion?: F32x4 | undefined;
   /** For each UV set. */
   readonly footprints: readonly Footprint[];
 }
@@ -77,6 +79,7 @@ export class MaterialInputs {
       const linear = new Matrix([new Vec2(x, y), new Vec2(z, w)]);
       const offset = new Vec2(record.offsetU.splat(), record.offsetV.splat());
       footprint = {
+        ...footprint,
         uv: linear.apply(footprint.uv).add(offset),
         dx: linear.apply(footprint.dx),
         dy: linear.apply(footprint.dy),

@@ -23,6 +23,7 @@ import {
   CHUNK_BYTES,
   CHUNK_HEADER_BYTES,
   Chunk,
+  Layer,
   PAGE_BYTES,
   Tag,
   TILE_SHIFT,
@@ -96,7 +97,7 @@ export function binTriangles(
   ];
   const [[left, right], [top, bottom]] = [gridRange(x, pass.lastGridX.splat()), gridRange(y, pass.lastGridY.splat())];
   const reachesSamples = active.and(area.ne(0)).and(left.le(right)).and(top.le(bottom));
-  const shown = hasSides ? reachesSamples.andNot(culled) : reachesSamples;
+  const shown = hasSides ? reachesSamples.andNot(culled.and(pass.binsCulled.splat().eq(0))) : reachesSamples;
 
   when(shown.any().and(scratch.gaveUp.get().not()), () => {
     const farther = pass.perspective
@@ -107,7 +108,9 @@ export function binTriangles(
     const plane = hasSides ? fitted.mul(back.select(farther, F32x4.of(1))) : fitted;
     const clockwise = ([a, b, c]: I32x4[], extra: I32x4): readonly I32x4[] =>
       transpose([a, area.gt(0).select(b, c), area.gt(0).select(c, b), extra]);
-    const tags = hasSides ? scratch.tag.splat().or(back.keep(I32x4.of(Tag.back))) : scratch.tag.splat();
+    const tag = scratch.tag.splat();
+    const sided = culled.select(tag.and(~Tag.layerBits).or(Layer.culled), tag);
+    const tags = hasSides ? sided.or(back.keep(I32x4.of(Tag.back))) : tag;
     const [xs, ys] = [clockwise(x, scratch.instance.splat()), clockwise(y, primitives)];
     const planes = transpose([plane.z, plane.x, plane.y, tags.as(F32x4)]);
     const tileShift = pass.cellShift.get().add(TILE_SHIFT);

@@ -4,15 +4,17 @@ import type { RenderSettings } from '../../frame/picture-options.js';
 import { packRgba, toBytes } from '../../math/color.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import type { ColorBuffer } from '../color-buffer.js';
+import type { Occlusion } from '../occlusion/occlusion-pass.js';
 import type { Lighting, Pass } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
 import { colorProgram, skyProgram } from '../tile/material-programs.js';
 import type { FrameLighting } from './frame-lighting.js';
 
-/** The pass with image-based lighting (IBL) alone. `litBy` adds what the passes before it draw. */
+/** The pass with image-based lighting (IBL) and its occlusion. `litBy` adds other light. */
 export function colorPass(
   { camera, scope }: Rasterizer,
   { features, isStudio, environment, fog }: FrameLighting,
+  occlusion: Occlusion | undefined,
   { pattern, fields }: ColorBuffer,
   { tone, exposure, lineWidth, pointSize, skybox, clear, background }: RenderSettings,
 ): Pass {
@@ -23,12 +25,15 @@ export function colorPass(
     target: { kind: 'color', tone, fog: features.fog !== 'none' },
     required: SubmeshFlag.inPicture,
     programOf: (materialVariant, samples) =>
-      materialVariant.holdout ? (sky ?? {}) : colorProgram(scope, materialVariant, samples, features),
+      materialVariant.holdout
+        ? (sky ?? {})
+        : colorProgram(scope, materialVariant, samples, { ...features, occlusion: occlusion?.lookUp(samples) }),
     sky,
     fields: {
       ...fields,
       lighting: environment,
       fog,
+      occlusion: occlusion?.record,
       background: packRgba(toBytes(background)),
       keep: Number(!clear),
       exposure,

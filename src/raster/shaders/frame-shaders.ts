@@ -85,8 +85,8 @@ export class FrameShaders {
   }
 
   lightFor(pass: Pass): Pass['fields'] {
-    const { lighting, fog, exposure } = this.litBy(pass).fields;
-    return { lighting, fog, exposure };
+    const { lighting, fog, exposure, occlusion } = this.litBy(pass).fields;
+    return { lighting, fog, exposure, occlusion };
   }
 
   /** Undefined for a material variant that has no shaders. */

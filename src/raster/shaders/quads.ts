@@ -8,11 +8,16 @@ import { shadeQueue } from '../tile/fragment-queues.js';
 import { LOOKUP_SIZE, shaderScratch } from './records.js';
 
 /** The first cell of a fragment's quad, its lane there, and the coverage masks of the quad's four whole pixels. */
-function quadOf({ multisample }: SamplePattern, coverage: I32): { number: I32; lane: I32; coverages: I32x4 } {
+function quadOf(
+  { multisample, cellPixels }: SamplePattern,
+  coverage: I32,
+): { number: I32; lane: I32; coverages: I32x4 } {
   const cell = coverage.shr(4);
-  const number = multisample ? cell.and(~(TILE_SIDE + 1)) : cell;
-  const lane = multisample ? cell.and(1).or(cell.shr(TILE_SHIFT - 1).and(2)) : coverage.trailingZeros();
-  const steps = four((pixel) => (multisample ? ((pixel >> 1) * TILE_SIDE + (pixel & 1)) * 16 + 15 : 1 << pixel));
+  const pixelShift = cellPixels < 1 ? 1 : 0;
+  const number = multisample ? cell.and(~(((2 << pixelShift) - 1) * (TILE_SIDE + 1))) : cell;
+  const pixel = cell.shr(pixelShift);
+  const lane = multisample ? pixel.and(1).or(pixel.shr(TILE_SHIFT - 1).and(2)) : coverage.trailingZeros();
+  const steps = four((at) => (multisample ? (((at >> 1) * TILE_SIDE + (at & 1)) << (4 + pixelShift)) + 15 : 1 << at));
   return { number, lane, coverages: I32x4.of(steps).add(number.shl(4)) };
 }
 

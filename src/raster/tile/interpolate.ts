@@ -14,13 +14,13 @@ import {
   type ViewOf,
 } from '../../kernel/index.js';
 import type { SurfacePoint } from '../../shading/material-inputs.js';
-import { type QueueView, type SamplePattern, TILE_SHIFT, TILE_SIDE, TriangleSetUp } from '../records.js';
+import { type QueueView, type SamplePattern, shadingStep, TILE_SHIFT, TILE_SIDE, TriangleSetUp } from '../records.js';
 import type { Stage } from '../stage.js';
 
 type SetUpView = ViewOf<typeof TriangleSetUp>;
 
 /** The mean of one to four samples is always a whole number of these parts of a pixel. */
-const PIXEL_PARTS = 24;
+const PIXEL_PARTS = 48;
 /** UVs are extrapolated past a triangle's edge by at most this much in barycentrics: a sliver would give wild ones. */
 const OVERSHOOT = 0.5;
 /** The variance of the pixel filter, in pixels squared. */
@@ -74,8 +74,10 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
   const scale = at(total).reciprocal();
   const b1 = at(plane1).mul(scale).saturate();
   const b2 = at(plane2).mul(scale).clamp(0, b1.oneMinus());
+  // Derivatives are from one shaded place to the next.
+  const step = shadingStep(pattern);
   const changeOf = (plane: Vec4, value: F32x4): Vec2 =>
-    new Vec2(plane.x, plane.y).sub(new Vec2(total.x, total.y).mul(value)).mul(scale);
+    new Vec2(plane.x, plane.y).sub(new Vec2(total.x, total.y).mul(value)).mul(scale.mul(step));
   const [change1, change2] = [changeOf(plane1, b1), changeOf(plane2, b2)];
 
   // Mixing within each lane's own vector first leaves one transposition instead of three.
@@ -88,7 +90,7 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
   };
 
   // Textures are read at the pixel's centre, or the two sides of an inner edge would differ and show it as a seam.
-  const toCentre = pixel.map((part) => part.floor().add(0.5).sub(part));
+  const toCentre = pixel.mul(1 / step).map((part) => part.floor().add(0.5).sub(part));
   const shift = new Vec2(change1.dot(toCentre), change2.dot(toCentre));
   const centred = new Vec2(b1, b2).add(shift.where(shift.x.abs().max(shift.y.abs()).lt(OVERSHOOT), 0));
   const uvRows = gatherRows((setUp) => setUp.uvs);
@@ -99,6 +101,7 @@ export function interpolate(stage: Stage, pattern: SamplePattern, queue: QueueVi
       uv: first.add(along(centred.x, centred.y)),
       dx: along(change1.x, change2.x),
       dy: along(change1.y, change2.y),
+      anisotropic: pattern.anisotropic,
     };
   });
 

@@ -21,6 +21,8 @@ import { setUpKernel } from './triangle-set-up.js';
 /** What a picture's shading kernels are specialised on, apart from the material variant. */
 export interface ShadingFeatures extends LightingFeatures {
   readonly fog: FogKind;
+  /** The kernel that looks up a queue's ambient occlusion. */
+  readonly occlusion?: Slot | undefined;
 }
 
 export type ProgramData = DataOf<typeof Program>;
@@ -43,13 +45,20 @@ function materialKernel(
   { features, variant: featureKey }: PlacedMaterialVariant,
   pattern: SamplePattern,
   body: (stage: Stage, inputs: MaterialInputs, out: ShadedView) => void,
+  lookUpOcclusion?: Slot,
 ): Slot {
-  return heldStageKernel(scope, name, [featureKey, pattern.multisample, variant], (stage, address) =>
+  return heldStageKernel(scope, name, [featureKey, pattern, variant], (stage, address) => {
+    if (lookUpOcclusion) stage.call(lookUpOcclusion, address);
     forEachShaded(stage, address, (queue, index, out) => {
       const record = MaterialRecord.at(Program.at(stage.pass.programs.get(), queue.program.get()).material.get());
-      body(stage, new MaterialInputs(features, record, interpolate(stage, pattern, queue, index)), out);
-    }),
-  );
+      const occlusion = lookUpOcclusion ? stage.scratch.occlusion.at(index.shr(2)).get() : undefined;
+      body(
+        stage,
+        new MaterialInputs(features, record, { ...interpolate(stage, pattern, queue, index), occlusion }),
+        out,
+      );
+    });
+  });
 }
 
 function setColor(out: ShadedView, { parts }: Vec3): void {
@@ -107,6 +116,7 @@ export function colorProgram(
       if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
       out.visibility.set(visibilityAt(stage, shading.fog, point.position));
     },
+    unlit || transmits(features) ? undefined : shading.occlusion,
   );
   const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
   return {
@@ -118,7 +128,7 @@ export function colorProgram(
 }
 
 export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, studio: boolean): ProgramData {
-  const shade = stageKernel('shadeSky', [pattern.multisample, shading.rotated, studio], (stage, address) =>
+  const shade = stageKernel('shadeSky', [pattern, shading.rotated, studio], (stage, address) =>
     forEachShaded(stage, address, (queue, index, out) => {
       const direction = towardsViewer(stage, fragmentPositions(pattern, queue, index)).neg();
       setColor(out, skyRadiance(stage.pass.lighting, shading, studio, direction));

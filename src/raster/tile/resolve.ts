@@ -11,26 +11,33 @@ export function outputAt({ pass, scratch }: Stage, x: I32, y: I32, bytesPerPixel
   return pointer(pass.output.get().add(top.add(y).mul(pass.outputStride.get())).add(left.add(x).mul(bytesPerPixel)));
 }
 
-/** Goes through the tile four pixels across at a time: four cells in one row, or two cells in two rows. */
+/** Goes through the tile four pixels across at a time: two rows of eight cells, four cells, or two cells of two rows. */
 function forEachRun(
   stage: Stage,
-  pattern: SamplePattern,
+  { cellPixels }: SamplePattern,
   samples: Pointer,
   body: (cells: Pointer[], rows: Pointer[]) => void,
 ): void {
-  const { cellPixels } = pattern;
-  const cellCount = 4 / cellPixels;
-  forRange(0, TILE_SIDE, 1, (y) => {
-    const rows = LANES.slice(0, cellPixels).map((row) => outputAt(stage, I32.of(0), y.mul(cellPixels).add(row)));
-    const rowCells = samples.plus(y.shl(TILE_SHIFT + 4));
+  const [across, down] = [4 / cellPixels, Math.ceil(1 / cellPixels)];
+  forRange(0, TILE_SIDE / down, 1, (y) => {
+    const firstRow = y.mul(Math.ceil(cellPixels));
+    const rows = LANES.slice(0, Math.ceil(cellPixels)).map((row) => outputAt(stage, I32.of(0), firstRow.add(row)));
+    const rowCells = samples.plus(y.mul(down).shl(TILE_SHIFT + 4));
     forRange(0, TILE_SIDE * cellPixels * 4, 16, (offset) => {
-      const first = rowCells.plus(offset.mul(cellCount));
+      const first = rowCells.plus(offset.mul(across));
+      const cellAt = (cell: number): Pointer =>
+        first.plus((Math.floor(cell / across) * TILE_SIDE + (cell % across)) * 16);
       body(
-        LANES.slice(0, cellCount).map((cell) => first.plus(cell * 16)),
+        Array.from({ length: across * down }, (_, cell) => cellAt(cell)),
         rows.map((row) => row.plus(offset)),
       );
     });
   });
+}
+
+/** With MSAA, which of a run's four pixels a cell is in. */
+function pixelOf({ cellPixels }: SamplePattern, cell: number): number {
+  return Math.floor(cell * cellPixels) % 4;
 }
 
 /** Turns two rows of four pixels into two 2x2 cells, and back. */
@@ -55,7 +62,10 @@ export function fillOutput(stage: Stage, pattern: SamplePattern): void {
 export function loadOutput(stage: Stage, pattern: SamplePattern): void {
   forEachRun(stage, pattern, stage.scratch.colors.place, (cells, rows) => {
     const pixels = loadAll(rows);
-    copyAll(pattern.multisample ? four((lane) => pixels[0].broadcast(lane)) : regroup(pixels), cells);
+    copyAll(
+      pattern.multisample ? cells.map((_, cell) => pixels[0].broadcast(pixelOf(pattern, cell))) : regroup(pixels),
+      cells,
+    );
   });
 }
 
@@ -72,7 +82,7 @@ function average(samples: readonly I32x4[]): I32x4 {
       return new Vec4(r.mul(a), g.mul(a), b.mul(a), a);
     })
     .reduce((a, b) => a.add(b));
-  return packBytes([...sum.xyz.div(sum.w.max(1).mul(255)).parts, sum.w.div(4 * 255)]);
+  return packBytes([...sum.xyz.div(sum.w.max(1).mul(255)).parts, sum.w.div(samples.length * 255)]);
 }
 
 /** Writes 32-bit samples to the output, averaging them as colours with MSAA. */
@@ -82,7 +92,10 @@ export function storeOutput(stage: Stage, pattern: SamplePattern, samples: Point
       copyAll(regroup(loadAll(cells)), rows);
       return;
     }
-    const [first, ...others] = transpose(four((cell) => cells[cell].load(I32x4)));
+    const byPixel = four((pixel) => cells.filter((_, cell) => pixelOf(pattern, cell) === pixel));
+    const [first, ...others] = byPixel[0].flatMap((_, cell) =>
+      transpose(four((pixel) => byPixel[pixel][cell].load(I32x4))),
+    );
     const uniform = others.map((other) => other.eq(first)).reduce((a, b) => a.and(b));
     when(
       uniform.all(),

@@ -15,8 +15,14 @@ import { fillOutput, loadOutput, storeOutput } from './resolve.js';
 import { linesKernel, maskedKernel, opaqueKernel } from './visibility-buffer.js';
 import { type DisplayTransform, FINAL_COLOR, hasLayer, writeSamplesKernel } from './write-samples.js';
 
-/** What a pass makes: a picture, the depth, normal and id of each pixel, or only the rasterizer's own depths. */
-export type Target = ({ readonly kind: 'color' } & DisplayTransform) | { readonly kind: 'data' | 'depth' };
+/**
+ * What a pass makes: a picture; the depth, normal and id of each pixel; only the rasterizer's own depths; or whatever a
+ * kernel of its own writes from the visibility buffer of every tile.
+ */
+export type Target =
+  | ({ readonly kind: 'color' } & DisplayTransform)
+  | { readonly kind: 'data' | 'depth' }
+  | { readonly kind: 'own'; readonly write: Slot };
 
 /** Which layers the scene has. The kernels for the others are not generated. */
 export interface LayersUsed {
@@ -46,8 +52,8 @@ export function enterTile({ pass, scratch }: Stage, pattern: SamplePattern, tile
   const [x, y] = [tile.sub(row.mul(pass.tilesAcross.get())).shl(TILE_SHIFT), row.shl(TILE_SHIFT)];
   scratch.cellX.set(x);
   scratch.cellY.set(y);
-  scratch.pixelX.set(x.mul(pattern.cellPixels).toF32());
-  scratch.pixelY.set(y.mul(pattern.cellPixels).toF32());
+  scratch.pixelX.set(x.toF32().mul(pattern.cellPixels));
+  scratch.pixelY.set(y.toF32().mul(pattern.cellPixels));
   scratch.window.set(I32x4.of(0));
   scratch.window.at(2).set(
     pass.lastGridX
@@ -107,11 +113,15 @@ export function tileKernel(pattern: SamplePattern, layers: LayersUsed, target: T
       enterTile(stage, pattern, tile);
       joinBins(stage, tile);
       when(
-        scratch.firstChunk.get().or(pass.emptyId.get()),
+        scratch.firstChunk
+          .get()
+          .or(pass.emptyId.get())
+          .or(Number(target.kind === 'own')),
         () => {
           findVisible(stage, pattern, layers);
           if (target.kind === 'color') paint(stage, pattern, layers, { tone: target.tone, fog: target.fog });
           else if (target.kind === 'data') stage.call(collectKernel(pattern, dataKernel(pattern)));
+          else if (target.kind === 'own') stage.call(target.write);
           else storeOutput(stage, pattern, scratch.depths.place);
         },
         () => when(pass.keep.get().not(), () => fillOutput(stage, pattern)),

@@ -51,6 +51,14 @@ function antialiased(roughness: F32x4, { normalVariance }: SurfacePoint): F32x4 
   return roughness.square().square().add(normalVariance.mul(2).min(0.18)).min(1).sqrt().sqrt();
 }
 
+/** Light that bounces more than this would fill in the creases of a white model until they no longer read. */
+const MOST_BOUNCED = 0.4;
+
+/** Adds the light that occluders of the same colour bounce in: a geometric series (Stewart and Langer, 1997). */
+function withBounces(visibility: F32x4, albedo: Vec3): Vec3 {
+  return new Vec3(visibility).div(albedo.min(MOST_BOUNCED).mul(visibility.oneMinus()).oneMinus());
+}
+
 function roughnessOf(inputs: MaterialInputs): F32x4 {
   if (inputs.has('glossiness')) return inputs.scalar('glossiness').oneMinus();
   if (!inputs.has('shininess')) return inputs.scalar('roughness');
@@ -94,7 +102,9 @@ export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
   const normal = mappedNormal(point, inputs.map('normal'), record.normalScale.splat());
   const f90 = inputs.has('specular') ? inputs.scalar('specular') : F32x4.of(1);
   const occlusion = inputs.map('occlusion');
-  const unoccluded = occlusion ? F32x4.of(1).mix(occlusion[0], record.occlusionStrength.splat()) : F32x4.of(1);
+  const baked = occlusion ? F32x4.of(1).mix(occlusion[0], record.occlusionStrength.splat()) : F32x4.of(1);
+  // A baked map already holds the creases that ambient occlusion finds, so the two are not multiplied.
+  const unoccluded = point.occlusion ? withBounces(point.occlusion, baseColor).min(baked) : new Vec3(baked);
   const f0 = inputs.has('f0') ? inputs.color('f0').min(1) : new Vec3(0.04);
   return {
     view: point.view,
@@ -106,7 +116,7 @@ export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
     f0: inputs.has('specular') ? f0.mul(f90) : f0,
     // No real material reflects under 2% head-on, so less is taken to mean that reflection is being turned off.
     f90: inputs.has('shininess') ? f0.largest().mul(50).min(1) : f90,
-    ambient: inputs.has('ambient') ? inputs.color('ambient').mul(unoccluded) : new Vec3(unoccluded),
+    ambient: inputs.has('ambient') ? inputs.color('ambient').mul(unoccluded) : unoccluded,
     emissive: inputs.color('emissive'),
     coat: inputs.ifUsed('clearcoat', () => ({
       amount: inputs.scalar('clearcoat'),

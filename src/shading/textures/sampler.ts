@@ -1,6 +1,7 @@
 /** The one texture sampler: four lanes at once, each with its own level, filtered in 16-bit linear light. */
 import { LevelTable } from '../../image/texels.js';
 import {
+  doWhile,
   F32x4,
   type Four,
   four,
@@ -53,6 +54,8 @@ export interface Footprint {
   readonly uv: Vec2;
   readonly dx: Vec2;
   readonly dy: Vec2;
+  /** Filters along a long, thin footprint, where trilinear filtering would blur it into a round one. */
+  readonly anisotropic?: boolean;
 }
 
 /** One bilinear lookup: where its upper and lower pair of texels lie in an image, and how to weigh them. */
@@ -136,14 +139,17 @@ export function filterCorners(corners: readonly I32x4[], tap: Pick<Tap, 'across'
   });
 }
 
-/** Filtered pairs as floats, indexed by channel. */
-export function toChannels(pairs: readonly I16x8[], { channels }: Reading): F32x4[] {
-  const values = pairs.flatMap(splitPair);
-  const byChannel: F32x4[] = [];
+function byChannel(values: readonly F32x4[], { channels }: Reading): F32x4[] {
+  const indexed: F32x4[] = [];
   channels.forEach((channel, index) => {
-    byChannel[channel] = values[index];
+    indexed[channel] = values[index];
   });
-  return byChannel;
+  return indexed;
+}
+
+/** Filtered pairs as floats, indexed by channel. */
+export function toChannels(pairs: readonly I16x8[], reading: Reading): F32x4[] {
+  return byChannel(pairs.flatMap(splitPair), reading);
 }
 
 /** Folds a coordinate into 0..1, except that clamping waits until it is in texels. */
@@ -169,17 +175,65 @@ function nearestLanes({ magFilter, minFilter }: Addressing, lod: F32x4): Mask | 
 
 type Images = readonly { texels: I32; reading: Reading }[];
 
+/** The longest footprint that anisotropic filtering follows, as a multiple of its width. */
+const MOST_TAPS = 16;
+
+function sizeOf(texels: I32): Vec2 {
+  const { width, height } = LevelTable.view(pointer(texels)).at(0);
+  return new Vec2(width.splat(), height.splat());
+}
+
 /** The level whose texels are about as far apart as pixels are. It is negative where the image is magnified. */
 export function levelOfDetail(texels: I32, dx: Vec2, dy: Vec2): F32x4 {
-  const table = LevelTable.view(pointer(texels));
-  const size = new Vec2(table.at(0).width.splat(), table.at(0).height.splat());
-  const [texelsX, texelsY] = [dx.mul(size), dy.mul(size)];
+  const [texelsX, texelsY] = [dx.mul(sizeOf(texels)), dy.mul(sizeOf(texels))];
   // Processors differ in the sign that they give a NaN.
   return roughLog2(texelsX.dot(texelsX).max(texelsY.dot(texelsY)).abs()).mul(0.5);
 }
 
+/** Trilinear taps along the major axis of the footprint's ellipse, as in Feline (McCormack et al., 1999). */
+function sampleAlongEllipse(images: Images, addressing: Addressing, { uv, dx, dy }: Footprint): F32x4[][] {
+  const size = sizeOf(images[0].texels);
+  const [x, y] = [dx.mul(size), dy.mul(size)];
+  // The squares of the axes are the eigenvalues of the footprint's covariance.
+  const [{ x: uu, y: vv }, uvTerm] = [x.mul(x).add(y.mul(y)), x.x.mul(x.y).add(y.x.mul(y.y))];
+  const [mean, gap] = [uu.add(vv).mul(0.5), uu.sub(vv).mul(0.5).square().add(uvTerm.square()).sqrt()];
+  const major = mean.add(gap).clamp(1e-20, 1e20);
+  const minor = mean
+    .sub(gap)
+    .max(major.mul(1 / (MOST_TAPS * MOST_TAPS)))
+    .min(major);
+  const axis = new Vec2(major.sub(vv), uvTerm).where(uu.gt(vv), new Vec2(uvTerm, major.sub(uu))).normalize();
+  const lod = roughLog2(minor).mul(0.5);
+  const taps = major.div(minor.max(1)).sqrt().sub(0.25).ceil().clamp(1, MOST_TAPS);
+  const span = axis.mul(major.sub(minor).sqrt()).div(size).where(taps.gt(1), 0);
+
+  const sums = images.map(({ reading }) => reading.channels.map(() => variable(F32x4.of(0))));
+  const tap = variable(F32x4.of(0.5));
+  doWhile(() => {
+    const [wanted, along] = [tap.get().lt(taps), tap.get().div(taps).sub(0.5)];
+    sampleLevel(images, addressing, uv.add(span.mul(along)), lod).forEach((values, image) => {
+      images[image].reading.channels.forEach((channel, index) => {
+        sums[image][index].update((sum) => sum.add(wanted.keep(values[channel])));
+      });
+    });
+    tap.update((old) => old.add(1));
+    return tap.get().lt(taps).any();
+  });
+  return images.map(({ reading }, image) =>
+    byChannel(
+      sums[image].map((sum) => sum.get().div(taps)),
+      reading,
+    ),
+  );
+}
+
 /** Samples images of one size at one footprint. Returns, for each, its channels by index. */
-export function sampleImages(images: Images, addressing: Addressing, { uv, dx, dy }: Footprint): F32x4[][] {
+export function sampleImages(images: Images, addressing: Addressing, footprint: Footprint): F32x4[][] {
+  const { uv, dx, dy, anisotropic } = footprint;
+  // A texture that asks for hard texels or for no mipmaps gets them, as in WebGL.
+  if (anisotropic && addressing.minFilter === 'linear' && addressing.mipmapFilter !== 'none') {
+    return sampleAlongEllipse(images, addressing, footprint);
+  }
   return sampleLevel(images, addressing, uv, levelOfDetail(images[0].texels, dx, dy));
 }
 

@@ -1,5 +1,6 @@
 // One generated mesh, written as exporters write it in each format.
 import { closeSync, openSync, writeSync } from 'node:fs';
+import { zipSync } from 'fflate';
 import { binaryFbx, meshScene, textFbx } from './fbx-file.js';
 
 /** A ridged torus of about `triangles` triangles, with true normals and UVs. */
@@ -103,6 +104,21 @@ export const WRITERS = {
     yield plyHeader('ascii', mesh);
     yield* inBatches(mesh.positions, (position) => `${fixed(position)}\n`);
     yield* inBatches(mesh.faces, (face) => `3 ${face.join(' ')}\n`);
+  },
+  *'plain.3mf'({ positions, faces }) {
+    const pieces = [
+      '<model xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources><object id="1"><mesh><vertices>\n',
+      ...inBatches(positions, (position) => `<vertex x="${fixed(position).replace(/ (.*) /, '" y="$1" z="')}"/>\n`),
+      '</vertices><triangles>\n',
+      ...inBatches(faces, ([a, b, c]) => `<triangle v1="${a}" v2="${b}" v3="${c}"/>\n`),
+      '</triangles></mesh></object></resources><build><item objectid="1"/></build></model>',
+    ];
+    const relation =
+      '<Relationship Target="/3D/3dmodel.model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>';
+    yield zipSync({
+      '_rels/.rels': Buffer.from(`<Relationships>${relation}</Relationships>`),
+      '3D/3dmodel.model': Buffer.concat(pieces.map((piece) => Buffer.from(piece))),
+    });
   },
   'binary.fbx': (mesh) => [binaryFbx(meshScene(mesh))],
   'ascii.fbx': (mesh) => textFbx(meshScene(mesh)),

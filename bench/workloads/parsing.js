@@ -22,11 +22,13 @@ function filesOf(kinds, triangles) {
 
 /** The time and the peak memory from the start until the file is `parsed`, and until it has normals to be `lit` by. */
 function measure(reader, path) {
+  const program =
+    reader === 'three' && path.endsWith('.3mf')
+      ? [project('bench/support/parse-in-page.js')]
+      : ['--max-old-space-size=8192', project('bench/support/parse-once.js'), reader];
   const runs = [];
   while (runs.length < MOST_ROUNDS && runs.length * (runs[0]?.lit.milliseconds ?? 0) < ENOUGH_MILLISECONDS)
-    runs.push(
-      JSON.parse(runNodeApart(['--max-old-space-size=8192', project('bench/support/parse-once.js'), reader, path])),
-    );
+    runs.push(JSON.parse(runNodeApart([...program, path])));
   const [parsed, lit] = ['parsed', 'lit'].map((stage) => ({
     time: median(runs.map((run) => run[stage].milliseconds)),
     memory: `${Math.round(median(runs.map((run) => run[stage].megabytes)))} MB`,

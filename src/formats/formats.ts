@@ -58,6 +58,15 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./fbx/read-fbx.js')).readFbx,
   },
   {
+    name: '3mf',
+    extensions: ['3mf'],
+    matches: () => false,
+    matchesArchive: (archive) =>
+      archive.has('3D/3dmodel.model') ||
+      (archive.has('_rels/.rels') && archive.paths.some((path) => /\.model$/i.test(path))),
+    reader: async () => (await import('./3mf/read-3mf.js')).read3mf,
+  },
+  {
     name: 'stl',
     extensions: ['stl'],
     matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),

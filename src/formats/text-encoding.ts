@@ -19,18 +19,24 @@ export function decoderFor(bytes: Uint8Array): Decoder {
   }
 }
 
+/** Turns the pieces of a text into UTF-8, one after the other. `start` is the first. */
+export function transcoderFor(start: Uint8Array): (piece: Uint8Array) => Uint8Array {
+  const decoder = decoderFor(start);
+  if (decoder.encoding === 'utf-8') return (piece) => piece;
+  return (piece) => new TextEncoder().encode(decoder.decode(piece, { stream: true }));
+}
+
 /** In slices, because a file may hold more text than a string can. */
-function transcoded(bytes: Uint8Array, decoder: Decoder): Uint8Array {
-  const pieces: Uint8Array[] = [];
-  for (let at = 0; at < bytes.length; at += TEXT_SLICE)
-    pieces.push(new TextEncoder().encode(decoder.decode(bytes.subarray(at, at + TEXT_SLICE), { stream: true })));
-  return concatenate(pieces);
+function transcoded(bytes: Uint8Array): Uint8Array {
+  const [transcode, count] = [transcoderFor(bytes), Math.ceil(bytes.length / TEXT_SLICE)];
+  return concatenate(
+    Array.from({ length: count }, (_, at) => transcode(bytes.subarray(at * TEXT_SLICE, (at + 1) * TEXT_SLICE))),
+  );
 }
 
 /** A text file as UTF-8, which is what the readers scan. Zero bytes at the start mean that it is something else. */
 export function utf8Of(bytes: Uint8Array): Uint8Array {
-  const decoder = decoderFor(bytes);
-  const text = decoder.encoding === 'utf-8' ? bytes : transcoded(bytes, decoder);
+  const text = decoderFor(bytes).encoding === 'utf-8' ? bytes : transcoded(bytes);
   const zero = text.subarray(0, 4).indexOf(0);
   if (zero >= 0) throw invalidFile(`byte ${zero}: it is not text in an encoding that it states; save it as UTF-8`);
   return text;

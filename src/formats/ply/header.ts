@@ -75,6 +75,8 @@ export function readHeader(text: TextScanner): Header {
     } else if (keyword === 'property') {
       if (elements.length === 0) throw text.error('a property comes before any element');
       elements[elements.length - 1].properties.push(readProperty(text));
+    } else if (/^(?:element|property)\W/.test(keyword)) {
+      throw text.error(`${quoted(keyword)} needs a plain space after its keyword`);
     } else if (keyword === 'comment' || keyword === 'obj_info') {
       const texture = /^texture_?file\s+(.+)/i.exec(text.rest());
       if (texture) textures.push(texture[1]);

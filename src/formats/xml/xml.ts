@@ -33,6 +33,13 @@ export class XmlElement {
     return this.attributes.name ?? this.attributes.id ?? '';
   }
 
+  /** An attribute with any namespace prefix, or none. */
+  attribute(name: string): string | undefined {
+    const names = Object.keys(this.attributes);
+    this.budget?.spend('searched elements', names.length);
+    return this.attributes[names.find((each) => each.endsWith(`:${name}`)) ?? name];
+  }
+
   /** Follows the first child with each tag in turn. */
   child(...tags: string[]): XmlElement | undefined {
     return tags.reduce<XmlElement | undefined>((at, tag) => at?.all(tag)[0], this);
@@ -107,49 +114,83 @@ export class XmlDocument {
   }
 }
 
-/** No entity is ever expanded but XML's own five and character numbers, and nothing outside the file is read. */
+/** Builds elements from UTF-8 in pieces. No entity is ever expanded but XML's own five and character numbers. */
+export class XmlParser {
+  /** The innermost element that is open. */
+  current: XmlElement;
+  /** How many tags, comments and the like have ended. */
+  markups = 0;
+  private readonly top = new XmlElement('', {}, undefined, 1);
+  private readonly parser = new SaxesParser();
+  private readonly decoder = new TextDecoder();
+
+  constructor(budget: Budget) {
+    const { parser, top } = this;
+    top.budget = budget;
+    this.current = top;
+    let depth = 0;
+    parser.on('opentag', ({ name, attributes }) => {
+      checkLimit('nesting', ++depth, 'the depth of its XML elements');
+      const element = new XmlElement(name.slice(name.indexOf(':') + 1), attributes, this.current, parser.line);
+      this.current.children.push(element);
+      this.current = element;
+      this.markups++;
+    });
+    parser.on('closetag', () => {
+      depth--;
+      this.current = this.current.parent ?? top;
+      this.markups++;
+    });
+    parser.on('text', (text) => {
+      if (this.current.children.length === 0) this.current.text += text;
+    });
+    parser.on('cdata', (text) => {
+      this.current.text += text.replaceAll('&amp;', '&');
+      this.markups++;
+    });
+    parser.on('error', ({ message }) => {
+      if (!HARMLESS.test(message))
+        throw invalidFile(
+          `line ${parser.line}: the XML is broken or cut short: ${quoted(message.replace(/^\d+:\d+: /, ''))}`,
+        );
+    });
+  }
+
+  /** Makes `markups` count comments and declarations too. */
+  countComments(): this {
+    for (const event of ['comment', 'processinginstruction', 'xmldecl', 'doctype'] as const)
+      this.parser.on(event, () => void this.markups++);
+    return this;
+  }
+
+  /** A piece must not end within an entity. `line` is where it starts, if some of the text was left out. */
+  write(bytes: Uint8Array, line = this.parser.line): void {
+    this.parser.line = line;
+    // Exporters write names with their ampersands unescaped.
+    const text = this.decoder.decode(bytes, { stream: true }).replace(/&(?!#?\w{1,32};)/g, '&amp;');
+    try {
+      this.parser.write(text);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw new NinuaError('LIMIT_EXCEEDED', `line ${this.parser.line}: an element holds more text than a string can`);
+    }
+  }
+
+  /** Returns the root. */
+  close(): XmlElement {
+    this.parser.close();
+    return this.top.children[0] ?? this.top;
+  }
+}
+
+/** Nothing outside the file is read. */
 export async function parseXml(file: Uint8Array, context: LoadContext): Promise<XmlDocument> {
-  const bytes = utf8Of(file);
-  const parser = new SaxesParser();
-  const top = new XmlElement('', {}, undefined, 1);
-  top.budget = context.budget;
-  let [current, depth] = [top, 0];
-  parser.on('opentag', ({ name, attributes }) => {
-    checkLimit('nesting', ++depth, 'the depth of its XML elements');
-    const element = new XmlElement(name.slice(name.indexOf(':') + 1), attributes, current, parser.line);
-    current.children.push(element);
-    current = element;
-  });
-  parser.on('closetag', () => {
-    depth--;
-    current = current.parent ?? top;
-  });
-  parser.on('text', (text) => {
-    if (current.children.length === 0) current.text += text;
-  });
-  parser.on('cdata', (text) => {
-    current.text += text.replaceAll('&amp;', '&');
-  });
-  parser.on('error', ({ message }) => {
-    if (!HARMLESS.test(message))
-      throw invalidFile(
-        `line ${parser.line}: the XML is broken or cut short: ${quoted(message.replace(/^\d+:\d+: /, ''))}`,
-      );
-  });
-  const decoder = new TextDecoder();
+  const [bytes, parser] = [utf8Of(file), new XmlParser(context.budget)];
   await inSlices(context, bytes.length, TEXT_SLICE, (from, to) => {
     let end = to;
     while (end < Math.min(bytes.length, to + TEXT_SLICE) && bytes[end] > 32) end++;
-    // Exporters write names with their ampersands unescaped.
-    const text = decoder.decode(bytes.subarray(from, end), { stream: true }).replace(/&(?!#?\w{1,32};)/g, '&amp;');
-    try {
-      parser.write(text);
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      throw new NinuaError('LIMIT_EXCEEDED', `line ${parser.line}: an element holds more text than a string can`);
-    }
+    parser.write(bytes.subarray(from, end));
     return end;
   });
-  parser.close();
-  return new XmlDocument(top.children[0] ?? top);
+  return new XmlDocument(parser.close());
 }

@@ -39,9 +39,9 @@ export class Painter {
     const { scene, camera, screen, seen } = this;
     const { lowerResolution = 'camera', refine } = options;
     const ratio = options.pixelRatio ?? devicePixelRatio;
-    const { projection, fov, height } = camera;
+    const { projection, fov, height, fit, aspect } = camera;
     // The camera's parents need not be in the scene, and so need not stamp it.
-    const pose = [camera.paths().map((path) => camera.worldMatrix(path)), projection, fov, height].join();
+    const pose = [camera.paths().map((path) => camera.worldMatrix(path)), projection, fov, height, fit, aspect].join();
     const size = Object.values(screen.pixelsAt(ratio)).join();
     const moved = pose !== seen.camera || size !== seen.size;
     const changed = this.stale || moved || Math.max(scene.stamp, camera.stamp) > seen.time;

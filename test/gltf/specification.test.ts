@@ -116,6 +116,11 @@ describe('KHR_animation_pointer', () => {
     expect(rounded([camera.height, camera.aspect, light.intensity, light.outerAngle])).toEqual([2, 2, 1, 45]);
   });
 
+  test('a malformed pointer loses only its animation', async () => {
+    const { warnings } = await halfway(animated([[7, 'SCALAR', [0, 1]]]));
+    expect(warnings).toEqual([expect.stringContaining('animations[0] is left out')]);
+  });
+
   test('names a pointer that it cannot follow', async () => {
     const { warnings } = await halfway(animated([['/nodes/0/extras/mood', 'SCALAR', [0, 1]]]));
     expect(warnings).toEqual([expect.stringContaining('"/nodes/0/extras/mood" cannot be animated')]);

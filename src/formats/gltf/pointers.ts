@@ -1,4 +1,5 @@
 /** KHR_animation_pointer: from a JSON pointer of the glTF Object Model to the attributes that stand for it. */
+import { NinuaError } from '../../errors.js';
 import { degreesOf } from '../../math/elementary.js';
 import type { Node } from '../../scene/nodes/node.js';
 import { FOV_RANGE, TINY } from './fixtures.js';
@@ -23,9 +24,14 @@ export class Made {
 
   constructor(json: Json) {
     for (const animation of json.get('animations').items()) {
-      for (const channel of animation.get('channels').items()) {
-        const pointer = channel.get('target').extension(POINTER).get('pointer');
-        if (pointer.exists) this.pointedAt.add(resolvePointer(pointer.text())?.path);
+      try {
+        for (const channel of animation.get('channels').items()) {
+          const pointer = channel.get('target').extension(POINTER).get('pointer');
+          if (pointer.exists) this.pointedAt.add(resolvePointer(pointer.text())?.path);
+        }
+      } catch (error) {
+        // A broken animation gets its warning when its clip is made.
+        if (!(error instanceof NinuaError)) throw error;
       }
     }
   }

@@ -5,8 +5,10 @@ import { linesIn, start, startNinua, startRedis } from '../support/farm.js';
 import { median, ms, printTable, ratio, run, timeEach } from '../support/measure.js';
 import { needProgram, output, project, shared } from '../support/places.js';
 
-const NAMES = 'DamagedHelmet Duck CesiumMilkTruck GlamVelvetSofa WaterBottle Avocado SheenChair ToyCar'.split(' ');
-const MODELS = NAMES.map((name) => `corpus/gltf/${name}.glb`);
+const MODELS = [
+  ...['DamagedHelmet', 'Duck', 'CesiumMilkTruck', 'GlamVelvetSofa'].map((name) => `corpus/gltf/${name}.glb`),
+  ...['WaterBottle', 'Avocado', 'SheenChair', 'ToyCar'].map((name) => `corpus/gltf/${name}/${name}.gltf`),
+];
 const ENVIRONMENT = 'corpus/fidelity/environments/lightroom_14b.hdr';
 const FLAGS = ['--draft', '--size=512', '--turntable=12', '--pass=depth', '--env', ENVIRONMENT];
 const ROUNDS = 3;

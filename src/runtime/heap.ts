@@ -17,7 +17,7 @@ export function heapMemory(): WebAssembly.Memory {
     memory ??= new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: heapIsShared });
   } catch (cause) {
     const message =
-      'the system refused the 10 GiB of address space that WebAssembly reserves; raise or remove `ulimit -v`';
+      'the system refused the gigabytes of address space that the heap reserves; raise or remove `ulimit -v`';
     throw new NinuaError('OUT_OF_MEMORY', message, { cause });
   }
   return memory;

@@ -85,7 +85,7 @@ interface Price {
 export type Expense = keyof typeof PRICES;
 
 /** A picture of more pixels than this may cost more, in proportion. */
-const PIXELS_PER_BUDGET = 500_000;
+const PIXELS_PER_BUDGET = { work: 512 * 512, memory: 2048 * 2048 };
 const SAMPLED_BYTES = 64;
 
 /** One model's account. The nodes that are made of a file refer to it, so that all that is done for them is counted. */
@@ -134,9 +134,9 @@ export class Budget {
   /** Refuses at once what would be refused on the way, and spends nothing. */
   expect(expense: Expense, count: number): void {
     const { memory, work } = PRICES[expense];
-    const lacking = memory * count > this.left('memory') ? 'memory' : work * count > this.left('work') && 'work';
-    if (!lacking) return;
-    const name = lacking === 'memory' ? 'modelMemory' : 'modelWork';
+    const hasMemory = memory * count <= this.left('memory');
+    if (hasMemory && work * count <= this.left('work')) return;
+    const [name, lacking] = hasMemory ? (['modelWork', 'work'] as const) : (['modelMemory', 'memory'] as const);
     throw limitExceeded(name, `with its ${expense}, it needs too much ${lacking} for a file of ${this.bytes} bytes`);
   }
 
@@ -163,7 +163,7 @@ export class Budget {
 
   private left(kind: 'memory' | 'work'): number {
     if (this.closed) return Infinity;
-    const scale = Math.max(1, this.bytes / limits.budgetBytes) * Math.max(1, this.pixels / PIXELS_PER_BUDGET);
+    const scale = Math.max(1, this.bytes / limits.budgetBytes) * Math.max(1, this.pixels / PIXELS_PER_BUDGET[kind]);
     return (kind === 'memory' ? limits.modelMemory : limits.modelWork) * scale - this.spent[kind];
   }
 }

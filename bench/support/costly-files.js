@@ -28,7 +28,10 @@ function glb(describe) {
     mesh: 0,
     extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: accessor('VEC3', count) } } },
   });
-  const attributes = { POSITION: vectors([0, 0, 0, 1, 0, -0.6, 0, 1, 0]), TEXCOORD_0: accessor('VEC2', 3, 0) };
+  const POSITION = vectors([0, 0, 0, 1, 0, -0.6, 0, 1, 0]);
+  // Anisotropic filtering takes its most taps.
+  const stretched = accessor('VEC2', 3, view(Float32Array.of(0, 0, 32, 0, 0, 1)));
+  const attributes = { POSITION, TEXCOORD_0: stretched };
   const json = {
     asset: { version: '2.0' },
     nodes: [{ mesh: 0 }],
@@ -109,7 +112,7 @@ function sheet({ vectors, indices, accessor }) {
   const corners = list(100 * 100, (cell) =>
     [0, 1, 101, 1, 102, 101].map((step) => step + cell + Math.floor(cell / 100)),
   );
-  return { attributes: { POSITION, TEXCOORD_0: accessor('VEC2', 101 * 101, 1) }, indices: indices(corners.flat()) };
+  return { attributes: { POSITION, TEXCOORD_0: accessor('VEC2', 101 * 101, 2) }, indices: indices(corners.flat()) };
 }
 
 /** A mesh of many vertices, of which one triangle is drawn, with a skin. */
@@ -525,7 +528,7 @@ export const COSTLY = {
             0,
           ),
         );
-        const attributes = { POSITION, NORMAL: POSITION, TEXCOORD_0: accessor('VEC2', 10_001, 1) };
+        const attributes = { POSITION, NORMAL: POSITION, TEXCOORD_0: accessor('VEC2', 10_001, 2) };
         const primitive = {
           attributes,
           material: 0,

@@ -3,7 +3,7 @@
  * tile stage is priced from the bins, before it runs. What a tile's bin holds does not depend on the number of threads.
  */
 import type { Budget } from '../budget.js';
-import { array, F32, F64, f32, f64, I32, pointer, struct, variable, when } from '../kernel/index.js';
+import { array, type DataOf, F32, F64, f32, f64, I32, pointer, struct, variable, when } from '../kernel/index.js';
 import type { Tables } from '../prepare/prepared-scene.js';
 import { Block, withScope } from '../runtime/block.js';
 import { runKernel } from '../runtime/derived.js';
@@ -31,6 +31,8 @@ import { tileLayout } from './viewport.js';
 const WORK = {
   fragment: 30,
   image: 30,
+  /** With all the taps of anisotropic filtering. */
+  stretchedImage: 130,
   factor: 5,
   light: 10,
   lightForEachFactor: 1.5,
@@ -45,20 +47,27 @@ const WORK = {
 const FRAGMENTS_PER_TRIANGLE = 4;
 
 /** The work of one fragment of a material variant. */
-const FragmentWork = struct({ alpha: f32, shade: f32 });
+const FragmentWork = struct({ alpha: f32, shade: f32, blend: f32 });
 const TILE_TOTALS = ['triangles in tiles', 'covered pixels', 'shading'] as const;
 
 function imagesOf({ lookups }: MaterialFeatures): number {
   return lookups.reduce((sum, { images }) => sum + images.length, 0);
 }
 
-function fragmentWork(features: MaterialFeatures, { target }: Pass, lights: number): Record<'alpha' | 'shade', number> {
+/** Layers can be heaped up without end, so they are priced at their worst. */
+function fragmentWork(
+  features: MaterialFeatures,
+  { target, pattern }: Pass,
+  lights: number,
+): DataOf<typeof FragmentWork> {
   const [images, factors] = [imagesOf(features), features.factors.length];
   const lit = target.kind === 'color' && !features.unlit ? lights : 0;
-  const shade = images * WORK.image + factors * WORK.factor + lit * (WORK.light + factors * WORK.lightForEachFactor);
+  const untextured = WORK.fragment + factors * WORK.factor + lit * (WORK.light + factors * WORK.lightForEachFactor);
+  const worstImage = pattern.anisotropic ? WORK.stretchedImage : WORK.image;
   return {
-    alpha: WORK.fragment + Math.min(images, 2) * WORK.image,
-    shade: target.kind === 'depth' ? 0 : WORK.fragment + shade,
+    alpha: WORK.fragment + Math.min(images, 1) * worstImage,
+    shade: target.kind === 'depth' ? 0 : untextured + images * WORK.image,
+    blend: untextured + images * worstImage + WORK.blending,
   };
 }
 
@@ -105,7 +114,7 @@ function tileCostKernel(pattern: SamplePattern): Slot {
         layer.eq(Layer.blended),
         () => {
           add(blended, fragments);
-          add(layered, inOrder.mul(price.shade.get().add(WORK.blending)));
+          add(layered, inOrder.mul(price.blend.get()));
         },
         () => {
           add(solid, inOrder.mul(price.shade.get()));

@@ -148,7 +148,7 @@ export class Rasterizer {
   /** Gives each thread room for as many blended fragments as one cell can have. */
   private allocateBlendLists({ pattern }: Pass, address: number, scope: ResourceScope): void {
     const layers = Math.min(limits.blendedLayers, this.tables.instances.primitives * MOST_PIECES);
-    const mostBlended = Math.floor(layers) * pattern.cellPixels * pattern.cellPixels;
+    const mostBlended = Math.floor(layers) * (pattern.multisample ? 1 : 4);
     const blendedRoom = Math.max(mostBlended, FEWEST_BLENDED);
     PassRecord.write(heapView(), address, { mostBlended, blendedRoom });
     for (let thread = 0; thread < this.threads; thread++) {

@@ -110,6 +110,7 @@ describe('the limit on blended layers', () => {
   it.each([
     [10, 4],
     [10, 1],
+    [10, 16],
     [17_000, 4],
   ])('admits %i with %i samples, and refuses one more', async (layers, samples) => {
     const file = await costlyFile('blended layers', layers);

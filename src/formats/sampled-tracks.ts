@@ -1,6 +1,7 @@
 /** Clips for formats whose own curves are not glTF's, and are sampled into linear keys. */
 import { Clip, type ClipOptions, type TrackOptions } from '../animation/clip.js';
 import { NinuaError } from '../errors.js';
+import { limits } from '../limits.js';
 import type { Affine } from '../math/affine.js';
 import type { Node } from '../scene/nodes/node.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
@@ -10,6 +11,16 @@ export const sameNumbers = (a: ArrayLike<number>, b: ArrayLike<number>): boolean
   for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
   return true;
 };
+
+/** The frames from one time to another. A span of more than the `frames` limit has them further apart. */
+export function frameTimes(first: number, last: number, framesPerSecond: number): number[] {
+  if (!(last > first)) return [];
+  const rate = Math.min(framesPerSecond, limits.frames / (last - first));
+  const firstFrame = Math.ceil(first * rate);
+  return Array.from({ length: Math.ceil((last - first) * rate) }, (_, frame) =>
+    Math.min((firstFrame + frame) / rate, last),
+  );
+}
 
 /** The keys for one value at each time. A value that never changes needs only one. */
 export function keysOf(

@@ -51,15 +51,15 @@ export class Studio implements Subject {
   ) {
     const { animation, time, turntable, fps } = settings;
     const clip = animation === undefined && time === undefined ? undefined : model.animation(animation ?? 0);
-    clip?.apply(time ?? 0);
+    clip?.apply(time ?? clip.start);
     this.playing = time === undefined ? clip : undefined;
     const poseCount = fileCameras?.length ?? (settings.poses as number | undefined);
-    this.frameCount = poseCount ?? turntable ?? Math.max(1, Math.round((this.playing?.duration ?? 0) * fps));
+    this.frameCount = poseCount ?? turntable ?? Math.max(1, Math.round((this.playing?.playingTime ?? 0) * fps));
     checkFrames(settings, this.frameCount);
     let still = model.worldBounds();
     // A clip may start with everything hidden.
     for (let frame = 1; !still && this.playing && frame < this.frameCount; frame++) {
-      this.playing.apply((this.playing.duration * frame) / this.frameCount);
+      this.play(frame);
       still = model.worldBounds();
     }
     if (!still) throw new NinuaError('NOTHING_VISIBLE', `there is nothing to draw: ${whyNothingToDraw(model)}`);
@@ -101,9 +101,13 @@ export class Studio implements Subject {
     this.ground = await createGroundShadow(this.turntable, this.model, this.playing && this.bounds);
   }
 
+  private play(frame: number): void {
+    this.playing?.apply(this.playing.start + (this.playing.playingTime * frame) / this.frameCount);
+  }
+
   /** The frame after the last would be the first again, so both a turn and a clip loop without a stutter. */
   private pose(frame: number): void {
-    this.playing?.apply((this.playing.duration * frame) / this.frameCount);
+    this.play(frame);
     if (this.settings.turntable) this.turntable.rotation = [0, (360 * frame) / this.frameCount, 0];
   }
 

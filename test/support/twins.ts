@@ -1,16 +1,19 @@
 /** Compares the shapes of two models, whatever the order of their vertices. */
+import { mat4 } from 'gl-matrix';
 import { Mesh } from 'ninua';
 
 /** The corners of every visible triangle in its pose, in the scene's space. */
 export function worldCorners(model) {
   const points = [];
   for (const mesh of model.findAll((node) => node instanceof Mesh)) {
-    const { positions, indices } = mesh.drawnGeometry();
+    const { positions, indices, pose } = mesh.drawnGeometry();
     const values = positions.view(Float32Array).slice();
     const used = indices ? new Set(indices.view(Uint32Array)) : Array(values.length / 3).keys();
     const vertices = [...used];
     for (const path of mesh.paths().filter(({ nodes }) => nodes.every(({ visible }) => visible !== false))) {
       const m = mesh.worldMatrix(path);
+      // A skin is posed in a space of its own.
+      if (pose?.skin) mat4.multiply(m, mat4.multiply(m, m, mat4.invert([], pose.skin.meshWorld)), pose.skin.space);
       for (const vertex of vertices) {
         const [x, y, z] = values.subarray(vertex * 3);
         points.push([0, 1, 2].map((row) => m[row] * x + m[4 + row] * y + m[8 + row] * z + m[12 + row]));

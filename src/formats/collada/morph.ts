@@ -50,11 +50,6 @@ export class Morph {
 
   /** `entries` has each of the shape's vertices' number among the geometry's positions. */
   options(shape: Shape, entries: Uint32Array): MeshOptions {
-    const corners = shape.options.indices?.length ?? 0;
-    this.context.budget.unpack(
-      this.shapes.length * (entries.length * 24 + this.base.length * 8 + corners * 4),
-      'its morph targets',
-    );
-    return { ...morphOptions(this.shapes, shape, entries, this.base), morphWeights: this.weights };
+    return { ...morphOptions(this.shapes, shape, entries, this.base, this.context.budget), morphWeights: this.weights };
   }
 }

@@ -59,10 +59,17 @@ export function createCamera(
 ): Camera {
   const near = within(lens.number('NearPlane', 0) * metres, 1e-9, 1e30);
   const far = lens.number('FarPlane', Infinity) * metres;
-  const shared = { name, rotation: [0, -90, 0] as const, near, far: far > near ? far : Infinity };
+  const { aspect, fitsWidth } = framingOf(lens);
+  const shared = {
+    name,
+    rotation: [0, -90, 0],
+    near,
+    far: far > near ? far : Infinity,
+    aspect: within(aspect, 1e-3, 1e3),
+    fit: 'contain',
+  } as const;
   if (lens.number('CameraProjectionType', 0) !== 1)
     return new Camera(parent, { ...shared, fov: fieldOfView(lens, AT_REST) });
-  const { aspect, fitsWidth } = framingOf(lens);
   const extent = lens.number('OrthoZoom', 1) * (isFromBlender ? 1 : ORTHOGRAPHIC_WIDTH * metres);
   return new Camera(parent, {
     ...shared,

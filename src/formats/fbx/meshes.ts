@@ -5,6 +5,7 @@ import type { Mesh } from '../../scene/nodes/mesh.js';
 import type { LoadContext } from '../load-context.js';
 import { morphOptions } from '../mesh/morph-targets.js';
 import { createMesh } from '../mesh/shape.js';
+import { ObjectKeys } from '../object-keys.js';
 import type { Driver } from './animation/drivers.js';
 import {
   type BlendChannel,
@@ -30,7 +31,7 @@ export class Meshes {
   private readonly wanted: { model: FbxObject; holder: Group; source: FbxObject; palette: Palette }[] = [];
   /** In version 6 a model holds its own geometry, and its instances give the same name for that. */
   private readonly legacyOwners = new Map<string | undefined, FbxObject>();
-  private readonly numbers = new Map<object, number>();
+  private readonly keys = new ObjectKeys();
   private readonly geometries = new Map<string, Geometry | undefined>();
   private readonly meshes = new Map<string, Mesh>();
   private readonly channels = new Map<FbxObject, BlendChannel[]>();
@@ -74,14 +75,9 @@ export class Meshes {
     this.drive(mesh, source);
   }
 
-  private keyOf(...objects: readonly object[]): string {
-    for (const object of objects) if (!this.numbers.has(object)) this.numbers.set(object, this.numbers.size);
-    return objects.map((object) => this.numbers.get(object)).join();
-  }
-
   private async meshOf(model: FbxObject, source: FbxObject, { looks, placeOf }: Palette): Promise<Mesh | undefined> {
     const { materials, context } = this;
-    const key = this.keyOf(source, ...looks);
+    const key = this.keys.of([source, ...looks]);
     if (this.meshes.has(key)) return this.meshes.get(key);
 
     // A mesh has two sets of UVs, so those that its textures name come first.
@@ -100,7 +96,7 @@ export class Meshes {
         [...maps].some(([name, texture]) => /(?:diffuse|base|_)_?color/i.test(name) && materials.textures.has(texture)),
       );
     const isDeformed = source.all('Deformer').length > 0 || Boolean(source.record.child('Shape'));
-    const shapeKey = [this.keyOf(source), uvSets, hasColors, looks.length].join();
+    const shapeKey = this.keys.of([source, ...uvSets, hasColors, looks.length]);
     if (!this.geometries.has(shapeKey))
       this.geometries.set(
         shapeKey,
@@ -124,8 +120,7 @@ export class Meshes {
     const shapes = this.channelsOf(source).flatMap((channel) => channel.shapes);
     if (shapes.length > 0) {
       const { origins, positions } = controlPoints;
-      context.budget.unpack(shapes.length * Math.max(origins.length * 24, positions.length * 8), 'its blend shapes');
-      Object.assign(mesh, morphOptions(shapes, shape, origins, positions));
+      Object.assign(mesh, morphOptions(shapes, shape, origins, positions, context.budget));
     }
     const clusters = clustersOf(source, context);
     context.budget.spend('posed joints', clusters.length);

@@ -1,4 +1,5 @@
 /** Blend shapes, which move some of a file's positions, as the morph targets that a `Mesh` takes. */
+import type { Budget } from '../../budget.js';
 import { gather } from '../../math/gather.js';
 import type { Coordinates } from '../../math/weld.js';
 import type { DataArray } from '../../scene/nodes/data-array.js';
@@ -64,8 +65,13 @@ export function morphOptions(
   { options }: Shape,
   origins: Uint32Array,
   positions: Coordinates,
+  budget: Budget,
 ): MeshOptions {
   const length = origins.length * 3;
+  budget.unpack(
+    blendShapes.length * Math.max(length, positions.length, (options.indices as DataArray).length / 2) * 8,
+    'its blend shapes',
+  );
   const morphPositions = new Float32Array(blendShapes.length * length);
   const morphNormals = options.normals ? new Float32Array(morphPositions.length) : undefined;
   const corners = gather(origins, 1, (options.indices as DataArray).view() as Uint32Array, Uint32Array);

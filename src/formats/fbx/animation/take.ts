@@ -1,10 +1,10 @@
 /** One take: layers of curves, and the values that they give the objects' properties at any time. */
 import { sphericalWeights } from '../../../animation/track.js';
 import type { Budget } from '../../../budget.js';
-import { limits } from '../../../limits.js';
 import { clamp, pow } from '../../../math/elementary.js';
 import { combine, fromAngles, type Quaternion, toAngles } from '../../../math/rotation.js';
 import type { Vector3 } from '../../../math/vector.js';
+import { frameTimes } from '../../sampled-tracks.js';
 import type { FbxObject, Moment } from '../document.js';
 import { ROTATION, rotationOrderOf, SCALING } from '../transforms.js';
 import type { Curve } from './curve.js';
@@ -86,10 +86,7 @@ export class Take {
         if (segment === 'stepAhead') times.add(time + JUST_AFTER);
       });
     }
-    [first, last] = [Math.max(first, start), Math.min(last, stop)];
-    const rate = Math.min(this.framesPerSecond, limits.frames / (last - first));
-    const [firstFrame, frames] = [Math.ceil(first * rate), Math.ceil((last - first) * rate)];
-    for (let frame = 0; frame < frames && last > first; frame++) times.add(Math.min((firstFrame + frame) / rate, last));
+    for (const time of frameTimes(Math.max(first, start), Math.min(last, stop), this.framesPerSecond)) times.add(time);
     this.budget.spend('sampled keys', times.size);
     this.budget.spend('listed values', times.size * curves.length);
     return [...new Float64Array(times).sort()].filter((time) => time >= start && time <= stop);

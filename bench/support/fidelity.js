@@ -20,6 +20,7 @@ export function optionsFor({ dimensions, target, orbit, verticalFoV, lighting, r
     env: corpus(lighting),
     skybox: renderSkybox,
     tone: 'aces',
+    occlusion: false,
   };
 }
 

@@ -1,6 +1,7 @@
 /** The options that say how a picture looks. */
 
 import { abortSignal, between, type Check, flag, nonNegative, oneOf, reject } from '../checks.js';
+import type { Size } from '../image/size.js';
 import { type Color, type ColorInput, linearColor } from '../math/color.js';
 import { checkThreads } from '../runtime/pool.js';
 import { PASS_NAMES, type PassName } from './data-passes.js';
@@ -77,11 +78,7 @@ export const SHARED_PICTURE_OPTIONS = {
 
 export const PICTURE_OPTIONS = {
   ...SHARED_PICTURE_OPTIONS,
-  samples: {
-    check: oneOf(1, 4, 16),
-    default: 4,
-    flag: { value: '1|4|16', form: 'number', help: 'samples to a pixel' },
-  },
+  samples: { check: oneOf(1, 4, 16), default: 4 },
   occlusion: { check: flag, default: false },
   anisotropicFiltering: { check: flag, default: false },
   style: {
@@ -101,6 +98,14 @@ export const PICTURE_OPTIONS = {
     flag: { value: 'PIXELS', form: 'number', help: 'the size of points, which grows for a sparse cloud' },
   },
 } as const satisfies OptionTable<PictureOptions>;
+
+/** Above this, 16 samples would take seconds, and a picture is seldom seen pixel for pixel. */
+const MOST_SUPERSAMPLED_PIXELS = 2048 * 2048;
+
+/** What a still picture is drawn with, where it is worth a few times the time of `render`'s defaults. */
+export function stillQuality({ width, height }: Size): PictureOptions {
+  return { samples: width * height > MOST_SUPERSAMPLED_PIXELS ? 4 : 16, occlusion: true, anisotropicFiltering: true };
+}
 
 const RENDER_OPTIONS = {
   ...PICTURE_OPTIONS,

@@ -3,7 +3,7 @@
 import { NinuaError } from '../errors.js';
 import type { Hooks } from '../formats/loading.js';
 import { subset } from '../frame/option-table.js';
-import { PICTURE_OPTIONS, SHARED_PICTURE_OPTIONS } from '../frame/picture-options.js';
+import { PICTURE_OPTIONS, SHARED_PICTURE_OPTIONS, stillQuality } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { centerOf } from '../math/bounds.js';
 import { dot, subtract } from '../math/vector.js';
@@ -47,6 +47,7 @@ export function drawersFor(
     frame,
     views: [studio.viewOfModel(camera, frame)],
     ...(await render(scene, camera, frame, {
+      ...(!settings.draft && settings.trace === undefined && stillQuality(frame)),
       ...subset(settings, PICTURE_OPTIONS),
       pointSize:
         settings.pointSize ??

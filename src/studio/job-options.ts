@@ -62,6 +62,8 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   ortho?: boolean;
   /** The border around a fitted model, on each side, in percent of the picture. The default is 6, or 0 with `trim`. */
   margin?: number;
+  /** Takes `render`'s fast defaults for `samples`, `occlusion` and `anisotropicFiltering`. */
+  draft?: boolean;
   /** Crops the picture to its content. All frames of a job are cropped alike. */
   trim?: boolean;
   /** Several views in one picture, all at one scale. With a turntable or a clip, its frames as one sprite sheet. */
@@ -283,6 +285,13 @@ export const JOB_OPTIONS = {
   ground: { check: flag, flag: { help: 'a soft contact shadow under the model' } },
   fog: { check: fog, flag: { value: 'DENSITY|near,far', form: 'numberOrNumbers', help: 'exponential or linear fog' } },
   ...PICTURE_OPTIONS,
+  samples: {
+    check: PICTURE_OPTIONS.samples.check,
+    flag: { value: '1|4|16', form: 'number', help: 'samples to a pixel (16, or 4 above 2048x2048)' },
+  },
+  occlusion: { check: flag, default: true, flag: { help: 'leave out ambient occlusion' } },
+  anisotropicFiltering: { check: flag, default: true, flag: { help: 'filter textures trilinearly' } },
+  draft: { check: flag, flag: { help: 'faster: 4 samples, trilinear textures and no ambient occlusion' } },
   pass: {
     check: passList,
     flag: {

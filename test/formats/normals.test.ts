@@ -68,8 +68,8 @@ describe('generated normals', () => {
   test('are smooth across faces that are wound the other way', async () => {
     expect(worstAngle((await load(objOf(jumbled(globe(24))))).mesh, radial)).toBeLessThan(2);
     const [tidy, mixed] = [
-      await pictureOf(bytesOf(objOf(globe(12)))),
-      await pictureOf(bytesOf(objOf(jumbled(globe(12))))),
+      await pictureOf(bytesOf(objOf(globe(12))), { samples: 4 }),
+      await pictureOf(bytesOf(objOf(jumbled(globe(12)))), { samples: 4 }),
     ];
     expect(difference(tidy, mixed).largest).toBeLessThan(2);
   });
@@ -184,8 +184,8 @@ describe('stored normals', () => {
 
   test('light faces that are wound against them', async () => {
     const [tidy, mixed] = [
-      await pictureOf(bytesOf(withNormals(globe(12)))),
-      await pictureOf(bytesOf(withNormals(jumbled(globe(12))))),
+      await pictureOf(bytesOf(withNormals(globe(12))), { samples: 4 }),
+      await pictureOf(bytesOf(withNormals(jumbled(globe(12)))), { samples: 4 }),
     ];
     expect(difference(tidy, mixed).largest).toBeLessThan(2);
   });

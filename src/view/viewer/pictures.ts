@@ -1,4 +1,5 @@
 /** What the viewer draws: a style or a pass with the selection marked, or a traced picture. */
+import { stillQuality } from '../../frame/picture-options.js';
 import { over, wordsOf } from '../../image/compositing.js';
 import type { Framebuffer } from '../../image/framebuffer.js';
 import { packRgba } from '../../math/color.js';
@@ -35,12 +36,18 @@ export async function drawLook(
   frame: Framebuffer,
   { picture, pass }: Look,
   selected?: Object3D,
+  signal?: AbortSignal,
 ): Promise<void> {
   const passes = [...new Set([pass, selected && ('id' as const)])].filter((name) => name !== undefined);
-  const result = await render(view.scene, view.camera, frame, { ...picture, passes });
+  const result = await render(view.scene, view.camera, frame, { ...picture, passes, signal });
   if (pass) frame.pixels.set(passPicture(pass, result, frame).pixels);
   const thickness = Math.max(1, Math.round((2 * frame.width) / view.canvas.clientWidth));
   if (selected) markSelection(frame, result, selected, thickness);
+}
+
+/** The look as `ninua render` would draw it. */
+export function stillLook(look: Look, frame: Framebuffer): Look {
+  return { ...look, picture: { ...stillQuality(frame), ...look.picture } };
 }
 
 /** `onPicture` gets the frame that is being traced into, and undefined once that is out of date. */

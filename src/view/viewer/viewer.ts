@@ -20,10 +20,11 @@ import { frameCamera } from '../../studio/cameras/framing.js';
 import { type Orbit, orbitAxes, THREE_QUARTER_VIEW } from '../../studio/cameras/views.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { View } from '../view.js';
+import type { Refine } from '../view-options.js';
 import { type Look, readLook } from './look.js';
 import { NodeTree } from './node-tree.js';
 import { byId, counted, element, hideError, showError, showProgress } from './page.js';
-import { drawLook, TRACED_SAMPLES, tracer } from './pictures.js';
+import { drawLook, stillLook, TRACED_SAMPLES, tracer } from './pictures.js';
 import { Playback } from './playback.js';
 import type { ServedFile } from './session.js';
 
@@ -134,7 +135,7 @@ export class Viewer {
   async picture(): Promise<File> {
     const frame = this.traced ?? new Framebuffer(this.size.width, this.size.height);
     const name = `${this.shown?.opening.name.replace(/\.[^.]*$/, '')}.png`;
-    if (!this.traced) await drawLook(this.view, frame, this.look);
+    if (!this.traced) await drawLook(this.view, frame, stillLook(this.look, frame));
     return new File([(await frame.encode('png')) as BlobPart], name, { type: 'image/png' });
   }
 
@@ -166,11 +167,13 @@ export class Viewer {
     const keep = (frame: Framebuffer | undefined): void => {
       this.traced = frame;
     };
+    const drawStill: Refine = (frame, { signal }) =>
+      drawLook(view, frame, stillLook(look, frame), this.tree.selected, signal);
     view.configure({
       lowerResolution: look.coarseInMotion ? 'change' : 'never',
       statistics: look.statistics,
       draw: (frame) => drawLook(view, frame, look, this.tree.selected),
-      refine: look.traced ? tracer(view, look, keep) : null,
+      refine: look.traced ? tracer(view, look, keep) : look.pass ? null : drawStill,
     });
   }
 }

@@ -1,5 +1,6 @@
 /** Translates each material class into the inputs of the one shading model. */
 
+import { type Clipping, clippingsOf } from '../frame/clip-planes.js';
 import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
@@ -22,6 +23,10 @@ export interface MaterialSpec {
   readonly unlit: boolean;
   readonly alphaMode: MaterialFeatures['alphaMode'];
   readonly doubleSided: boolean;
+  readonly backSide?: boolean;
+  /** The material's own clip planes, and whether it is spared the scene's. */
+  readonly clippings?: readonly Clipping[];
+  readonly sparedByScene?: boolean;
   readonly factors: { [Name in FactorName]?: number | readonly number[] | undefined };
   readonly maps: { [Name in MapName]?: MapSpec | undefined };
   readonly settings?: DataOf<typeof MaterialRecord>;
@@ -209,6 +214,9 @@ export function specOf(material: BaseMaterial): MaterialSpec {
   return {
     unlit,
     doubleSided,
+    backSide: material.backSide,
+    clippings: clippingsOf(material),
+    sparedByScene: !material.clippedByScene,
     alphaMode: alphaMode === 'auto' ? automatic : alphaMode,
     factors,
     maps: {

@@ -1,4 +1,5 @@
 /** The material variants that a scene's submeshes use. Each is made once, and stays until its last user goes. */
+import type { Clipping } from '../frame/clip-planes.js';
 import { Block } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
 import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
@@ -25,6 +26,8 @@ export interface PlacedMaterialVariant extends MaterialVariant, Pick<MaterialUse
   readonly address: number;
   /** Equal for variants that every pass draws with the same kernels and settings, so that only their records differ. */
   readonly programKey: string;
+  /** All that cuts it: the scene's planes and its material's. */
+  readonly clippings: readonly Clipping[];
 }
 
 /** A variant in the table. */
@@ -43,6 +46,7 @@ const VACANT: PlacedMaterialVariant = {
   ...materialVariantOf(DEFAULT_SPEC, { vertexColors: false, unlit: false }, new Sources(1)),
   address: 0,
   programKey: '',
+  clippings: [],
   holdout: false,
   helper: false,
   shaders: undefined,
@@ -54,7 +58,10 @@ export class MaterialTable {
   private readonly entries = new WeakMap<MaterialSpec, Map<string, MaterialEntry>>();
   private readonly blocks = new Set<Block>();
 
-  constructor(private readonly sources: SourceCounts) {}
+  constructor(
+    private readonly sources: SourceCounts,
+    private readonly sceneClippings: readonly Clipping[],
+  ) {}
 
   /** The same object for as long as the material and its textures are unchanged. */
   specOf(material: BaseMaterial | null): MaterialSpec {
@@ -95,8 +102,15 @@ export class MaterialTable {
     const address = sources.use(block);
     MaterialRecord.write(heapView(), address, record);
     this.sources.count(sources, 1);
-    const programKey = [featureKey, key, alphaMode === 'mask' && record.alphaCutoff, shaders && address].join();
-    const variant = { features, variant: featureKey, record, address, programKey, holdout, helper, shaders };
+    const clippings = [...(helper || spec.sparedByScene ? [] : this.sceneClippings), ...(spec.clippings ?? [])];
+    const programKey = [
+      JSON.stringify(clippings),
+      featureKey,
+      key,
+      alphaMode === 'mask' && record.alphaCutoff,
+      shaders && address,
+    ].join();
+    const variant = { features, variant: featureKey, record, address, programKey, clippings, holdout, helper, shaders };
     return { index: this.variants.add(variant), variant, block, sources };
   }
 

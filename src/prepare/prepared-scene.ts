@@ -1,4 +1,5 @@
 /** A scene's prepared tables, which are all that a renderer reads of it, and the upkeep that makes them follow edits. */
+import { clippingsOf } from '../frame/clip-planes.js';
 import type { Releasable } from '../runtime/cache.js';
 import type { NodePath } from '../scene/graph/node-path.js';
 import { noteTime } from '../scene/graph/owned.js';
@@ -89,10 +90,11 @@ export class PreparedScene implements Releasable {
   }
 
   update(scene: Scene, look: Look, threads: number): Tables {
-    const lookKey = JSON.stringify([look.style, look.lineColor]);
+    const clippings = clippingsOf(scene);
+    const lookKey = JSON.stringify([clippings, look.style, look.lineColor]);
     if (lookKey !== this.look || this.store?.sources.failed) this.release();
     this.look = lookKey;
-    this.store ??= new SubmeshStore(look);
+    this.store ??= new SubmeshStore(look, clippings);
     try {
       this.store.beginUpdate(threads);
       const tables = this.refresh(scene, this.store);

@@ -57,6 +57,8 @@ export const SubmeshFlag = {
   vertexShaded: 256,
   /** Triangles in the picture that hide the environment from their neighbours: ambient occlusion draws them. */
   occludes: 1 << 14,
+  /** Unless it is double-sided, its front faces are culled in place of its back faces. */
+  backSide: 512,
 } as const;
 
 export interface PrimitiveKind {

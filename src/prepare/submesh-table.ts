@@ -1,4 +1,5 @@
 /** The submeshes of a scene's distinct meshes. Instances share them, and an edit replaces only those of the meshes that it touches. */
+import type { Clipping } from '../frame/clip-planes.js';
 import type { Style } from '../frame/picture-options.js';
 import type { Color } from '../math/color.js';
 import { Block } from '../runtime/block.js';
@@ -55,7 +56,7 @@ export class SubmeshStore {
   readonly sources = new SourceCounts();
   /** How many meshes the current update has prepared. */
   prepared = 0;
-  private readonly materials = new MaterialTable(this.sources);
+  private readonly materials: MaterialTable;
   private readonly submeshes = new Slots(VACANT);
   private readonly meshes = new Map<Body | Mesh, Map<number, PreparedMesh>>();
   private readonly style: Style;
@@ -65,7 +66,8 @@ export class SubmeshStore {
   private update = 0;
   private threads = 1;
 
-  constructor({ style, lineColor }: Look) {
+  constructor({ style, lineColor }: Look, sceneClippings: readonly Clipping[]) {
+    this.materials = new MaterialTable(this.sources, sceneClippings);
     this.style = style;
     this.lineSpec = flatColorSpec(lineColor);
   }

@@ -158,7 +158,7 @@ export function submeshesOf(
       shaders: shadersOf(range.identifier),
     };
     const material = materials.acquire(spec, use, sources.threads);
-    const sides = spec.doubleSided || holdout ? SubmeshFlag.doubleSided : 0;
+    const sides = spec.doubleSided || holdout ? SubmeshFlag.doubleSided : spec.backSide ? SubmeshFlag.backSide : 0;
     return { record: rangeRecord(geometry, range, material, flags | sides, sources), surface: range.surface, material };
   });
 

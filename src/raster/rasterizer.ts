@@ -8,6 +8,7 @@ import type { Viewpoint } from '../frame/projection.js';
 import type { DataOf } from '../kernel/index.js';
 import { limitExceeded, limits } from '../limits.js';
 import { clamp } from '../math/elementary.js';
+import type { PlacedMaterialVariant } from '../prepare/material-table.js';
 import type { Tables } from '../prepare/prepared-scene.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../prepare/records.js';
 import { Block, type ResourceScope, withScope } from '../runtime/block.js';
@@ -53,6 +54,7 @@ export class Rasterizer {
   readonly tableFields: DataOf<typeof PassRecord>;
   /** That of the file that a job draws. A program's own scene has none. */
   readonly budget: Budget | undefined;
+  private clipping: typeof import('./geometry/clip-plane-binner.js') | undefined;
   private shaders: FrameShaders | undefined;
 
   /** `listed` limits the frame to those nodes, unless it is empty. Custom shaders see `camera` in every pass. */
@@ -94,6 +96,8 @@ export class Rasterizer {
     return withScope(async (scope) => {
       const shaders = await this.loadShaders();
       const cost = this.budget && new (await import('./pass-cost.js')).PassCost(this.budget, this.tables, pass);
+      if (this.tables.submeshes.materialVariants.some(({ clippings }) => clippings.length > 0))
+        this.clipping ??= await import('./geometry/clip-plane-binner.js');
       const address = scope.own(Block.zeroed(PassRecord.size)).address;
       const { across, down } = tileLayout(pass.view, pass.pattern);
       const { primitives } = this.tables.instances;
@@ -167,7 +171,8 @@ export class Rasterizer {
     scope: ResourceScope,
   ): { fields: DataOf<typeof PassRecord>; layers: LayersUsed } {
     const { submeshes, materialVariants } = this.tables.submeshes;
-    const binners = PRIMITIVE_KINDS.map(() => 0);
+    const binners = PRIMITIVE_KINDS.flatMap(() => [0, 0]);
+    const clippingOf = ({ clippings }: PlacedMaterialVariant) => (clippings.length > 0 ? this.clipping : undefined);
     const layers = { masked: false, lines: false, blended: false };
     const programs = new ProgramTable(materialVariants.length + 1, scope, (materialVariant) => {
       const program = this.shaders?.programFor(materialVariant, pass) ?? {
@@ -175,12 +180,18 @@ export class Rasterizer {
         ...pass.programOf?.(materialVariant, pass.pattern),
       };
       if (program.flags) layers.masked = true;
-      return program;
+      return {
+        ...program,
+        clipRegion: clippingOf(materialVariant)?.writeClipRegion(materialVariant.clippings, pass, scope),
+      };
     });
     const blendedAs = pass.blendedCutoff === undefined ? 'blended' : 'masked';
     for (const { record } of submeshes) {
       if (!(record.flags & pass.required)) continue;
-      if (!(record.flags & SubmeshFlag.vertexShaded)) binners[record.kind] ||= binnerFor(record.kind);
+      const clipping = clippingOf(materialVariants[record.materialVariant]);
+      if (!(record.flags & SubmeshFlag.vertexShaded))
+        binners[2 * record.kind + (clipping ? 1 : 0)] ||=
+          clipping?.clipPlaneBinner(PRIMITIVE_KINDS[record.kind]) ?? binnerFor(record.kind);
       if (record.flags & SubmeshFlag.blended) layers[blendedAs] = true;
       else if (record.flags & SubmeshFlag.masked) layers.masked = true;
       else if (PRIMITIVE_KINDS[record.kind].mode !== 'triangles') layers.lines = true;

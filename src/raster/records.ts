@@ -7,6 +7,7 @@
  * quarter of a cell with MSAA and otherwise a pixel.
  */
 
+import { MAX_CLIP_PLANES } from '../frame/clip-planes.js';
 import { array, f32, f32x4, f64, i32, i32x4, struct, type ViewOf } from '../kernel/index.js';
 import { PRIMITIVE_KINDS } from '../prepare/records.js';
 import { FogRecord } from '../shading/fog.js';
@@ -89,6 +90,8 @@ export const Program = struct({
   shaders: i32,
   binner: i32,
   flags: i32,
+  /** What clip planes leave of it, from `writeClipRegion`, or 0. */
+  clipRegion: i32,
 });
 
 export const PassRecord = struct({
@@ -140,7 +143,8 @@ export const PassRecord = struct({
   mostBlended: i32,
   primitives: i32,
   programs: i32,
-  binners: array(i32, PRIMITIVE_KINDS.length),
+  /** Two for each kind of primitive: without clip planes, and with. */
+  binners: array(i32, 2 * PRIMITIVE_KINDS.length),
 
   batchSize: i32,
   batchCount: i32,
@@ -215,6 +219,9 @@ export const BlendedFragment = struct({ color: f32x4, depths: f32x4, visibility:
 export const SortedFragment = struct({ depths: f32x4, fragments: i32x4 });
 /** A thread has room for at least this many blended fragments, however low the limit on layers. */
 export const FEWEST_BLENDED = 16384;
+/** Room for a triangle that all of a scene's and a material's clip planes cut. */
+export const CUT_CORNERS = 2 * MAX_CLIP_PLANES + 8;
+
 export const SET_UP_CACHE = 256;
 
 /** One thread's working memory. Its size depends on nothing in the scene or the picture. */
@@ -227,10 +234,12 @@ export const Scratch = struct({
   staged: array(BinnedTriangle, 4),
   tileBoxes: array(i32x4, 4),
   polygon: array(f32x4, 24),
+  cutPolygon: array(f32x4, 2 * CUT_CORNERS),
   instance: i32,
   submesh: i32,
   tag: i32,
-  flags: i32,
+  /** As a lane of a mask of back faces: -1 culls those, 0 front faces, and 1 none. */
+  culledSide: i32,
   mirrored: i32,
   endPrimitive: i32,
   bins: i32,

@@ -1,4 +1,5 @@
 /** A scene as rays see it: its prepared tables and acceleration structures, brought up to date when a ray needs them. */
+
 import type { DataOf } from '../kernel/index.js';
 import { PreparedScene, type Tables } from '../prepare/prepared-scene.js';
 import type { Look, PreparedMesh } from '../prepare/submesh-table.js';
@@ -6,6 +7,7 @@ import { Block, type ResourceScope } from '../runtime/block.js';
 import type { Releasable } from '../runtime/cache.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
+import { clipTable } from './bvh/clip-table.js';
 import { InstanceBvh } from './bvh/instance-bvh.js';
 import { MeshBvh, type TreeWork } from './bvh/mesh-bvh.js';
 import type { Traversal } from './bvh/traversal-records.js';
@@ -21,6 +23,7 @@ export class RayScene implements Releasable {
   private readonly prepared = new PreparedScene();
   private bvhs = new Map<PreparedMesh, MeshBvh>();
   private top: InstanceBvh | undefined;
+  private clipTable: Block | undefined;
   private placedVersion = 0;
 
   static of(scene: Scene, threads: number): RayScene {
@@ -38,6 +41,8 @@ export class RayScene implements Releasable {
     this.top?.release();
     this.top = undefined;
     if (!sameSubmeshes) {
+      this.clipTable?.release();
+      this.clipTable = clipTable(tables.submeshes);
       const known = this.bvhs;
       this.bvhs = new Map();
       for (const mesh of tables.meshes) {
@@ -57,6 +62,7 @@ export class RayScene implements Releasable {
       bvhOrigin: origin,
       instances: this.tables.instances.block.address,
       submeshes: this.tables.submeshes.block.address,
+      clipTable: this.clipTable ? scope.pin(this.clipTable) : 0,
       hidden: listed ? scope.own(Block.from(this.tables.hiddenUnless(listed))).address : 0,
     };
   }
@@ -72,6 +78,7 @@ export class RayScene implements Releasable {
   }
 
   release(): void {
+    this.clipTable?.release();
     this.top?.release();
     this.top = undefined;
     this.prepared.release();

@@ -16,7 +16,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
-import { BACK_FACE_BIAS, SubmeshFlag } from '../../prepare/records.js';
+import { BACK_FACE_BIAS } from '../../prepare/records.js';
 import {
   Bin,
   BinnedTriangle,
@@ -88,7 +88,7 @@ export function binTriangles(
   const area = doubleArea(dx, dy);
   // The screen's y runs down, so front faces have a negative area.
   const back = area.gt(0).xor(scratch.mirrored.splat().ne(0));
-  const culled = back.and(scratch.flags.splat().and(SubmeshFlag.doubleSided).eq(0));
+  const culled = back.as(I32x4).eq(scratch.culledSide.splat());
 
   const gridShift = pass.gridShift.get();
   const gridRange = ([a, b, c]: I32x4[], last: I32x4): I32x4[] => [

@@ -105,7 +105,8 @@ export function geometryKernel(): Slot {
         const flags = submesh.flags.get().or(pass.forced.get()).or(program.flags.get());
         scratch.instance.set(index);
         scratch.submesh.set(submesh.place.address);
-        scratch.flags.set(flags);
+        const singleSide = flags.and(SubmeshFlag.backSide).select(I32.of(0), I32.of(-1));
+        scratch.culledSide.set(flags.and(SubmeshFlag.doubleSided).select(I32.of(1), singleSide));
         scratch.mirrored.set(packedDot(packedCross(world[0], world[1]), world[2]).lane(0).lt(0));
         scratch.tag.set(
           submesh.materialVariant
@@ -114,10 +115,8 @@ export function geometryKernel(): Slot {
             .or(layerOf(pass, submesh, flags)),
         );
         scratch.endPrimitive.set(submesh.primitives.get().min(end.sub(first)));
-        stage.call(
-          isVertexShaded.select(program.binner.get(), pass.binners.at(submesh.kind.get()).get()),
-          start.sub(first).max(0),
-        );
+        const binner = submesh.kind.get().shl(1).add(program.clipRegion.get().ne(0));
+        stage.call(isVertexShaded.select(program.binner.get(), pass.binners.at(binner).get()), start.sub(first).max(0));
       });
     });
   });

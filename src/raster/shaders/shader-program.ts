@@ -105,5 +105,12 @@ export function shaderProgram(
   };
 
   if (vertex) kernels.placeVertices = vertexKernel(bound, false);
-  return { program: { ...alphaFields(), ...colorFields(), binner: vertex && vertexShadedBinner(mode) }, kernels };
+  return {
+    program: {
+      ...alphaFields(),
+      ...colorFields(),
+      binner: vertex && vertexShadedBinner(mode, materialVariant.clippings.length > 0),
+    },
+    kernels,
+  };
 }

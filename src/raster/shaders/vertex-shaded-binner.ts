@@ -9,6 +9,7 @@ import type { Slot } from '../../runtime/kernel-table.js';
 import { CORNERS } from '../../scene/geometry/geometry.js';
 import { vertexAt } from '../../scene/geometry/vertex-extent.js';
 import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
+import { clipPlaneBinner } from '../geometry/clip-plane-binner.js';
 import type { Fetch } from '../geometry/clip-space.js';
 import { lineBinner } from '../geometry/line-binner.js';
 import { triangleBinner } from '../geometry/triangle-binner.js';
@@ -75,8 +76,9 @@ function noteExtent(list: ShaderScratchView): void {
   });
 }
 
-export function vertexShadedBinner(mode: PrimitiveMode): Slot {
-  return stageKernel('binVertexShaded', mode, (stage, start) => {
+export function vertexShadedBinner(mode: PrimitiveMode, clipped: boolean): Slot {
+  const binner = clipped ? clipPlaneBinner : mode === 'triangles' ? triangleBinner : lineBinner;
+  return stageKernel('binVertexShaded', [mode, clipped], (stage, start) => {
     const { scratch } = stage;
     const [list, shaders, submesh] = [
       shaderScratch(stage),
@@ -95,10 +97,7 @@ export function vertexShadedBinner(mode: PrimitiveMode): Slot {
       noteExtent(list);
       list.firstPrimitive.set(first);
       scratch.endPrimitive.set(first.add(count));
-      stage.call(
-        (mode === 'triangles' ? triangleBinner : lineBinner)({ mode, indexed: true }, fetchVertexShaded),
-        first,
-      );
+      stage.call(binner({ mode, indexed: true }, fetchVertexShaded), first);
     });
   });
 }

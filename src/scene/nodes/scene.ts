@@ -1,5 +1,7 @@
 import { finite, nonNegative, orNull } from '../../checks.js';
+import type { Clipping } from '../../frame/clip-planes.js';
 import { Cache } from '../../runtime/cache.js';
+import { clippingAttributes } from '../clipping.js';
 import { checkFog, type Fog, type FogInput } from '../fog.js';
 import { nodeOf, setting, slot } from '../graph/attributes.js';
 import { copyGraph } from '../graph/copy.js';
@@ -8,7 +10,7 @@ import { Environment } from './environment.js';
 import { NO_PARENT, type Node } from './node.js';
 import { Object3D, type Object3DOptions } from './object-3d.js';
 
-export interface SceneOptions extends Object3DOptions {
+export interface SceneOptions extends Object3DOptions, Partial<Clipping> {
   environment?: Environment | null;
   environmentIntensity?: number;
   environmentRotation?: number;
@@ -63,7 +65,7 @@ export class Scene extends Object3D {
   }
 }
 
-export interface Scene {
+export interface Scene extends Clipping {
   get fog(): Fog | null;
   set fog(value: FogInput | null);
 }
@@ -73,4 +75,5 @@ declareAttributes(Scene, 'Scene', {
   environmentIntensity: setting(1, nonNegative),
   environmentRotation: setting(0, finite),
   fog: setting(null, orNull(checkFog)),
+  ...clippingAttributes(),
 });

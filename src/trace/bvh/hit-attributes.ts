@@ -65,7 +65,11 @@ export function interpolate(
     .abs()
     .div(doubledArea)
     .sqrt();
-  const doubleSided = submesh.flags.splat().and(SubmeshFlag.doubleSided).min(1).toFloat();
+  const doubleSided = submesh.flags
+    .splat()
+    .and(SubmeshFlag.doubleSided | SubmeshFlag.backSide)
+    .min(1)
+    .toFloat();
   return {
     position: lastLaneFrom(values.scale(), at(values.position)),
     faceNormal: lastLaneFrom(clearance, faceNormal),

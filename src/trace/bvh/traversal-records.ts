@@ -74,6 +74,8 @@ export const Traversal = struct({
   submeshes: i32,
   /** A byte for each instance, or 0 if all can be hit. */
   hidden: i32,
+  /** From `clipTable`, or 0. */
+  clipTable: i32,
   /** The `MaterialProgram` of each material variant, for traversals that test alpha. */
   programs: i32,
 

@@ -2,6 +2,7 @@
  * Stack-based traversal of the two-level, four-wide BVH by a single ray, nearest child first, testing four boxes or
  * triangles at a time (Wald, Benthin and Boulos, "Getting Rid of Packets", 2008).
  */
+
 import {
   block,
   callKernel,
@@ -23,6 +24,7 @@ import { BACK_FACE_BIAS, InstanceRecord, SubmeshFlag, SubmeshRecord } from '../.
 import type { Slot } from '../../runtime/kernel-table.js';
 import { callee } from '../../runtime/kernels.js';
 import { BvhInstance, BvhNode, firstThreeLanes, KIND_BITS, Kind, Link, Packet } from './bvh-records.js';
+import { isCutAway } from './clip-table.js';
 import {
   MaterialProgram,
   type PreparedRayView,
@@ -209,10 +211,19 @@ class Traverser {
           InstanceRecord.at(traversal.instances.get(), instance).submesh.get(),
         );
         const [flags, isBack] = [submesh.flags.get(), backs.shr(lane).and(1)];
-        const isCulled = isBack.and(ray.culls.get()).and(flags.and(SubmeshFlag.doubleSided).not());
+        const isCulled = isBack
+          .xor(flags.and(SubmeshFlag.backSide).ne(0))
+          .and(ray.culls.get())
+          .and(flags.and(SubmeshFlag.doubleSided).not());
         const isIgnored = instance.eq(this.ignored.instance).and(triangle.eq(this.ignored.triangle));
         reject(flags.and(ray.required.get()).not().or(isCulled).or(isIgnored));
         when(traversal.hidden.get(), () => reject(traversal.hidden.target().plus(instance).loadByte()));
+        when(traversal.clipTable.get(), () => {
+          const offset = ray.origin.get().add(ray.direction.get().mul(nearest));
+          const point = AXES.map((axis) => traversal.eye.at(axis).get().add(offset.lane(axis).toF64()));
+          const forShadows = ray.required.get().eq(SubmeshFlag.castsShadow);
+          reject(isCutAway(traversal.clipTable.get(), submesh.materialVariant.get(), forShadows, point));
+        });
         const record = (hit: RayView['hit']): void => {
           hit.u.set(valueIn(0));
           hit.v.set(valueIn(1));

@@ -1,5 +1,7 @@
 import { finite, flag, nonNegative, oneOf } from '../../../checks.js';
+import type { Clipping } from '../../../frame/clip-planes.js';
 import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
+import { clippingAttributes } from '../../clipping.js';
 import { type StoredAttribute, setting } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
 import { Identified, type IdentifiedOptions } from '../identified.js';
@@ -15,6 +17,9 @@ type SharedNames =
   | 'alphaMode'
   | 'alphaCutoff'
   | 'doubleSided'
+  | 'backSide'
+  | keyof Clipping
+  | 'clippedByScene'
   | 'unlit'
   | 'alphaMap'
   | 'emissiveMap'
@@ -31,6 +36,10 @@ export abstract class BaseMaterial extends Identified {
   declare alphaCutoff: number;
   /** False culls back faces. */
   declare doubleSided: boolean;
+  /** Culls front faces instead, as for a room seen from outside. `doubleSided` overrides it. */
+  declare backSide: boolean;
+  /** False keeps it whole where the scene's `clipPlanes` cut. Its own planes cut it either way. */
+  declare clippedByScene: boolean;
   /** Shows the base colour as it is, with no lighting or tone mapping. */
   declare unlit: boolean;
   /** Multiplies alpha by its own alpha, or by its green if it is opaque all over. */
@@ -45,6 +54,8 @@ export abstract class BaseMaterial extends Identified {
   declare bumpScale: number;
 }
 
+export interface BaseMaterial extends Clipping {}
+
 export function colorSetting(initial: Color): StoredAttribute<Color> {
   return setting(initial, linearColor);
 }
@@ -53,6 +64,9 @@ declareAttributes(BaseMaterial, 'BaseMaterial', {
   alphaMode: setting('auto', oneOf('auto', 'opaque', 'mask', 'blend')),
   alphaCutoff: setting(0.5, nonNegative),
   doubleSided: setting(false, flag),
+  backSide: setting(false, flag),
+  ...clippingAttributes(),
+  clippedByScene: setting(true, flag),
   unlit: setting(false, flag),
   normalScale: setting(1, finite),
   bumpScale: setting(1, finite),

@@ -200,6 +200,8 @@ export async function tabulateEmitters(
     ({ record }) =>
       record.flags & SubmeshFlag.inPicture &&
       PRIMITIVE_KINDS[record.kind].mode === 'triangles' &&
+      // A sample might fall on a part that is cut away, so paths have to find such a light by themselves.
+      materialVariants[record.materialVariant].clippings.length === 0 &&
       emits(materialVariants[record.materialVariant]),
   );
   if (!emitting.some(Boolean)) return undefined;

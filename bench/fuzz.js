@@ -109,6 +109,17 @@ if (values.child) {
 } else {
   const processes = Number(values.processes ?? availableParallelism());
   const startOf = (share) => from + Math.round((count * share) / processes);
+  const report = () => {
+    const done = [...rows.values()].reduce((sum, row) => sum + row.pictures + row.refusals + row.faults, 0);
+    printTable(`${done} mutations of ${models.length} seeds`, [...rows.values()]);
+  };
+  // A run that is stopped early still tells what it found. Its processes end at their next line.
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      if (rows.size > 0) report();
+      process.exit(1);
+    });
+  }
   await Promise.all(Array.from({ length: processes }, (_, share) => watch(startOf(share), startOf(share + 1))));
-  printTable(`${count} mutations of ${models.length} seeds`, [...rows.values()]);
+  report();
 }

@@ -166,6 +166,7 @@ export function jobFor(model, random) {
     /"animations"|<animation|AnimationCurve|timeSamples|Take:/.test(bytes.toString('latin1')) && random(2);
   const options = {
     size: '16',
+    draft: random(8) > 0,
     ...(random(16) === 0 && random(LOOKS)),
     ...(isAnimated && { time: 0.4 }),
     ...(/\.(?:hdr|exr)$/.test(names[0]) && { env: model.get(names[0]) }),

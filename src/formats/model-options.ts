@@ -15,7 +15,7 @@ export interface ModelOptions {
   entry?: string;
   /** Which of a glTF file's scenes to load, by name or index. */
   scene?: Choice;
-  /** Which of a glTF file's material variants to load, by name or index. */
+  /** Which of a glTF file's material variants or a USD file's variants to load, by name or index. */
   variant?: Choice;
   /** A folder that side files may come from, as well as the model's own. */
   root?: string;
@@ -30,7 +30,7 @@ export const MODEL_OPTIONS = {
   scene: { check: checkChoice, flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's scenes" } },
   variant: {
     check: checkChoice,
-    flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's material variants" },
+    flag: { value: 'NAME|INDEX', form: 'text', help: "one of the file's variants" },
   },
   root: {
     check: text,

@@ -47,6 +47,11 @@ export class Archive {
     return this.need(path).size;
   }
 
+  /** Whether a file is in the archive as it is, without compression. */
+  isStored(path: string): boolean {
+    return !Array.isArray(this.need(path).contents());
+  }
+
   async read(path: string): Promise<Uint8Array> {
     return this.unpacker.read(this.need(path));
   }

@@ -21,10 +21,10 @@ import {
 } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { forEachBlock, type TexelBlock } from './blocks.js';
-import { type OcclusionView, offsetsOf } from './records.js';
+import type { OcclusionView } from './records.js';
 
 /** Samples along each half of each of a texel's two slices. */
-export const STEPS = 12;
+export const STEPS = 10;
 /** As many as a float's power of two can be turned into. */
 const SECTORS = 30;
 /** A sheet counts as this thick, as a share of its distance, which closes the gaps between the steps. */
@@ -73,33 +73,35 @@ function halfSlice(record: OcclusionView, block: TexelBlock, number: I32x4): Vec
   const [sectorsPerSky, dither] = [F32x4.of(SECTORS).div(sky), shareBy(LATTICE.dither)];
   const lifted = depth.add(depth.abs().mul(ROUNDING));
 
+  const last = [record.width, record.height].map((side) => side.splat().sub(1));
   const hidden = variable(I32x4.of(0));
   const distance = variable(exp2(shareBy(LATTICE.distance).mul(record.growth.splat())));
   const ratio = exp2(record.growth.splat());
   forRange(0, STEPS, 1, (_, next) => {
     const aside = distance.get();
     distance.set(aside.mul(ratio));
-    const offset = along.mul(aside).map((part) => part.round());
-    const [column, row] = [x.add(offset.x.toInt()), y.add(offset.y.toInt())];
-    const inside = column.ge(0).and(row.ge(0)).and(column.lt(record.width.splat())).and(row.lt(record.height.splat()));
-    const places = pointers(offsetsOf(record, column, row).add(record.texels.splat()));
+    const [column, row] = [x, y].map((own, axis) =>
+      own.add(along.parts[axis].mul(aside).round().toInt()).min(last[axis]).max(0),
+    );
+    const offset = new Vec2(column.sub(x).toFloat(), row.sub(y).toFloat());
+    const places = pointers(row.mul(record.stride.splat()).add(column.shl(4)).add(record.texels.splat()));
     const [front, back] = transpose(four((lane) => places[lane].loadPair(F32x4)));
     // Heights are taken from the receiver's own plane, so rounding to a texel never makes a plane hide itself.
     const plane = lifted.add(gradient.dot(offset));
-    const isAbove = inside.and(front.gt(plane));
+    const isAbove = front.gt(plane);
     next(isAbove.any().not());
 
     const ground = slope.mul(aside);
     const [top, bottom] = [front, back].map((layer) => layer.sub(plane).mul(heightPerDepth).add(ground));
     const reach = record.radius.splat().square().sub(aside.square()).max(0).sqrt();
-    const [first, last] = [top, bottom.min(top.sub(aside.mul(SHEET_THICKNESS)))].map((end) => {
+    const [from, to] = [top, bottom.min(top.sub(aside.mul(SHEET_THICKNESS)))].map((end) => {
       const height = end.min(reach).max(reach.neg()).max(ground);
       const cosine = height.div(height.square().add(aside.square()).sqrt());
       const sector = skyUpTo(cosine, slope).mul(sectorsPerSky).add(dither).clamp(0, SECTORS).toInt();
       // Lanes cannot be shifted by different amounts, but a float's exponent can be set.
       return sector.add(127).shl(23).as(F32x4).toInt();
     });
-    hidden.update((bits) => bits.or(isAbove.keep(last.sub(first).max(0))));
+    hidden.update((bits) => bits.or(isAbove.keep(to.sub(from).max(0))));
   });
   return new Vec2(sky, countBits(hidden.get()).toFloat().div(sectorsPerSky));
 }

@@ -23,7 +23,7 @@ import { LayerTexel, OcclusionRecord } from './records.js';
 /** How far occluders count, as a share of the picture's shorter side. Without a limit, a room would be black. */
 const RADIUS = 0.3;
 /** Occlusion varies slowly, so larger pictures share this many texels. */
-const MOST_TEXELS = 1 << 20;
+const MOST_TEXELS = 640 * 640;
 /** Blended surfaces occlude where they are nearly opaque. */
 const BLENDED_CUTOFF = 0.9;
 

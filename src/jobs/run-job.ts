@@ -16,6 +16,8 @@ export interface RunOptions extends Hooks {
   readonly drafts?: Drafts | undefined;
   /** Takes them too, if they are to stay in memory. */
   readonly outputs?: Output[];
+  /** Called when only writing is left. */
+  onDrawn?(): void;
 }
 
 export interface RunResult extends JobResult {
@@ -44,6 +46,7 @@ export async function runJob(request: JobRequest, options: RunOptions): Promise<
       ? turnsHere.take(signal, (place) => performJob(request, caller, place))
       : performOnJobThread(request, caller, start);
   const result = await working.finally(end);
+  options.onDrawn?.();
 
   if (drafts) {
     const total = files.length;

@@ -109,11 +109,11 @@ export async function runBatch(plan: BatchPlan, options: RenderModelOptions, hoo
     // A bad environment fails the batch once, not each of its models.
     await withLimits(common.limits, () => openSession(session, common.env, signal));
     const write = (await plan.writerFor?.(folder)) ?? writeJob;
-    const draw = async ({ source: model, stem }: BatchItem): Promise<BatchEntry> => {
+    const draw = async ({ source: model, stem }: BatchItem, onDrawn: () => void): Promise<BatchEntry> => {
       try {
         signal.throwIfAborted();
         const request = { source: model, settings: { ...settings, output: outputOf(folder, stem, settings) }, session };
-        const { files, warnings, timings, skipped } = await write(request, jobOptions);
+        const { files, warnings, timings, skipped } = await write(request, { ...jobOptions, onDrawn });
         return { model, files, warnings, ...(timings && { timings }), ...(skipped && { skipped }) };
       } catch (error) {
         signal.throwIfAborted();

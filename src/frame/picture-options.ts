@@ -22,6 +22,8 @@ export interface PictureOptions {
   anisotropicFiltering?: boolean;
   /** Ambient occlusion: creases and contacts get less of the environment's light. Off in `render`, on in `renderModel`. */
   occlusion?: boolean;
+  /** With `'full'`, glass shows the glass behind it and casts a light, tinted shadow. `render`'s default is `'fast'`. */
+  glass?: 'fast' | 'full';
   /** The default is Khronos PBR Neutral. */
   tone?: ToneMapper;
   /** Multiplies all light before tone mapping. */
@@ -81,6 +83,7 @@ export const PICTURE_OPTIONS = {
   samples: { check: oneOf(1, 4, 16), default: 4 },
   occlusion: { check: flag, default: false },
   anisotropicFiltering: { check: flag, default: false },
+  glass: { check: oneOf('fast', 'full'), default: 'fast' },
   style: {
     check: oneOf(...STYLES),
     default: 'shaded',
@@ -104,7 +107,12 @@ const MOST_SUPERSAMPLED_PIXELS = 2048 * 2048;
 
 /** What a still picture is drawn with, where it is worth a few times the time of `render`'s defaults. */
 export function stillQuality({ width, height }: Size): PictureOptions {
-  return { samples: width * height > MOST_SUPERSAMPLED_PIXELS ? 4 : 16, occlusion: true, anisotropicFiltering: true };
+  return {
+    samples: width * height > MOST_SUPERSAMPLED_PIXELS ? 4 : 16,
+    occlusion: true,
+    anisotropicFiltering: true,
+    glass: 'full',
+  };
 }
 
 const RENDER_OPTIONS = {

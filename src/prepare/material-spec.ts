@@ -23,6 +23,7 @@ export interface MaterialSpec {
   readonly unlit: boolean;
   readonly alphaMode: MaterialFeatures['alphaMode'];
   readonly doubleSided: boolean;
+  readonly shadowCatcher?: MaterialFeatures['shadowCatcher'];
   readonly backSide?: boolean;
   /** The material's own clip planes, and whether it is spared the scene's. */
   readonly clippings?: readonly Clipping[];
@@ -105,8 +106,19 @@ const LAYERS: ((material: Material) => Inputs | false)[] = [
       maps: { transmission: dataMap(material.transmissionMap, RED) },
       settings: { ior: material.ior || HIGHEST_IOR },
     },
-  ({ transmission, thickness, thicknessMap, dispersion, attenuationColor, attenuationDistance }) =>
-    transmission * thickness > 0 && {
+  (material) =>
+    material.diffuseTransmission > 0 && {
+      factors: {
+        diffuseTransmission: material.diffuseTransmission,
+        diffuseTransmissionColor: tint(material.diffuseTransmissionColor),
+      },
+      maps: {
+        diffuseTransmission: dataMap(material.diffuseTransmissionMap, ALPHA),
+        diffuseTransmissionColor: colorMap(material.diffuseTransmissionColorMap),
+      },
+    },
+  ({ transmission, diffuseTransmission, thickness, thicknessMap, dispersion, attenuationColor, attenuationDistance }) =>
+    (transmission + diffuseTransmission) * thickness > 0 && {
       factors: { thickness, dispersion: dispersion || undefined },
       maps: { thickness: dataMap(thicknessMap, GREEN) },
       settings: {
@@ -202,6 +214,7 @@ export function specOf(material: BaseMaterial): MaterialSpec {
   const { factors, maps, settings } =
     material instanceof Material ? physicalInputs(material) : phongInputs(material as PhongMaterial);
   const { alphaMap, alphaMode, alphaCutoff, unlit, doubleSided } = material;
+  const shadowCatcher = material instanceof Material && material.shadowCatcher;
   const opacity = alphaMap?.image
     ? hasAlpha(alphaMap.image.contents)
       ? colorMap(alphaMap, ALPHA)
@@ -218,6 +231,7 @@ export function specOf(material: BaseMaterial): MaterialSpec {
     clippings: clippingsOf(material),
     sparedByScene: !material.clippedByScene,
     alphaMode: alphaMode === 'auto' ? automatic : alphaMode,
+    ...(shadowCatcher && { shadowCatcher, unlit: true, alphaMode: 'blend' }),
     factors,
     maps: {
       ...maps,

@@ -113,7 +113,7 @@ export function materialVariantOf(
   { vertexColors, unlit }: Pick<MaterialFeatures, 'vertexColors' | 'unlit'>,
   sources: Sources,
 ): MaterialVariant {
-  const { alphaMode } = spec;
+  const { alphaMode, shadowCatcher } = spec;
   const addsEmission = unlit && !spec.unlit && [spec.factors.emissive].flat().some(Boolean);
   const isUsed = (name: string): boolean =>
     name === 'alpha' || name === 'opacity'
@@ -136,7 +136,16 @@ export function materialVariantOf(
   const factors = (Object.keys(spec.factors) as FactorName[]).filter(
     (name) => spec.factors[name] !== undefined && isUsed(name),
   );
-  const features: MaterialFeatures = { unlit, addsEmission, alphaMode, vertexColors, factors, maps, lookups };
+  const features: MaterialFeatures = {
+    unlit,
+    addsEmission,
+    alphaMode,
+    shadowCatcher,
+    vertexColors,
+    factors,
+    maps,
+    lookups,
+  };
   const record = {
     ...spec.factors,
     ...spec.settings,

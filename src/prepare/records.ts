@@ -59,6 +59,13 @@ export const SubmeshFlag = {
   occludes: 1 << 14,
   /** Unless it is double-sided, its front faces are culled in place of its back faces. */
   backSide: 512,
+  /** In the picture, and of a material for which `isPlainGlass` holds. */
+  glass: 1 << 16,
+  /** One of these two comes with `castsShadow`: the second for glass, the first for all else. */
+  castsFullShadow: 1 << 17,
+  castsTintedShadow: 1 << 18,
+  /** The path tracer's stand-in for lines or points, which only the camera sees, directly or in mirrors and glass. */
+  billboard: 1 << 19,
 } as const;
 
 export interface PrimitiveKind {

@@ -52,12 +52,22 @@ function kindOf(mode: PrimitiveMode, indexed: boolean): number {
   return PRIMITIVE_KINDS.findIndex((kind) => kind.mode === mode && kind.indexed === indexed);
 }
 
+/** Whether light passes through it as its material says, and no style or custom shader has a say. */
+export function isPlainGlass({ features, holdout, shaders }: PlacedMaterialVariant): boolean {
+  return transmits(features) && !holdout && !shaders;
+}
+
 /** Adds the flags that follow from a material variant. */
-function withVariantFlags(flags: number, { features, holdout, shaders }: PlacedMaterialVariant): number {
+function withVariantFlags(flags: number, variant: PlacedMaterialVariant): number {
+  const { features, holdout, shaders } = variant;
+  const isGlass = isPlainGlass(variant);
+  const shadow = isGlass ? SubmeshFlag.castsTintedShadow : SubmeshFlag.castsFullShadow;
   const inTransmissionBuffer = flags & SubmeshFlag.inPicture && (holdout || !transmits(features));
   return (
     (flags & ~(transmits(features) ? SubmeshFlag.occludes : 0)) |
     { opaque: 0, mask: SubmeshFlag.masked, blend: SubmeshFlag.blended }[features.alphaMode] |
+    (isGlass && flags & SubmeshFlag.inPicture ? SubmeshFlag.glass : 0) |
+    (flags & SubmeshFlag.castsShadow ? shadow : 0) |
     (inTransmissionBuffer ? SubmeshFlag.inTransmissionBuffer : 0) |
     (shaders && shaders.vertex !== null ? SubmeshFlag.vertexShaded : 0)
   );
@@ -158,8 +168,13 @@ export function submeshesOf(
       shaders: shadersOf(range.identifier),
     };
     const material = materials.acquire(spec, use, sources.threads);
+    const without = spec.shadowCatcher ? SubmeshFlag.castsShadow | SubmeshFlag.occludes : 0;
     const sides = spec.doubleSided || holdout ? SubmeshFlag.doubleSided : spec.backSide ? SubmeshFlag.backSide : 0;
-    return { record: rangeRecord(geometry, range, material, flags | sides, sources), surface: range.surface, material };
+    return {
+      record: rangeRecord(geometry, range, material, (flags & ~without) | sides, sources),
+      surface: range.surface,
+      material,
+    };
   });
 
   const lines = style === 'shaded' ? undefined : edgesOf(geometry.pose?.rest ?? geometry, style === 'edges');

@@ -179,7 +179,7 @@ export class Rasterizer {
         ...alphaProgram(this.scope, materialVariant, pass.pattern, pass.blendedCutoff),
         ...pass.programOf?.(materialVariant, pass.pattern),
       };
-      if (program.flags) layers.masked = true;
+      if (program.flags) layers[program.flags & SubmeshFlag.blended ? 'blended' : 'masked'] = true;
       return {
         ...program,
         clipRegion: clippingOf(materialVariant)?.writeClipRegion(materialVariant.clippings, pass, scope),

@@ -84,6 +84,8 @@ export const Program = struct({
   shadeAlpha: i32,
   alphaCutoff: f32,
   unlit: i32,
+  /** Whether `shade` fills in `Shaded.through`. */
+  glass: i32,
   /** Whether it counts towards `RenderResult.visible`. Meshes that are not `inPasses` do not. */
   subject: i32,
   /** For custom shaders: their record, the binner of a vertex-shaded submesh, and flags to add to the submesh's. */
@@ -211,10 +213,11 @@ export const TriangleSetUp = struct({
   triangle: i32,
 });
 
-/** Four shaded fragments. `visibility` is the fog's transmittance. */
-export const Shaded = struct({ color: array(f32x4, 3), alpha: f32x4, visibility: f32x4 });
+/** Four shaded fragments. `visibility` is the fog's transmittance, and `through` the share of the page that glass shows. */
+export const Shaded = struct({ color: array(f32x4, 3), alpha: f32x4, visibility: f32x4, through: array(f32x4, 3) });
 
-export const BlendedFragment = struct({ color: f32x4, depths: f32x4, visibility: f32, next: i32 });
+/** The last lane of `through` is 1 for glass, and 0 like the others for all else. */
+export const BlendedFragment = struct({ color: f32x4, through: f32x4, depths: f32x4, visibility: f32, next: i32 });
 /** One of a cell's fragments for each sample, as they are sorted. */
 export const SortedFragment = struct({ depths: f32x4, fragments: i32x4 });
 /** A thread has room for at least this many blended fragments, however low the limit on layers. */
@@ -275,7 +278,7 @@ export const Scratch = struct({
   shaded: array(Shaded, QUEUE_LENGTH / 4 + 2),
 
   // Blending.
-  /** For each sample, its radiance and visibility; a negative visibility says to use its colour in `colors`. */
+  /** For each sample, its radiance and visibility. A negative one says to use its colour in `colors`: see `FINAL_COLOR`. */
   radiances: array(f32x4, TILE_CELLS * 4),
   blendLists: array(i32, TILE_CELLS),
   blendedCount: i32,

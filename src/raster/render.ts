@@ -48,7 +48,7 @@ export function render(
     const threads = threadCount(settings.threads);
     const tables = PreparedScene.of(scene).update(scene, settings, threads);
     const rasterizer = new Rasterizer(tables, lens.meshes, scope, threads, view, settings.signal);
-    const lighting = new FrameLighting(scene, rasterizer);
+    const lighting = new FrameLighting(scene, rasterizer, settings);
     const picture = new ColorBuffer(view, samplePattern(settings.samples, settings.anisotropicFiltering), scope);
     const { pixels } = frame;
     if (!settings.clear) picture.copyFrom(pixels);
@@ -61,7 +61,7 @@ export function render(
       : undefined;
     let color = colorPass(rasterizer, lighting, occlusion, picture, settings);
     color = litBy(color, await drawShadowPass(rasterizer, lighting));
-    color = litBy(color, await drawTransmissionPass(rasterizer, color, settings.background));
+    color = litBy(color, await drawTransmissionPass(rasterizer, lighting, color, settings));
 
     // Shading: opaque and masked surfaces, lines, the sky and blended surfaces, tone mapped and resolved.
     const visible = await rasterizer.draw(color);

@@ -71,6 +71,14 @@ export class MaterialInputs {
       .mul(this.features.vertexColors ? this.point.color.w : 1);
   }
 
+  /** The share of the surface that is there: its alpha as its alpha mode reads it. */
+  coverage(): F32x4 {
+    const { alphaMode } = this.features;
+    if (alphaMode === 'opaque') return F32x4.of(1);
+    if (alphaMode === 'blend') return this.alpha().saturate();
+    return this.alpha().ge(this.record.alphaCutoff.splat()).keep(F32x4.of(1));
+  }
+
   private sample(lookup: Lookup, index: number): F32x4[][] {
     const record = this.record.lookups.at(index);
     let footprint = this.point.footprints[lookup.uvSet];

@@ -12,6 +12,7 @@ const FACTORS = {
   f0: f32x4,
   metalColor: f32x4,
   sheen: f32x4,
+  diffuseTransmissionColor: f32x4,
   alpha: f32,
   metallic: f32,
   roughness: f32,
@@ -25,6 +26,7 @@ const FACTORS = {
   clearcoatRoughness: f32,
   sheenRoughness: f32,
   transmission: f32,
+  diffuseTransmission: f32,
   thickness: f32,
   dispersion: f32,
   iridescence: f32,
@@ -72,12 +74,15 @@ export interface MapUse {
   readonly channels: readonly number[];
 }
 
+export type ShadowCatcher = 'light' | 'mask';
+
 /** Everything that a material's kernel is specialised on. Materials with equal features share one. */
 export interface MaterialFeatures {
   readonly unlit: boolean;
   /** Lines and points that are unlit only for want of normals show their base colour plus their emission, as in glTF. */
   readonly addsEmission?: boolean;
   readonly alphaMode: 'opaque' | 'mask' | 'blend';
+  readonly shadowCatcher?: ShadowCatcher | undefined;
   readonly vertexColors: boolean;
   /** The factors that the material has. The others cost nothing. */
   readonly factors: readonly FactorName[];

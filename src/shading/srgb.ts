@@ -1,5 +1,5 @@
 /** The sRGB curve in kernels. Decoding a byte and encoding it again gives the same byte. */
-import { type F32x4, I16x8, I32x4, polynomial, type Vec3, Vec4 } from '../kernel/index.js';
+import { type F32x4, four, I16x8, I32x4, polynomial, type Vec3, Vec4 } from '../kernel/index.js';
 
 /** The value of a 16-bit lane that stands for 1. */
 export const FIXED_ONE = 32767;
@@ -41,6 +41,18 @@ export function unpackSrgb(pixels: I32x4): Vec4 {
   const [red, green] = splitPair(decodeSrgb(channelPair(pixels, 0, 1)));
   const [blue] = splitPair(decodeSrgb(channelPair(pixels, 2, 2)));
   return new Vec4(red, green, blue, pixels.shrUnsigned(24).toFloat().div(255));
+}
+
+/** The bytes of four pixels as they are, from 0 to 1. */
+export function unpackBytes(pixels: I32x4): Vec4 {
+  return new Vec4(
+    ...four((channel) =>
+      pixels
+        .shrUnsigned(channel * 8)
+        .and(255)
+        .toFloat(),
+    ),
+  ).div(255);
 }
 
 /** For values from 0 to 1. */

@@ -3,7 +3,7 @@ import { centredProjection, type Viewpoint } from '../frame/projection.js';
 import { type Bounds, centerOf, sizeOf } from '../math/bounds.js';
 import { sinCos } from '../math/elementary.js';
 import { column, IDENTITY, invert, multiply } from '../math/matrix.js';
-import { renderDepthMap } from '../raster/depth-map.js';
+import { renderDepthMaps } from '../raster/depth-map.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { resolvePath } from '../scene/graph/node-path.js';
 import { Material } from '../scene/nodes/materials/material.js';
@@ -11,6 +11,7 @@ import { Texture } from '../scene/nodes/materials/texture.js';
 import { Mesh } from '../scene/nodes/mesh.js';
 import { type Object3D, spatialNode } from '../scene/nodes/object-3d.js';
 import { Scene } from '../scene/nodes/scene.js';
+import { addShadowCatcher } from './cast-shadows.js';
 
 const SIDE = 320;
 /** The shadow's square is this many times as wide as the model. */
@@ -25,6 +26,8 @@ const LAYERS = [
   { radius: 6, reach: 24, gain: 1, darkest: 0.4 },
   { radius: 12, reach: 96, gain: 1, darkest: 0.4 },
 ];
+/** Glass hides this share of what something opaque would. */
+const GLASS_COVER = 0.2;
 const FAINTEST = 0.025;
 const CORNERS = 24;
 
@@ -45,10 +48,20 @@ function blur(values: Float32Array, radius: number): Float32Array {
 }
 
 /** Something low hides the sky from the ground just below it, and something high a little of it from far around. */
-function shadowPixels(heightsInTexels: Float32Array): Uint8ClampedArray {
+function shadowPixels(
+  opaque: Float32Array,
+  glass: Float32Array | undefined,
+  texelsPerMetre: number,
+): Uint8ClampedArray {
   const light = new Float32Array(SIDE * SIDE).fill(1);
   for (const { radius, reach, gain, darkest } of LAYERS) {
-    const cover = heightsInTexels.map((height) => 1 / (1 + (height * height) / (reach * reach)));
+    const coverAt = (metres: number): number => {
+      const height = metres * texelsPerMetre;
+      return 1 / (1 + (height * height) / (reach * reach));
+    };
+    const cover = opaque.map((metres, texel) =>
+      Math.max(coverAt(metres), glass ? GLASS_COVER * coverAt(glass[texel]) : 0),
+    );
     blur(cover, radius).forEach((share, texel) => {
       light[texel] *= 1 - darkest * Math.min(share * gain, 1);
     });
@@ -82,7 +95,8 @@ function outlineOf(pixels: Uint8ClampedArray): number[][] {
 
 /**
  * Adds a soft contact shadow under a model as it stands now: a black, translucent plane, so that a transparent
- * background stays transparent. Returns null if the model has no vertices.
+ * background stays transparent. If any light has `castShadow`, a shadow catcher under it shows those shadows too.
+ * Returns null if the model has no vertices.
  * For a moving model, `within` gives world bounds that hold all its poses, so that the ground stays where it is.
  *
  * @example
@@ -101,8 +115,8 @@ export async function createGroundShadow(parent: Object3D, model: Object3D, with
   const [right, up, forward] = [column(IDENTITY, 0), [0, 0, -1] as const, column(IDENTITY, 1)];
   const projection = centredProjection(false, SIDE / span, SIDE, SIDE);
   const fromBelow: Viewpoint = { ...projection, eye: [x, floor, z], right, up, forward, near: 0, far: Infinity };
-  const heights = await renderDepthMap(scene, [model], fromBelow);
-  const pixels = shadowPixels(heights.map((metres) => metres * (SIDE / span)));
+  const { opaque, glass } = await renderDepthMaps(scene, [model], fromBelow);
+  const pixels = shadowPixels(opaque, glass, SIDE / span);
 
   const matrix = multiply(toParent, [...IDENTITY.slice(0, 12), x, floor, z, 1]);
   const outline = outlineOf(pixels);
@@ -119,5 +133,6 @@ export async function createGroundShadow(parent: Object3D, model: Object3D, with
   const material = new Material(plane, { unlit: true, alphaMode: 'blend', baseColor: [0, 0, 0] });
   material.baseColorMap = new Texture(material, { image: { width: SIDE, height: SIDE, pixels }, repeat: 'clamp' });
   plane.material = material;
+  addShadowCatcher(plane, scene, bounds);
   return plane;
 }

@@ -3,10 +3,13 @@ import { reject } from '../checks.js';
 import { NinuaError } from '../errors.js';
 import { checkAgainst, defaultsOf, type Given } from '../frame/option-table.js';
 import { checkFrames, checkPictureSize } from '../image/size.js';
+import type { Color } from '../math/color.js';
 import { extname } from '../runtime/file-system.js';
 import { cellSize, SHEET_VIEWS } from './cameras/views.js';
 import { checkJobLimits, withLimits } from './job-limits.js';
 import { JOB_OPTIONS, type OutputFormat, type RenderModelOptions } from './job-options.js';
+
+const WHITE: Color = [1, 1, 1, 1];
 
 const EXTENSIONS: Record<string, OutputFormat> = {
   '.png': 'png',
@@ -116,8 +119,11 @@ function settingsOf(options: RenderModelOptions) {
   const framePasses = (given.pass ?? []).flatMap((name) =>
     name === 'camera' ? [] : name === 'depth16' ? 'depth' : name,
   );
+  // These formats have no alpha, and glass is drawn best when what is behind it is known.
+  const background = given.background ?? (format === 'jpeg' || format === 'gif' ? WHITE : undefined);
   return {
     ...given,
+    ...(background && { background }),
     framePasses,
     sized: (given.size ?? given.width ?? given.height) !== undefined,
     width,

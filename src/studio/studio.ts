@@ -6,7 +6,7 @@ import type { Model } from '../formats/model.js';
 import type { Viewpoint } from '../frame/projection.js';
 import { checkFrames, type Size } from '../image/size.js';
 import { type Bounds, centerOf, radiusOf } from '../math/bounds.js';
-import { IDENTITY, invert, type Matrix4, transformDirection, transformPoint } from '../math/matrix.js';
+import { IDENTITY, invert, type Matrix4, multiply, transformDirection, transformPoint } from '../math/matrix.js';
 import { length, scale, subtract, type Vector3 } from '../math/vector.js';
 import { boundsOf, type Extent, emptyExtent, extentOf, include } from '../scene/geometry/extent.js';
 import { Camera, type CameraOptions } from '../scene/nodes/camera.js';
@@ -14,11 +14,11 @@ import { Group } from '../scene/nodes/group.js';
 import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
 import { Light } from '../scene/nodes/lights/light.js';
 import type { Mesh } from '../scene/nodes/mesh.js';
-import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { STUDIO_KEY_DIRECTION } from '../shading/lights/studio-light.js';
 import type { Subject } from './cameras/framing.js';
 import { fitCameras, withNearPlane } from './cameras/job-cameras.js';
+import { shadowProjections } from './cast-shadows.js';
 import { whyNothingToDraw } from './diagnosis.js';
 import { createGroundShadow } from './ground-shadow.js';
 import type { JobSettings } from './job-settings.js';
@@ -72,7 +72,6 @@ export class Studio implements Subject {
 
   /** Adds the light, paint, shadows, ground and fog that the job asks for. */
   async setUp(): Promise<void> {
-    await this.show(0);
     const { shadows, fog, background, color: paintColor, envIntensity, envRotation } = this.settings;
     Object.assign(this.scene, { environmentIntensity: envIntensity, environmentRotation: envRotation });
     if (paintColor) paint(this.model, paintColor);
@@ -86,6 +85,7 @@ export class Studio implements Subject {
       }
       for (const light of lights) light.castShadow = true;
     }
+    await this.show(0);
 
     if (fog === undefined) return;
     const color = background && background[3] !== 0 ? background : 'white';
@@ -111,24 +111,31 @@ export class Studio implements Subject {
     if (this.settings.turntable) this.turntable.rotation = [0, (360 * frame) / this.frameCount, 0];
   }
 
-  private extentInAllPoses(node: Object3D, rows: Matrix4): Extent {
+  private inAllPoses(measure: () => Extent | undefined): Extent {
     const extent = emptyExtent();
     const poses = this.playing || this.settings.turntable ? Math.min(this.frameCount, MOST_FITTED_POSES) : 1;
     for (let pose = poses - 1; pose >= 0; pose--) {
       if (poses > 1) this.scene.budget?.nextPicture();
       this.pose((pose * (this.frameCount - 1)) / Math.max(1, poses - 1));
-      include(extent, extentOf(node, this.turntable.matrix, rows));
+      include(extent, measure() ?? emptyExtent());
     }
     return extent;
   }
 
   measure(rows: Matrix4): Extent {
-    return this.extentInAllPoses(this.model, rows);
+    return this.inAllPoses(() => extentOf(this.model, this.turntable.matrix, rows));
   }
 
   get measureShadow(): Subject['measureShadow'] {
     const { ground } = this;
-    return ground ? (rows) => this.extentInAllPoses(ground, rows) : undefined;
+    if (!ground) return undefined;
+    // The shadow catcher is far larger than the shadows on it, so the model is flattened into those instead.
+    const projections = shadowProjections(this.scene, this.bounds.min[1]);
+    return (rows) => {
+      const extent = this.inAllPoses(() => ground.ownExtent(rows, ground.worldMatrix()));
+      for (const projection of projections) include(extent, this.measure(multiply(rows, projection)));
+      return extent;
+    };
   }
 
   /** The cameras that draw each frame: one for each view. */

@@ -40,6 +40,12 @@ const EXTENSIONS: Record<string, ExtensionReader> = {
     transmission: json.get('transmissionFactor').within(0, 1, 0),
     transmissionMap: textures.get(json.get('transmissionTexture')),
   }),
+  KHR_materials_diffuse_transmission: (json, textures) => ({
+    diffuseTransmission: json.get('diffuseTransmissionFactor').within(0, 1, 0),
+    diffuseTransmissionMap: textures.get(json.get('diffuseTransmissionTexture')),
+    diffuseTransmissionColor: json.get('diffuseTransmissionColorFactor').color([1, 1, 1]),
+    diffuseTransmissionColorMap: textures.get(json.get('diffuseTransmissionColorTexture')),
+  }),
   KHR_materials_volume: (json, textures) => ({
     thickness: json.get('thicknessFactor').within(0, Infinity, 0),
     thicknessMap: textures.get(json.get('thicknessTexture')),

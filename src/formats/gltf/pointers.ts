@@ -73,6 +73,8 @@ const MATERIAL: Record<string, Animated> = {
   'clearcoat/clearcoatFactor': fraction('clearcoat'),
   'clearcoat/clearcoatRoughnessFactor': fraction('clearcoatRoughness'),
   'clearcoat/clearcoatNormalTexture/scale': scalar('clearcoatNormalScale'),
+  'diffuse_transmission/diffuseTransmissionFactor': fraction('diffuseTransmission'),
+  'diffuse_transmission/diffuseTransmissionColorFactor': color('diffuseTransmissionColor'),
   'dispersion/dispersion': atLeast(0, 'dispersion'),
   'emissive_strength/emissiveStrength': atLeast(0, 'emissiveStrength'),
   'ior/ior': atLeast(1, 'ior'),

@@ -3,6 +3,7 @@
 import type { RenderSettings } from '../../frame/picture-options.js';
 import { packRgba, toBytes } from '../../math/color.js';
 import { SubmeshFlag } from '../../prepare/records.js';
+import { tintedPageOf } from '../../shading/page.js';
 import type { ColorBuffer } from '../color-buffer.js';
 import type { Occlusion } from '../occlusion/occlusion-pass.js';
 import type { Lighting, Pass } from '../pass.js';
@@ -13,7 +14,7 @@ import type { FrameLighting } from './frame-lighting.js';
 /** The pass with image-based lighting (IBL) and its occlusion. `litBy` adds other light. */
 export function colorPass(
   { camera, scope }: Rasterizer,
-  { features, isStudio, environment, fog }: FrameLighting,
+  { features, isStudio, environment, fog, hasGlass }: FrameLighting,
   occlusion: Occlusion | undefined,
   { pattern, fields }: ColorBuffer,
   { tone, exposure, lineWidth, pointSize, skybox, clear, background }: RenderSettings,
@@ -22,7 +23,7 @@ export function colorPass(
   return {
     view: camera,
     pattern,
-    target: { kind: 'color', tone, fog: features.fog !== 'none' },
+    target: { kind: 'color', tone, fog: features.fog !== 'none', glass: hasGlass && !sky },
     required: SubmeshFlag.inPicture,
     programOf: (materialVariant, samples) =>
       materialVariant.holdout
@@ -31,7 +32,7 @@ export function colorPass(
     sky,
     fields: {
       ...fields,
-      lighting: environment,
+      lighting: { ...environment, page: tintedPageOf(background) },
       fog,
       occlusion: occlusion?.record,
       background: packRgba(toBytes(background)),

@@ -1,5 +1,6 @@
 /** Takes a snapshot of what lights a frame: image-based lighting (IBL), punctual lights and fog. */
 
+import type { RenderSettings } from '../../frame/picture-options.js';
 import type { DataOf } from '../../kernel/index.js';
 import type { Bounds } from '../../math/bounds.js';
 import {
@@ -8,6 +9,7 @@ import {
   type PlacedLight,
   placeLight,
 } from '../../prepare/lighting-table.js';
+import { SubmeshFlag } from '../../prepare/records.js';
 import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog, type FogRecord } from '../../shading/fog.js';
 import type { Lighting } from '../pass.js';
@@ -18,6 +20,8 @@ import type { ShadingFeatures } from '../tile/material-programs.js';
 export class FrameLighting {
   readonly features: ShadingFeatures;
   readonly isStudio: boolean;
+  /** Whether any surface in the picture lets light through. */
+  readonly hasGlass: boolean;
   /** Resolves when the environment is prefiltered. */
   readonly ready: Promise<void>;
   readonly environment: Lighting;
@@ -26,17 +30,21 @@ export class FrameLighting {
   readonly bounds: Bounds | null;
   readonly fog: DataOf<typeof FogRecord>;
 
-  constructor(scene: Scene, { tables, scope, threads, camera }: Rasterizer) {
+  constructor(scene: Scene, { tables, scope, threads, camera }: Rasterizer, { glass }: RenderSettings) {
     const fog = describeFog(scene.fog);
     this.fog = fog.record;
     this.isStudio = !scene.environment;
     ({ record: this.environment, ready: this.ready } = environmentLighting(scene, scope, threads));
     this.lights = [...tables.instances.lights.values()].map(({ light, world }) => placeLight(light, world, camera.eye));
     this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
+    const anyHas = (flag: number, without = 0): boolean =>
+      tables.submeshes.submeshes.some(({ record }) => (record.flags & (flag | without)) === flag);
+    this.hasGlass = anyHas(SubmeshFlag.inPicture, SubmeshFlag.inTransmissionBuffer);
     this.features = {
       rotated: environmentRotationOf(scene) !== 0,
       punctual: this.lights.length > 0,
       shadows: this.bounds !== null,
+      tintedShadows: glass === 'full' && this.bounds !== null && anyHas(SubmeshFlag.castsTintedShadow),
       fog: fog.kind,
     };
   }

@@ -4,7 +4,7 @@
  */
 
 import { centredProjection, resizedView, unprojectPoint, type Viewpoint } from '../../frame/projection.js';
-import { array, type DataOf } from '../../kernel/index.js';
+import { array, type DataOf, type Layout } from '../../kernel/index.js';
 import { type Bounds, cornersOf } from '../../math/bounds.js';
 import { clamp, tan } from '../../math/elementary.js';
 import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../../math/vector.js';
@@ -126,16 +126,17 @@ async function planFor(
   return { kind: isCone ? ShadowKind.cone : ShadowKind.cube, origin: light.position, side: mapSide, maps, axes };
 }
 
-/** Draws a light's shadow maps for one view of a scene within `bounds`, and returns their record's address. */
+/** Draws the maps of a plan, of the submeshes that have the flag `casters`, for one view of a scene within `bounds`. */
 async function drawShadowMaps(
   rasterizer: Rasterizer,
-  light: PlacedLight,
-  view: Viewpoint,
+  { kind, origin, side, maps, axes }: ShadowPlan & { axes: Axes },
   bounds: Bounds,
-): Promise<number> {
-  const { kind, origin, side, maps, axes } = await planFor(rasterizer, light, view, bounds);
+  casters: number,
+): Promise<DataOf<typeof ShadowRecord>> {
+  const { camera: view, scope } = rasterizer;
   rasterizer.budget?.spend('shadow maps', maps.length * side * side);
-  const depths = rasterizer.scope.allocate(maps.length * side * side * 4);
+  const depths = scope.allocate(maps.length * side * side * 4);
+  const tints = casters === SubmeshFlag.castsTintedShadow ? scope.allocate(maps.length * side * side * 4) : 0;
   const perspective = kind !== ShadowKind.parallel;
   const [nearest, farthest] = rangeAlong(cornersOf(bounds), origin, axes[2]);
   for (const [index, { axes: mapAxes, centre, density }] of maps.entries()) {
@@ -146,9 +147,15 @@ async function drawShadowMaps(
       : nearest - (farthest - nearest) - 1;
     const projection = centredProjection(perspective, density, side, side);
     const mapView = { ...projection, eye, right, up: scale(down, -1), forward, near, far: Infinity };
-    await drawDepths(rasterizer, mapView, depths + index * side * side * 4);
+    await drawDepths(rasterizer, mapView, depths + index * side * side * 4, casters);
+    if (tints)
+      await (await import('../glass/tinted-shadows.js')).drawTints(
+        rasterizer,
+        mapView,
+        tints + index * side * side * 4,
+      );
   }
-  const record: DataOf<typeof ShadowRecord> = {
+  return {
     toLight: [
       ...[0, 1, 2].map((column) => axes.map((axis) => axis[column])),
       axes.map((axis) => dot(axis, subtract(view.eye, origin))),
@@ -158,9 +165,34 @@ async function drawShadowMaps(
     kind,
     depths,
     side,
+    tints,
   };
-  const address = rasterizer.scope.allocate(ShadowRecord.size);
-  ShadowRecord.write(heapView(), address, record);
+}
+
+/** Draws a light's shadow maps, and returns their records' address. */
+async function drawShadows(
+  rasterizer: Rasterizer,
+  light: PlacedLight,
+  bounds: Bounds,
+  tinted: boolean,
+): Promise<number> {
+  const plan = await planFor(rasterizer, light, rasterizer.camera, bounds);
+  const records = [
+    await drawShadowMaps(rasterizer, plan, bounds, tinted ? SubmeshFlag.castsFullShadow : SubmeshFlag.castsShadow),
+  ];
+  if (tinted) {
+    // Glass blurs its shadow, so half the resolution will do.
+    const maps = plan.maps.map((map) => ({ ...map, density: map.density / 2 }));
+    records.push(
+      await drawShadowMaps(rasterizer, { ...plan, side: plan.side / 2, maps }, bounds, SubmeshFlag.castsTintedShadow),
+    );
+  }
+  return storeAll(rasterizer, ShadowRecord, records);
+}
+
+function storeAll<Data>({ scope }: Rasterizer, record: Layout<unknown, Data>, records: readonly Data[]): number {
+  const address = scope.allocate(record.size * records.length);
+  array(record, records.length).write(heapView(), address, records);
   return address;
 }
 
@@ -170,11 +202,9 @@ export async function drawShadowPass(rasterizer: Rasterizer, lighting: FrameLigh
     lighting.bounds && ((await (await rasterizer.loadShaders())?.widen(lighting.bounds)) ?? lighting.bounds);
   const records: DataOf<typeof LightRecord>[] = [];
   for (const light of lighting.lights) {
-    const shadow = bounds && light.castShadow ? await drawShadowMaps(rasterizer, light, rasterizer.camera, bounds) : 0;
+    const tinted = Boolean(lighting.features.tintedShadows);
+    const shadow = bounds && light.castShadow ? await drawShadows(rasterizer, light, bounds, tinted) : 0;
     records.push({ ...light.record, shadow });
   }
-  const layout = array(LightRecord, records.length);
-  const lights = rasterizer.scope.allocate(layout.size);
-  layout.write(heapView(), lights, records);
-  return { lights, lightCount: records.length };
+  return { lights: storeAll(rasterizer, LightRecord, records), lightCount: records.length };
 }

@@ -17,14 +17,12 @@ import {
   Mask,
   pointers,
   transpose,
-  Vec3,
   Vec4,
   type ViewOf,
   variable,
   when,
 } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';
-import { packSrgb, unpackSrgb } from '../../shading/srgb.js';
 import {
   BlendedFragment,
   Layer,
@@ -37,9 +35,10 @@ import {
   TILE_SIDE,
 } from '../records.js';
 import { type Stage, stageKernel } from '../stage.js';
+import type { Compositor } from './compositing.js';
 import { type DepthTest, forEachQueued, queueInOrder, shadeQueue } from './fragment-queues.js';
 import { depthsAt, lineAllowance, planesAt } from './visibility-buffer.js';
-import { type DisplayTransform, FINAL_COLOR, fogged, hasLayer, noteSubject, toneMapped } from './write-samples.js';
+import { FINAL_COLOR, hasLayer, noteSubject } from './write-samples.js';
 
 function listIsFull({ pass, scratch }: Stage): I32 {
   return scratch.blendedCount.get().gt(pass.blendedRoom.get());
@@ -54,7 +53,7 @@ function appendKernel(): Slot {
     const { pass, scratch } = stage;
     const queue = Queue.at(address);
     const program = Program.at(pass.programs.get(), queue.program.get());
-    when(listIsFull(stage).not(), () => {
+    when(listIsFull(stage).not().and(program.shade.get().ne(0)), () => {
       shadeQueue(stage, queue, program.setUp.get(), program.shade.get());
       forEachQueued(stage, queue, ({ index, cell, samples, shaded }) => {
         when(shaded('alpha').get().gt(0), () => {
@@ -63,6 +62,12 @@ function appendKernel(): Slot {
           const list = scratch.blendLists.at(cell.shr(4));
           const visibility = shaded('visibility').get();
           fragment.color.set(gather(([0, 1, 2, 'alpha'] as const).map((value) => shaded(value).place)).as(F32x4));
+          fragment.through.set(F32x4.of(0));
+          when(program.glass.get(), () => {
+            for (const channel of [0, 1, 2] as const)
+              fragment.through.at(channel).set(shaded(channel, 'through').get());
+            fragment.through.at(3).set(F32.of(1));
+          });
           fragment.depths.set(samples.select(scratch.queueDepths.at(index).get(), F32x4.of(-Infinity)));
           fragment.visibility.set(program.unlit.get().select(F32.of(FINAL_COLOR).sub(visibility), visibility));
           fragment.next.set(list.get());
@@ -107,41 +112,13 @@ function sortFarthestFirst(stage: Stage, count: I32): void {
   });
 }
 
-/**
- * Radiance and final colours cannot be added, because only the first is tone mapped. So each is summed apart,
- * weighted by how much of the sample it makes up, and they meet after tone mapping.
- */
-class Layers {
-  private readonly radiance = variable(new Vec4(0));
-  private readonly final = variable(new Vec4(0));
-
-  constructor(
-    private readonly stage: Stage,
-    private readonly displayTransform: DisplayTransform,
-  ) {}
-
-  cover(color: Vec3, alpha: F32x4, visibility: F32x4): void {
-    const isFinal = visibility.lt(0);
-    const lit = visibility.max(0);
-    const unlit = fogged(this.stage, this.displayTransform, color, F32x4.of(FINAL_COLOR).sub(visibility));
-    const final = unlit.where(isFinal, fogged(this.stage, this.displayTransform, new Vec3(0), lit));
-    // Bounded, so that an infinite radiance that is wholly covered leaves nothing.
-    const radiance = color.map((channel) => channel.clamp(0, 1e30)).mul(lit);
-    this.radiance.update((below) =>
-      below.mul(alpha.oneMinus()).add(new Vec4(radiance.x, radiance.y, radiance.z, lit).mul(alpha)),
-    );
-    this.final.update((below) => below.mul(alpha.oneMinus()).add(new Vec4(final.x, final.y, final.z, 1).mul(alpha)));
-  }
-
-  pixels(): I32x4 {
-    const [radiance, final] = [this.radiance.get(), this.final.get()];
-    const lit = toneMapped(this.stage, this.displayTransform, radiance.xyz.div(radiance.w.max(1e-30))).mul(radiance.w);
-    return packSrgb(lit.add(final.xyz).div(final.w.max(1e-30)), final.w.saturate());
-  }
-}
-
-function compositeKernel(displayTransform: DisplayTransform): Slot {
-  return stageKernel('compositeCell', displayTransform, (stage, cell) => {
+/** A stage that sorts and composites one cell. `start` gets the samples' colours so far, and their `radiances`. */
+export function compositeKernel(
+  name: string,
+  variant: unknown,
+  start: (stage: Stage, stored: I32x4, opaque: Vec4) => Compositor,
+): Slot {
+  return stageKernel(name, variant, (stage, cell) => {
     const { scratch } = stage;
     const [count, next] = [variable(0), variable(scratch.blendLists.at(cell).get())];
     doWhile(() => {
@@ -155,14 +132,9 @@ function compositeKernel(displayTransform: DisplayTransform): Slot {
     when(count.get().gt(stage.pass.mostBlended.get()), () => stage.pass.tooManyLayers.set(1));
     when(count.get().gt(1), () => sortFarthestFirst(stage, count.get()));
 
-    const layers = new Layers(stage, displayTransform);
     const target = scratch.colors.at(cell);
     const opaque = new Vec4(...transpose(four((sample) => scratch.radiances.at(cell.shl(2).add(sample)).get())));
-    const stored = unpackSrgb(target.get());
-    // A stored colour is already fogged, so all of it is visible.
-    const isLit = opaque.w.ge(0);
-    layers.cover(opaque.xyz.where(isLit, stored.xyz), stored.w, isLit.select(opaque.w, F32x4.of(FINAL_COLOR - 1)));
-
+    const layers = start(stage, target.get(), opaque);
     const touched = variable(Mask.of(false));
     forRange(0, count.get(), 1, (index) => {
       const fragments = pointers(sortedAt(stage, index).fragments.get());
@@ -171,7 +143,9 @@ function compositeKernel(displayTransform: DisplayTransform): Slot {
       const visibility = gather(fragments.map((fragment) => fragment.plus(BlendedFragment.offsets.visibility))).as(
         F32x4,
       );
-      layers.cover(color.xyz, covers.keep(color.w), visibility);
+      const through = gatherVec4(fragments.map((fragment) => fragment.plus(BlendedFragment.offsets.through)));
+      const alpha = covers.keep(color.w);
+      layers.add({ color: color.xyz, alpha, visibility, through: through.xyz, isGlass: through.w.gt(0) });
       touched.update((samples) => samples.or(covers));
     });
     target.set(touched.get().select(layers.pixels(), target.get()));
@@ -193,8 +167,8 @@ function listingKernel(pattern: SamplePattern): Slot {
 }
 
 /** Blends over a whole tile. When its fragments do not fit the lists, it takes half as many cells at a time. */
-export function blendKernel(pattern: SamplePattern, displayTransform: DisplayTransform): Slot {
-  return stageKernel('blendTile', [pattern, displayTransform], (stage) => {
+export function blendKernel(pattern: SamplePattern, composite: Slot): Slot {
+  return stageKernel('blendTile', [pattern, composite], (stage) => {
     const { pass, scratch } = stage;
     const tileWindow = scratch.window.get();
     const [start, length] = [variable(0), variable(TILE_CELLS)];
@@ -222,7 +196,7 @@ export function blendKernel(pattern: SamplePattern, displayTransform: DisplayTra
         },
         () => {
           forRange(first, last.add(1), 1, (cell) => {
-            when(scratch.blendLists.at(cell).get(), () => stage.call(compositeKernel(displayTransform), cell));
+            when(scratch.blendLists.at(cell).get(), () => stage.call(composite, cell));
           });
           start.set(last.add(1));
           // One crowded cell must not make all the rest go through the bin one at a time.

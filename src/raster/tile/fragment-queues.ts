@@ -63,7 +63,7 @@ export interface Queued {
   /** In bytes. */
   readonly cell: I32;
   readonly samples: Mask;
-  shaded(value: 'alpha' | 'visibility' | 0 | 1 | 2): Field<F32>;
+  shaded(value: 'alpha' | 'visibility' | 0 | 1 | 2, of?: 'color' | 'through'): Field<F32>;
 }
 
 export function splitCoverage(coverage: I32): { cell: I32; samples: Mask } {
@@ -74,11 +74,8 @@ export function splitCoverage(coverage: I32): { cell: I32; samples: Mask } {
 export function forEachQueued({ scratch }: Stage, queue: QueueView, body: (fragment: Queued) => void): void {
   forRange(0, queue.count.get(), 1, (index) => {
     const group = scratch.shaded.at(index.shr(2));
-    const shaded: Queued['shaded'] = (value) =>
-      new Field(
-        (typeof value === 'number' ? group.color.at(value) : group[value]).place.plus(index.and(3).shl(2)),
-        F32,
-      );
+    const shaded: Queued['shaded'] = (value, of = 'color') =>
+      new Field((typeof value === 'number' ? group[of].at(value) : group[value]).place.plus(index.and(3).shl(2)), F32);
     body({ index, ...splitCoverage(queue.coverages.at(index).get()), shaded });
   });
 }

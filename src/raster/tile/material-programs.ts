@@ -3,17 +3,37 @@
  * scratch memory's `shaded`.
  */
 
-import { type DataOf, F32x4, forRange, type I32, Vec3, type ViewOf } from '../../kernel/index.js';
+import {
+  type DataOf,
+  F32x4,
+  forRange,
+  gather,
+  type I32,
+  I32x4,
+  type Mask,
+  pointers,
+  Vec3,
+  type ViewOf,
+} from '../../kernel/index.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
+import { isPlainGlass } from '../../prepare/submeshes.js';
 import type { ResourceScope } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
+import type { Seen } from '../../shading/bsdf/transmission.js';
 import { type FogKind, fogVisibility } from '../../shading/fog.js';
-import { type LightingFeatures, radianceOf, skyRadiance } from '../../shading/lights/lighting.js';
+import {
+  type LightingFeatures,
+  type LightingView,
+  radianceOf,
+  shadowMapped,
+  skyRadiance,
+} from '../../shading/lights/lighting.js';
+import { caughtShadow, leftByShadows } from '../../shading/lights/shadow-catcher.js';
 import { MaterialInputs } from '../../shading/material-inputs.js';
 import { MaterialRecord, transmits } from '../../shading/material-record.js';
-import { Program, Queue, type QueueView, type SamplePattern, type Shaded } from '../records.js';
+import { BinnedTriangle, Program, Queue, type QueueView, type SamplePattern, type Shaded, Tag } from '../records.js';
 import { heldStageKernel, type Stage, stageKernel } from '../stage.js';
 import { fragmentPositions, interpolate, towardsViewer } from './interpolate.js';
 import { setUpKernel } from './triangle-set-up.js';
@@ -38,13 +58,14 @@ function forEachShaded(
   forRange(0, queue.count.get(), 4, (index) => body(queue, index, stage.scratch.shaded.at(index.shr(2))));
 }
 
-function materialKernel(
+/** `body` also gets which fragments are of back faces. */
+export function materialKernel(
   scope: ResourceScope,
   name: string,
   variant: unknown,
   { features, variant: featureKey }: PlacedMaterialVariant,
   pattern: SamplePattern,
-  body: (stage: Stage, inputs: MaterialInputs, out: ShadedView) => void,
+  body: (stage: Stage, inputs: MaterialInputs, out: ShadedView, back: Mask) => void,
   lookUpOcclusion?: Slot,
 ): Slot {
   return heldStageKernel(scope, name, [featureKey, pattern, variant], (stage, address) => {
@@ -56,14 +77,17 @@ function materialKernel(
         stage,
         new MaterialInputs(features, record, { ...interpolate(stage, pattern, queue, index), occlusion }),
         out,
+        gather(pointers(queue.triangles.at(index).place.load(I32x4).add(BinnedTriangle.offsets.tag)))
+          .and(Tag.back)
+          .ne(0),
       );
     });
   });
 }
 
-function setColor(out: ShadedView, { parts }: Vec3): void {
+export function setVector(target: ShadedView['color'], { parts }: Vec3): void {
   parts.forEach((part, channel) => {
-    out.color.at(channel).set(part);
+    target.at(channel).set(part);
   });
 }
 
@@ -93,6 +117,22 @@ export function alphaProgram(
   return { setUpAlpha: setUpKernel(varyingsOf(features, false, false)), shadeAlpha, alphaCutoff };
 }
 
+/** The colour of a fragment, and its alpha if it is blended. */
+function colorOf(inputs: MaterialInputs, lighting: LightingView, shading: ShadingFeatures): Seen & { alpha: F32x4 } {
+  const { features, point } = inputs;
+  if (features.shadowCatcher) {
+    const left = leftByShadows(features.shadowCatcher, point, lighting, shading, (light, direction) =>
+      shadowMapped(light, point, direction, shading),
+    );
+    const { color, alpha } = caughtShadow(inputs, left, lighting);
+    return { radiance: color, alpha };
+  }
+  const alpha = inputs.coverage();
+  if (!features.unlit) return { ...radianceOf(evaluateMaterial(inputs), point, lighting, shading), alpha };
+  const radiance = features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor();
+  return { radiance: radiance.saturate(), alpha };
+}
+
 export function colorProgram(
   scope: ResourceScope,
   materialVariant: PlacedMaterialVariant,
@@ -100,29 +140,35 @@ export function colorProgram(
   shading: ShadingFeatures,
 ): ProgramData {
   const { features } = materialVariant;
-  const { unlit } = features;
+  const { unlit, shadowCatcher } = features;
+  const glass = isPlainGlass(materialVariant);
   const shade = materialKernel(
     scope,
     'shadeColor',
-    unlit ? shading.fog : shading,
+    unlit && !shadowCatcher ? shading.fog : [shading, glass],
     materialVariant,
     pattern,
     (stage, inputs, out) => {
-      const { point } = inputs;
-      const color = unlit
-        ? (features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor()).saturate()
-        : radianceOf(evaluateMaterial(inputs), point, stage.pass.lighting, shading);
-      setColor(out, color);
-      if (features.alphaMode === 'blend') out.alpha.set(inputs.alpha().saturate());
-      out.visibility.set(visibilityAt(stage, shading.fog, point.position));
+      const { lighting } = stage.pass;
+      const { radiance, through, alpha } = colorOf(inputs, lighting, shading);
+      if (through && glass) setVector(out.through, through);
+      // A custom shader gets one colour, with the page in it.
+      setVector(
+        out.color,
+        through && !glass ? radiance.add(through.mul(lighting.transmissionBuffer.page.vec3())) : radiance,
+      );
+      if (features.alphaMode === 'blend') out.alpha.set(alpha);
+      out.visibility.set(visibilityAt(stage, shading.fog, inputs.point.position));
     },
     unlit || transmits(features) ? undefined : shading.occlusion,
   );
-  const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
+  const position =
+    shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features) || Boolean(shadowCatcher);
   return {
-    setUp: setUpKernel(varyingsOf(features, !unlit, position)),
+    setUp: setUpKernel(varyingsOf(features, !unlit || Boolean(shadowCatcher), position)),
     shade,
     unlit: Number(unlit),
+    glass: Number(glass),
     subject: Number(!materialVariant.helper),
   };
 }
@@ -131,7 +177,7 @@ export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, stu
   const shade = stageKernel('shadeSky', [pattern, shading.rotated, studio], (stage, address) =>
     forEachShaded(stage, address, (queue, index, out) => {
       const direction = towardsViewer(stage, fragmentPositions(pattern, queue, index)).neg();
-      setColor(out, skyRadiance(stage.pass.lighting, shading, studio, direction));
+      setVector(out.color, skyRadiance(stage.pass.lighting, shading, studio, direction));
       out.visibility.set(F32x4.of(1));
     }),
   );
@@ -147,7 +193,10 @@ export function dataProgram(
 ): ProgramData {
   const shade = materialKernel(scope, 'shadeData', value, materialVariant, pattern, ({ pass }, inputs, out) => {
     const normal = evaluateMaterial(inputs).normal;
-    setColor(out, value === 'baseColor' ? inputs.baseColor() : normal.where(normal.dot(normal).gt(0), new Vec3(0)));
+    setVector(
+      out.color,
+      value === 'baseColor' ? inputs.baseColor() : normal.where(normal.dot(normal).gt(0), new Vec3(0)),
+    );
     out.alpha.set(inputs.point.position.dot(pass.forward.vec3()));
   });
   return { setUp: setUpKernel(varyingsOf(materialVariant.features, true, true)), shade };

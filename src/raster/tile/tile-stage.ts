@@ -8,21 +8,25 @@ import type { Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
 import { Bin, CHUNK_BYTES, Chunk, Layer, type SamplePattern, TILE_CELLS, TILE_SHIFT, TILE_SIDE } from '../records.js';
 import { type Stage, stageOnThread } from '../stage.js';
-import { blendKernel } from './blending.js';
+import { blendKernel, compositeKernel } from './blending.js';
+import { Layers } from './compositing.js';
 import { dataKernel } from './data-output.js';
 import { collectKernel } from './fragment-queues.js';
 import { fillOutput, loadOutput, storeOutput } from './resolve.js';
 import { linesKernel, maskedKernel, opaqueKernel } from './visibility-buffer.js';
 import { type DisplayTransform, FINAL_COLOR, hasLayer, writeSamplesKernel } from './write-samples.js';
 
+interface ColorTarget extends DisplayTransform {
+  readonly kind: 'color';
+  /** A `compositeKernel` to use in place of the usual one. */
+  readonly composite?: Slot;
+}
+
 /**
  * What a pass makes: a picture; the depth, normal and id of each pixel; only the rasterizer's own depths; or whatever a
  * kernel of its own writes from the visibility buffer of every tile.
  */
-export type Target =
-  | ({ readonly kind: 'color' } & DisplayTransform)
-  | { readonly kind: 'data' | 'depth' }
-  | { readonly kind: 'own'; readonly write: Slot };
+export type Target = ColorTarget | { readonly kind: 'data' | 'depth' } | { readonly kind: 'own'; readonly write: Slot };
 
 /** Which layers the scene has. The kernels for the others are not generated. */
 export interface LayersUsed {
@@ -86,7 +90,13 @@ function findVisible(stage: Stage, pattern: SamplePattern, layers: LayersUsed): 
   if (layers.lines) when(hasLayer(stage, Layer.lines), () => stage.call(linesKernel(pattern)));
 }
 
-function paint(stage: Stage, pattern: SamplePattern, layers: LayersUsed, displayTransform: DisplayTransform): void {
+function paint(
+  stage: Stage,
+  pattern: SamplePattern,
+  layers: LayersUsed,
+  { tone, fog, glass, composite }: ColorTarget,
+): void {
+  const displayTransform = { tone, fog, glass: Boolean(glass) };
   const { pass, scratch } = stage;
   const ifBlended = (body: () => void): void => {
     if (layers.blended) when(hasLayer(stage, Layer.blended), body);
@@ -98,7 +108,11 @@ function paint(stage: Stage, pattern: SamplePattern, layers: LayersUsed, display
   );
   ifBlended(() => fill(scratch.radiances.place, TILE_CELLS * 4, F32x4.of(FINAL_COLOR)));
   stage.call(collectKernel(pattern, writeSamplesKernel(displayTransform)));
-  ifBlended(() => stage.call(blendKernel(pattern, displayTransform)));
+  ifBlended(() => {
+    const usual = (): Slot =>
+      compositeKernel('compositeCell', displayTransform, (...start) => new Layers(displayTransform, ...start));
+    stage.call(blendKernel(pattern, composite ?? usual()));
+  });
   storeOutput(stage, pattern, scratch.colors.place);
 }
 
@@ -119,7 +133,7 @@ export function tileKernel(pattern: SamplePattern, layers: LayersUsed, target: T
           .or(Number(target.kind === 'own')),
         () => {
           findVisible(stage, pattern, layers);
-          if (target.kind === 'color') paint(stage, pattern, layers, { tone: target.tone, fog: target.fog });
+          if (target.kind === 'color') paint(stage, pattern, layers, target);
           else if (target.kind === 'data') stage.call(collectKernel(pattern, dataKernel(pattern)));
           else if (target.kind === 'own') stage.call(target.write);
           else storeOutput(stage, pattern, scratch.depths.place);

@@ -1,6 +1,6 @@
 /**
  * The one BRDF: glTF's layers, made to conserve energy. From the top they are clear coat, sheen, then a metal mixed
- * with a non-metal whose reflection lies over a diffuse or transmitting base. Each layer gets only what those above
+ * with a non-metal whose reflection lies over a diffuse, translucent or transmitting base. Each layer gets only what those above
  * do not reflect, and the light that single scattering loses on rough facets is added back (Turquin, "Practical
  * multiple scattering compensation for microfacet models", 2019). A layer that a material lacks costs nothing.
  */
@@ -12,7 +12,7 @@ import { filmOver } from './iridescence.js';
 import { frameAround, mirrorAcross, schlickWeight } from './microfacet.js';
 import { sheenLobe } from './sheen.js';
 import { SpecularLobe } from './specular-lobe.js';
-import { type Behind, refractedRoughness, seenThrough, transmittance } from './transmission.js';
+import { type Behind, refractedRoughness, type Seen, seenThrough, transmittance } from './transmission.js';
 
 /** The head-on reflectance of a clear coat, whose index of refraction is 1.5. */
 const COAT_F0 = 0.04;
@@ -22,7 +22,6 @@ export interface ImageBasedLighting {
   blurred(direction: Vec3, roughness: F32x4): Vec3;
   /** The cosine-weighted mean radiance about a normal. */
   diffuse(normal: Vec3): Vec3;
-  behind: Behind;
 }
 
 /** A GGX lobe whose Fresnel term goes from `headOn` to `grazing`. Both include multiple scattering and the layers above. */
@@ -75,6 +74,8 @@ export class Brdf {
   readonly sheen: { tint: Vec3; albedo: Vec3; roughness: F32x4; shape: SheenAlbedo } | undefined;
   readonly specular: Reflection;
   readonly diffuseAlbedo: Vec3;
+  /** The share of light that is scattered to the other side, as by a leaf or a lampshade. */
+  readonly translucentAlbedo: Vec3 | undefined;
   /** The share of light that passes through, before a volume absorbs any. */
   readonly transmittedAlbedo: Vec3 | undefined;
   /** The mirror image of the lobe that it passes a thin wall in. */
@@ -83,7 +84,7 @@ export class Brdf {
   readonly emitted: Vec3;
 
   constructor(readonly surface: BsdfParameters) {
-    const { view, normal, coat, sheen, film, transmission, metallic } = surface;
+    const { view, normal, coat, sheen, film, transmission, diffuseTransmission, metallic } = surface;
     const lobe = new SpecularLobe(view, normal, surface.roughness, surface.anisotropy);
     const one = F32x4.of(1);
 
@@ -112,19 +113,21 @@ export class Brdf {
     );
     this.specular = arriving ? mixed.times(arriving) : mixed;
 
-    const base = surface.baseColor.mul(
-      plain.albedo
-        .largest()
-        .oneMinus()
-        .mul(metallic.oneMinus())
-        .mul(arriving ?? 1),
-    );
-    this.diffuseAlbedo = transmission ? base.mul(transmission.amount.oneMinus()) : base;
+    const entering = plain.albedo
+      .largest()
+      .oneMinus()
+      .mul(metallic.oneMinus())
+      .mul(arriving ?? 1);
+    const base = surface.baseColor.mul(entering);
+    const diffuse = transmission?.amount.oneMinus();
+    const diffuseAlbedo = diffuse ? base.mul(diffuse) : base;
+    this.diffuseAlbedo = diffuseTransmission ? diffuseAlbedo.mul(diffuseTransmission.amount.oneMinus()) : diffuseAlbedo;
+    this.translucentAlbedo = diffuseTransmission?.color.mul(diffuseTransmission.amount.mul(entering).mul(diffuse ?? 1));
     this.transmittedAlbedo = transmission && base.mul(transmission.amount);
     this.wall = transmission && new SpecularLobe(view, normal, refractedRoughness(surface.roughness, transmission.ior));
   }
 
-  /** The radiance reflected for each unit of illuminance that arrives from the direction `light`. */
+  /** The radiance reflected or diffusely transmitted for each unit of illuminance that arrives from the direction `light`. */
   reflected(light: Vec3): Vec3 {
     const { normal, view } = this.surface;
     const { coat, sheen, specular } = this;
@@ -133,6 +136,13 @@ export class Brdf {
     return sum([
       specular.towards(light, half),
       this.diffuseAlbedo.mul(cosLight.mul(1 / Math.PI)),
+      this.translucentAlbedo?.mul(
+        normal
+          .dot(light)
+          .neg()
+          .saturate()
+          .mul(1 / Math.PI),
+      ),
       sheen?.tint.mul(sheenLobe(specular.lobe.cosView, cosLight, normal.dot(half), sheen.roughness)),
       coat?.towards(light, half),
     ]);
@@ -154,13 +164,36 @@ export class Brdf {
     const mirror = ({ lobe, albedo }: Reflection): Vec3 => ibl.blurred(lobe.centre(), lobe.roughness).mul(albedo);
     const { normal, view } = this.surface;
     const fuzz = sheen && ringLight(ibl, normal, view, sheen.shape).mul(sheen.albedo);
-    return sum([mirror(this.specular), ibl.diffuse(normal).mul(diffuseAlbedo), fuzz, this.coat && mirror(this.coat)]);
+    const backlight = this.translucentAlbedo?.mul(ibl.diffuse(normal.neg()));
+    return sum([
+      mirror(this.specular),
+      ibl.diffuse(normal).mul(diffuseAlbedo),
+      backlight,
+      fuzz,
+      this.coat && mirror(this.coat),
+    ]);
   }
 
-  /** The radiance that comes through from what is behind. */
-  through(ibl: ImageBasedLighting): Vec3 | undefined {
-    const { view, normal, roughness, transmission } = this.surface;
-    return transmission && this.transmittedAlbedo?.mul(seenThrough(transmission, view, normal, roughness, ibl.behind));
+  /** What comes through from behind, if anything does. */
+  through(behind: Behind): Seen | undefined {
+    const { surface, transmittedAlbedo } = this;
+    return (
+      surface.transmission && transmittedAlbedo && seenThrough(surface.transmission, surface, transmittedAlbedo, behind)
+    );
+  }
+
+  /** What one of a volume's two surfaces lets pass. Together they tint light once. */
+  get albedoOfOneSide(): Vec3 | undefined {
+    return this.transmittedAlbedo?.div(this.surface.baseColor.map((channel) => channel.max(1e-12).sqrt()));
+  }
+
+  /** What is left of light that goes straight through along the view, as it is taken to for shadows. */
+  shadowTint(): Vec3 {
+    const volume = this.surface.transmission?.volume;
+    const passed = volume
+      ? this.albedoOfOneSide?.mul(transmittance(volume, volume.thickness.mul(0.5)))
+      : this.transmittedAlbedo;
+    return passed?.saturate() ?? new Vec3(0);
   }
 }
 

@@ -3,7 +3,7 @@ import type { MaterialInputs, SurfacePoint } from '../material-inputs.js';
 import type { Film } from './iridescence.js';
 import { frameAround } from './microfacet.js';
 import type { Anisotropy } from './specular-lobe.js';
-import type { Transmission } from './transmission.js';
+import { type Transmission, transmittance, type Volume } from './transmission.js';
 
 /** A material at some points: the parameters of the BRDF. The optional ones exist only if the material uses them. */
 export interface BsdfParameters {
@@ -25,6 +25,8 @@ export interface BsdfParameters {
   readonly film?: Film | undefined;
   readonly anisotropy?: Anisotropy | undefined;
   readonly transmission?: Transmission | undefined;
+  /** The share of the diffuse light that leaves by the other side, and its colour (KHR_materials_diffuse_transmission). */
+  readonly diffuseTransmission?: { readonly amount: F32x4; readonly color: Vec3 } | undefined;
 }
 
 /** Tangent, bitangent and normal. They are not made orthonormal again, as MikkTSpace asks. */
@@ -87,13 +89,22 @@ function filmOf(inputs: MaterialInputs): Film {
   return { amount: inputs.scalar('iridescence'), ior: filmIor.splat(), thickness };
 }
 
-function transmissionOf(inputs: MaterialInputs): Transmission {
-  const volume = inputs.ifUsed('thickness', () => ({
+function volumeOf(inputs: MaterialInputs): Volume | undefined {
+  return inputs.ifUsed('thickness', () => ({
     thickness: inputs.scalar('thickness').mul(inputs.point.scale),
     absorption: inputs.record.absorption.vec3(),
     dispersion: inputs.ifUsed('dispersion', () => inputs.scalar('dispersion')),
   }));
-  return { amount: inputs.scalar('transmission'), ior: inputs.record.ior.splat(), volume };
+}
+
+function transmissionOf(inputs: MaterialInputs): Transmission {
+  return { amount: inputs.scalar('transmission'), ior: inputs.record.ior.splat(), volume: volumeOf(inputs) };
+}
+
+function diffuseTransmissionOf(inputs: MaterialInputs): BsdfParameters['diffuseTransmission'] {
+  const [color, volume] = [inputs.color('diffuseTransmissionColor'), volumeOf(inputs)];
+  const amount = inputs.scalar('diffuseTransmission');
+  return { amount, color: volume ? color.mul(transmittance(volume, volume.thickness)) : color };
 }
 
 export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
@@ -130,5 +141,6 @@ export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
     film: inputs.ifUsed('iridescence', () => filmOf(inputs)),
     anisotropy: inputs.ifUsed('anisotropy', () => anisotropyOf(inputs, normal)),
     transmission: inputs.ifUsed('transmission', () => transmissionOf(inputs)),
+    diffuseTransmission: inputs.ifUsed('diffuseTransmission', () => diffuseTransmissionOf(inputs)),
   };
 }

@@ -100,20 +100,15 @@ export class Scattering {
     private readonly brdf: Brdf,
     leaving: Mask,
   ) {
-    const { surface, coat, sheen, specular, transmittedAlbedo, wall } = brdf;
-    const { view, normal, roughness, baseColor, transmission } = surface;
-    // Light crosses two surfaces of a volume, and is tinted once by both together.
+    const { surface, coat, sheen, specular, transmittedAlbedo, translucentAlbedo, albedoOfOneSide, wall } = brdf;
+    const { view, normal, roughness, transmission } = surface;
     this.refraction =
       transmission?.volume &&
-      transmittedAlbedo &&
-      refracting(
-        new SpecularLobe(view, normal, roughness),
-        transmittedAlbedo.div(baseColor.map((channel) => channel.max(1e-12).sqrt())),
-        transmission.ior.max(LEAST_IOR),
-        leaving,
-      );
+      albedoOfOneSide &&
+      refracting(new SpecularLobe(view, normal, roughness), albedoOfOneSide, transmission.ior.max(LEAST_IOR), leaving);
     this.strategies = [
       matte(normal, sum([brdf.diffuseAlbedo, sheen?.albedo])),
+      translucentAlbedo && matte(normal.neg(), translucentAlbedo),
       reflecting(specular),
       coat && reflecting(coat),
       this.refraction ?? (wall && transmittedAlbedo && throughWall(wall, transmittedAlbedo)),

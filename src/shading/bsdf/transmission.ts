@@ -1,5 +1,5 @@
 /** Light that passes through a surface, for a renderer that does not follow it (KHR_materials_transmission and _volume). */
-import { exp2, type F32x4, Vec3 } from '../../kernel/index.js';
+import { exp2, type F32x4, type Vec3, type Vec4 } from '../../kernel/index.js';
 
 export interface Transmission {
   readonly amount: F32x4;
@@ -17,8 +17,17 @@ export interface Volume {
   readonly dispersion?: F32x4 | undefined;
 }
 
-/** The radiance that arrives from behind a surface: along `direction`, leaving it `distance` further on. */
-export type Behind = (direction: Vec3, distance: F32x4 | undefined, roughness: F32x4) => Vec3;
+/**
+ * The radiance that arrives from behind a surface, along `direction`, leaving it `distance` further on. The last
+ * component is the share of the picture's background in it, whose light is left out.
+ */
+export type Behind = (direction: Vec3, distance: F32x4 | undefined, roughness: F32x4) => Vec4;
+
+/** Light that comes to the viewer, and how much of each channel of the background does too. */
+export interface Seen {
+  readonly radiance: Vec3;
+  readonly through?: Vec3 | undefined;
+}
 
 /** The direction in which a ray from the viewer goes on into a denser medium. */
 export function refract(view: Vec3, normal: Vec3, ior: F32x4): Vec3 {
@@ -42,19 +51,22 @@ export function transmittance({ absorption }: Volume, distance: F32x4): Vec3 {
   return absorption.mul(distance).map(exp2);
 }
 
+/** `albedo` is the share that the surface lets pass, before a volume absorbs any. */
 export function seenThrough(
   { ior, volume }: Transmission,
-  view: Vec3,
-  normal: Vec3,
-  roughness: F32x4,
+  { view, normal, roughness }: { view: Vec3; normal: Vec3; roughness: F32x4 },
+  albedo: Vec3,
   behind: Behind,
-): Vec3 {
+): Seen {
   const blur = refractedRoughness(roughness, ior);
-  if (!volume) return behind(view.neg(), undefined, blur);
-  const along = (index: F32x4): Vec3 => behind(refract(view, normal, index), volume.thickness, blur);
-  const { dispersion } = volume;
-  const radiance = dispersion
-    ? Vec3.from(dispersed(ior, dispersion).map((index, channel) => along(index).parts[channel]))
-    : along(ior);
-  return radiance.mul(transmittance(volume, volume.thickness));
+  const indices = volume?.dispersion ? dispersed(ior, volume.dispersion) : [ior];
+  const found = indices.map((index) =>
+    behind(volume ? refract(view, normal, index) : view.neg(), volume?.thickness, blur),
+  );
+  const passed = volume ? albedo.mul(transmittance(volume, volume.thickness)) : albedo;
+  const foundFor = (channel: number): Vec4 => found[channel % found.length];
+  return {
+    radiance: passed.map((share, channel) => share.mul(foundFor(channel).parts[channel])),
+    through: passed.map((share, channel) => share.mul(foundFor(channel).w)),
+  };
 }

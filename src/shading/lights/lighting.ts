@@ -1,24 +1,26 @@
 /** All the light of one frame, and what a surface sends to the viewer under it. */
 import {
-  type F32x4,
+  F32x4,
   f32,
   f32x4,
   forRange,
   i32,
   struct,
   Vec3,
+  Vec4,
   type ViewOf,
   variable,
   when,
 } from '../../kernel/index.js';
 import { Brdf, type ImageBasedLighting, sum } from '../bsdf/brdf.js';
 import type { BsdfParameters } from '../bsdf/bsdf-parameters.js';
+import type { Behind, Seen } from '../bsdf/transmission.js';
 import type { SurfacePoint } from '../material-inputs.js';
 import { sampleTransmissionBuffer, TransmissionBufferRecord } from '../textures/transmission-buffer.js';
 import { sampleOctahedral, sampleOctahedralLevel } from './octahedral.js';
 import { PanoramaRecord, samplePanorama } from './panorama.js';
 import { ROUGHEST_LEVEL } from './prefilter.js';
-import { ShadowRecord, unshadowed } from './shadow-lookup.js';
+import { ShadowRecord, tinted, unshadowed } from './shadow-lookup.js';
 import { studioRadiance } from './studio-light.js';
 
 export const LightRecord = struct({
@@ -32,12 +34,14 @@ export const LightRecord = struct({
   coneScale: f32,
   coneOffset: f32,
   inverseRangeSquared: f32,
-  /** The address of its `ShadowRecord`s, or 0. */
+  /** The address of its `ShadowRecord`, or 0. With tinted shadows, that of its glass follows. */
   shadow: i32,
 });
 
 export const LightingRecord = struct({
   transmissionBuffer: TransmissionBufferRecord,
+  /** The colour that a tinted shadow on a shadow catcher falls on. */
+  page: f32x4,
   panorama: PanoramaRecord,
   prefiltered: i32,
   intensity: f32,
@@ -53,6 +57,7 @@ export interface LightingFeatures {
   readonly rotated: boolean;
   readonly punctual: boolean;
   readonly shadows: boolean;
+  readonly tintedShadows?: boolean;
 }
 
 function intoEnvironment(lighting: LightingView, { rotated }: LightingFeatures, direction: Vec3): Vec3 {
@@ -73,21 +78,20 @@ export function skyRadiance(
   return (studio ? studioRadiance(turned) : samplePanorama(lighting.panorama, turned)).mul(lighting.intensity.splat());
 }
 
-function imageBasedLightingOf(lighting: LightingView, features: LightingFeatures, position: Vec3): ImageBasedLighting {
+export function imageBasedLightingOf(lighting: LightingView, features: LightingFeatures): ImageBasedLighting {
   const map = lighting.prefiltered.get();
-  const blurred: ImageBasedLighting['blurred'] = (direction, roughness) =>
-    sampleOctahedral(map, roughness.mul(ROUGHEST_LEVEL), intoEnvironment(lighting, features, direction));
   return {
-    blurred,
+    blurred: (direction, roughness) =>
+      sampleOctahedral(map, roughness.mul(ROUGHEST_LEVEL), intoEnvironment(lighting, features, direction)),
     diffuse: (normal) => sampleOctahedralLevel(map, ROUGHEST_LEVEL, intoEnvironment(lighting, features, normal)),
-    behind(direction, distance, roughness) {
-      const seen = sampleTransmissionBuffer(
-        lighting.transmissionBuffer,
-        distance ? position.add(direction.mul(distance)) : position,
-        roughness,
-      );
-      return seen.xyz.add(blurred(direction, roughness).mul(seen.w.oneMinus().max(0).mul(lighting.intensity.splat())));
-    },
+  };
+}
+
+function behindAt({ transmissionBuffer }: LightingView, position: Vec3): Behind {
+  return (direction, distance, roughness) => {
+    const exit = distance ? position.add(direction.mul(distance)) : position;
+    const { x, y, z, w } = sampleTransmissionBuffer(transmissionBuffer, exit, roughness);
+    return new Vec4(x, y, z, w.oneMinus().max(0));
   };
 }
 
@@ -107,32 +111,46 @@ export function lightAt(
   return { direction, distance, share: inRange.mul(inCone.square()).div(distanceSquared) };
 }
 
+/** The share of each channel of a light that its shadow maps leave at a point. */
+export function shadowMapped(
+  light: ViewOf<typeof LightRecord>,
+  { position, faceNormal }: SurfacePoint,
+  direction: Vec3,
+  features: LightingFeatures,
+): Vec3 {
+  if (!features.shadows) return new Vec3(1);
+  const [lit, tint] = [variable(F32x4.of(1)), features.tintedShadows && variable(new Vec3(1))];
+  when(light.shadow.get(), () => {
+    lit.set(unshadowed(ShadowRecord.at(light.shadow.get()), position, faceNormal, direction));
+    if (tint) tint.set(tinted(ShadowRecord.at(light.shadow.get(), 1), position, faceNormal, direction));
+  });
+  return tint ? tint.get().mul(lit.get()) : new Vec3(lit.get());
+}
+
+/** With `alone`, glass has nothing but the background behind it, and so its `through` is all that it lets pass. */
 export function radianceOf(
   surface: BsdfParameters,
   point: SurfacePoint,
   lighting: LightingView,
   features: LightingFeatures,
-): Vec3 {
+  alone = false,
+): Seen {
   const brdf = new Brdf(surface);
-  const ibl = imageBasedLightingOf(lighting, features, point.position);
-  const ambient = brdf.under(ibl).mul(surface.ambient).mul(lighting.intensity.splat());
-  const unlit = sum([ambient, brdf.emitted, brdf.through(ibl)]);
-  if (!features.punctual) return unlit;
+  const ambient = brdf
+    .under(imageBasedLightingOf(lighting, features))
+    .mul(surface.ambient)
+    .mul(lighting.intensity.splat());
+  const behind = brdf.through(alone ? () => new Vec4(0, 0, 0, 1) : behindAt(lighting, point.position));
+  const unlit = sum([ambient, brdf.emitted, behind?.radiance]);
+  if (!features.punctual) return { ...behind, radiance: unlit };
 
   const total = variable(unlit);
   forRange(0, lighting.lightCount.get(), 1, (index, next) => {
     const light = LightRecord.at(lighting.lights.get(), index);
     const { direction, share } = lightAt(light, point.position);
-    const arriving = variable(share);
-    next(arriving.get().gt(0).any().not());
-    if (features.shadows) {
-      when(light.shadow.get(), () => {
-        arriving.update((lit) =>
-          lit.mul(unshadowed(ShadowRecord.at(light.shadow.get()), point.position, point.faceNormal, direction)),
-        );
-      });
-    }
-    total.update((radiance) => radiance.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving.get())));
+    next(share.gt(0).any().not());
+    const arriving = features.shadows ? shadowMapped(light, point, direction, features).mul(share) : share;
+    total.update((radiance) => radiance.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving)));
   });
-  return total.get();
+  return { ...behind, radiance: total.get() };
 }

@@ -10,10 +10,13 @@ import {
   f32x4,
   forRange,
   four,
+  gather,
+  type I32,
   type I32x4,
   i32,
   Matrix,
   pointer,
+  pointers,
   struct,
   transpose,
   Vec2,
@@ -23,6 +26,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
+import { unpackBytes } from '../srgb.js';
 
 export const ShadowKind = { parallel: 0, cone: 1, cube: 2 } as const;
 export const MAX_CASCADES = 4;
@@ -37,6 +41,8 @@ export const ShadowRecord = struct({
   /** The maps, one below the other: floats that are larger nearer the light. */
   depths: i32,
   side: f32,
+  /** For the maps of glass: what it lets through, as linear RGBA bytes in the same layout. */
+  tints: i32,
 });
 type ShadowView = ViewOf<typeof ShadowRecord>;
 
@@ -104,19 +110,24 @@ function inPerspectiveMap(shadow: ShadowView, receiver: Receiver, point: Vec3, n
   receiver.set(new Vec2(lifted.x, lifted.y).mul(depth.mul(density)), map, depth, gradient, depth.div(density));
 }
 
-function filter(shadow: ShadowView, texel: Vec3, depth: Vec3): F32x4 {
+/** Where the square of `size` by `size` texels around each lane's `texel` starts, in maps of four bytes to a texel. */
+function footprint(
+  shadow: ShadowView,
+  maps: I32x4,
+  texel: Vec3,
+  size: number,
+): { starts: I32x4; rowBytes: I32; fraction: Vec2 } {
   const side = shadow.side.splat();
-  const place = new Vec2(texel.x, texel.y).add(side.mul(0.5).sub(1.5)).map((part) => part.clamp(0, side.sub(4)));
+  const place = new Vec2(texel.x, texel.y)
+    .add(side.mul(0.5).sub((size - 1) / 2))
+    .map((part) => part.clamp(0, side.sub(size)));
   const first = place.map((part) => part.floor());
-  const fraction = place.sub(first);
-  const starts: I32x4 = first.y
-    .add(texel.z.mul(side))
-    .toInt()
-    .mul(side.toInt())
-    .add(first.x.toInt())
-    .shl(2)
-    .add(shadow.depths.splat());
-  const rowBytes = shadow.side.get().toI32().shl(2);
+  const starts: I32x4 = first.y.add(texel.z.mul(side)).toInt().mul(side.toInt()).add(first.x.toInt()).shl(2).add(maps);
+  return { starts, rowBytes: shadow.side.get().toI32().shl(2), fraction: place.sub(first) };
+}
+
+function filter(shadow: ShadowView, texel: Vec3, depth: Vec3): F32x4 {
+  const { starts, rowBytes, fraction } = footprint(shadow, shadow.depths.splat(), texel, 4);
   const steps = F32x4.of([-1, 0, 1, 2]);
   const perLane = four((lane) => {
     const [across, down] = fraction.parts.map((part) => steps.sub(part.broadcast(lane)));
@@ -133,8 +144,12 @@ function filter(shadow: ShadowView, texel: Vec3, depth: Vec3): F32x4 {
   return transpose(perLane).reduce((a, b) => a.add(b));
 }
 
-/** The share of a light that reaches each position. `faceNormal` is the triangle's own, of unit length. */
-export function unshadowed(shadow: ShadowView, position: Vec3, faceNormal: Vec3, towardsLight: Vec3): F32x4 {
+function receiverAt(
+  shadow: ShadowView,
+  position: Vec3,
+  faceNormal: Vec3,
+  towardsLight: Vec3,
+): { texel: Vec3; depth: Vec3 } {
   const columns = four((index) => shadow.toLight.at(index).vec3());
   const point = new Matrix(columns).apply(position);
   const normal = new Matrix(columns.slice(0, 3)).apply(faceNormal.negateIf(faceNormal.dot(towardsLight).lt(0)));
@@ -161,5 +176,24 @@ export function unshadowed(shadow: ShadowView, position: Vec3, faceNormal: Vec3,
       );
     },
   );
-  return filter(shadow, receiver.texel.get(), receiver.depth.get());
+  return { texel: receiver.texel.get(), depth: receiver.depth.get() };
+}
+
+/** The share of a light that reaches each position. `faceNormal` is the triangle's own, of unit length. */
+export function unshadowed(shadow: ShadowView, position: Vec3, faceNormal: Vec3, towardsLight: Vec3): F32x4 {
+  const { texel, depth } = receiverAt(shadow, position, faceNormal, towardsLight);
+  return filter(shadow, texel, depth);
+}
+
+/** Like `unshadowed`, for the maps of glass: behind it, the light has its tint. */
+export function tinted(shadow: ShadowView, position: Vec3, faceNormal: Vec3, towardsLight: Vec3): Vec3 {
+  const { texel, depth } = receiverAt(shadow, position, faceNormal, towardsLight);
+  const { starts, rowBytes, fraction } = footprint(shadow, shadow.tints.splat(), texel, 2);
+  const [a, b, c, d] = four(
+    (tap) => unpackBytes(gather(pointers(starts.add(rowBytes.mul(tap >> 1).add((tap & 1) * 4))))).xyz,
+  );
+  return a
+    .mix(b, fraction.x)
+    .mix(c.mix(d, fraction.x), fraction.y)
+    .mix(1, filter(shadow, texel, depth));
 }

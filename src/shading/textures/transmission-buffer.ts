@@ -41,8 +41,8 @@ import {
 export const TransmissionBufferRecord = struct({
   /** Columns that take a position around the camera to `(u, v, 1)` times some factor. */
   toPicture: array(f32x4, 4),
-  /** The background's premultiplied radiance and alpha. Where both leave room, the environment shows. */
-  background: f32x4,
+  /** The radiance that stands for the background, where its share cannot be kept apart. */
+  page: f32x4,
   levels: i32,
   lastLevel: f32,
 });
@@ -75,8 +75,7 @@ export function sampleTransmissionBuffer(
   // So it averages only what is there, and a narrower blur says how much is.
   const lod = roughness.mul(transmissionBuffer.lastLevel.splat());
   const [wide, coverage] = [at(lod), at(lod.mul(0.5)).w];
-  const picture = wide.mul(coverage.div(wide.w.max(1e-6)));
-  return picture.add(transmissionBuffer.background.vec4().mul(picture.w.oneMinus()));
+  return wide.mul(coverage.div(wide.w.max(1e-6)));
 }
 
 /** A kernel that fills one row of a level, its padding included, from each texel's column and row. */

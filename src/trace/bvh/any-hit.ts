@@ -1,7 +1,7 @@
 /** Any-hit kernels: during traversal, they decide whether a masked, blended or transmissive surface stops a ray. */
 
 import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
-import { F32x4, four, I32x4, Mask, Vec3, when } from '../../kernel/index.js';
+import { F32x4, four, I32x4, when } from '../../kernel/index.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
@@ -10,10 +10,12 @@ import { Block, type ResourceScope } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { heldCallee } from '../../runtime/kernels.js';
+import { Brdf } from '../../shading/bsdf/brdf.js';
+import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
 import { MaterialInputs } from '../../shading/material-inputs.js';
 import { type MaterialFeatures, MaterialRecord, transmits } from '../../shading/material-record.js';
 import { hash, toFraction } from '../hash.js';
-import { interpolate, surfacePoint } from './hit-attributes.js';
+import { facing, interpolate, surfacePoint } from './hit-attributes.js';
 import {
   MaterialProgram,
   MOST_LAYERS,
@@ -26,14 +28,6 @@ import {
 
 export function needsAnyHit(features: MaterialFeatures): boolean {
   return features.alphaMode !== 'opaque' || transmits(features);
-}
-
-/** The share of rays that the surface stops. */
-export function coverageOf(inputs: MaterialInputs): F32x4 {
-  const { alphaMode } = inputs.features;
-  if (alphaMode === 'opaque') return F32x4.of(1);
-  if (alphaMode === 'blend') return inputs.alpha().saturate();
-  return inputs.alpha().ge(inputs.record.alphaCutoff.splat()).keep(F32x4.of(1));
 }
 
 /** Sets `stops` for a blended surface. */
@@ -71,24 +65,25 @@ export function anyHitKernel(
 ): Slot {
   return heldCallee(scope, 'testAlpha', [variant, cutoff], (traversalAddress, rayAddress, material) => {
     const [traversal, ray] = [Traversal.at(traversalAddress), RayRecord.at(rayAddress)];
-    const packed = interpolate(traversal, traversal.candidate.hit, varyingsOf(features, false, false));
+    const packed = interpolate(traversal, traversal.candidate.hit, varyingsOf(features, transmits(features), false));
     const point = surfacePoint(
       (name) => four((lane) => packed[name]?.broadcast(lane) ?? F32x4.of(0)),
-      new Vec3(0),
-      Mask.of(false),
+      ray.direction.vec3().neg(),
+      traversal.candidate.back.splat().ne(0),
       0,
     );
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
-    const coverage = coverageOf(inputs);
+    const coverage = inputs.coverage();
     if (cutoff !== undefined) return traversal.stops.set(coverage.ge(cutoff).any());
-    if (features.alphaMode === 'blend') testBlended(traversal, ray, coverage, features.unlit);
+    if (features.shadowCatcher) traversal.stops.set(ray.culls.get());
+    else if (features.alphaMode === 'blend') testBlended(traversal, ray, coverage, features.unlit);
     else traversal.stops.set(coverage.gt(0).any());
 
     if (!transmits(features)) return;
     // No path can find a punctual light through glass, so its shadow rays go straight through, and are tinted.
     when(traversal.stops.get().and(ray.required.get().eq(SubmeshFlag.castsShadow)), () => {
-      const color = inputs.has('thickness') ? inputs.baseColor().map((channel) => channel.sqrt()) : inputs.baseColor();
-      const tint = color.mul(inputs.scalar('transmission')).mul(inputs.scalar('metallic').oneMinus()).saturate();
+      const surface = evaluateMaterial(inputs);
+      const tint = new Brdf({ ...surface, normal: facing(surface.normal, surface.view) }).shadowTint();
       const { light } = ShadowRay.at(rayAddress);
       const left = light.get().mul(tint.x.shuffle([0, 4, 0, 4], tint.y).shuffle([0, 1, 4, 4], tint.z));
       light.set(left);

@@ -111,6 +111,8 @@ export const MaterialProgram = struct({
   interpolate: i32,
   shade: i32,
   emit: i32,
+  /** From `catchShadowsKernel`, for a shadow catcher. */
+  catchShadows: i32,
   /** Whether it scatters light. */
   lit: i32,
   /** Whether seeing it counts as seeing the subject. */

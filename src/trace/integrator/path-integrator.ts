@@ -1,7 +1,7 @@
 /** Sets up a unidirectional path tracer for one picture: its camera, lights, material kernels and film. */
 import type { Viewpoint } from '../../frame/projection.js';
 import { array, type DataOf } from '../../kernel/index.js';
-import { environmentRotationOf, placeLight, skyLighting } from '../../prepare/lighting-table.js';
+import { environmentLighting, environmentRotationOf, placeLight, skyLighting } from '../../prepare/lighting-table.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { PRIMITIVE_KINDS, SubmeshFlag } from '../../prepare/records.js';
@@ -14,12 +14,14 @@ import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog } from '../../shading/fog.js';
 import { type LightingRecord, LightRecord } from '../../shading/lights/lighting.js';
 import { transmits } from '../../shading/material-record.js';
+import { tintedPageOf } from '../../shading/page.js';
 import { anyHitKernel, needsAnyHit } from '../bvh/any-hit.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import type { RayScene } from '../ray-scene.js';
 import type { TraceSettings } from '../trace-options.js';
 import { Film } from './film.js';
 import { interpolateKernel } from './hit-points.js';
+import { catchShadowsKernel } from './lights/caught-shadows.js';
 import { emitKernel, emits, type Instances, tabulateEmitters } from './lights/emitters.js';
 import { missKernel, tabulateSky } from './lights/environment-light.js';
 import { lightSampleCount } from './lights/light-samples.js';
@@ -82,7 +84,6 @@ export class PathIntegrator {
   ) {
     const { submeshes, instances } = world.tables;
     this.submeshes = submeshes;
-    this.texturesReady = world.pin(scope);
     this.tiles = Math.ceil(view.width / TILE_SIDE) * Math.ceil(view.height / TILE_SIDE);
 
     const punctual = [...instances.lights.values()].map(
@@ -90,12 +91,22 @@ export class PathIntegrator {
     );
     const lights = scope.allocate(punctual.length * LightRecord.size);
     array(LightRecord, punctual.length).write(heapView(), lights, punctual);
-    this.lighting = { ...skyLighting(scene, scope), lights, lightCount: punctual.length };
 
     const fog = describeFog(scene.fog);
     const materialVariants = tracedVariants(submeshes);
     const any = (test: (materialVariant: PlacedMaterialVariant) => boolean): boolean =>
       [...materialVariants.values()].some(test);
+    // A shadow catcher weighs the lights against the environment's irradiance, which only prefiltering finds.
+    const environment = any(({ features }) => features.shadowCatcher === 'light')
+      ? environmentLighting(scene, scope, threads)
+      : { record: skyLighting(scene, scope), ready: undefined };
+    this.lighting = {
+      ...environment.record,
+      page: tintedPageOf(settings.background),
+      lights,
+      lightCount: punctual.length,
+    };
+    this.texturesReady = Promise.all([world.pin(scope), environment.ready]);
     this.features = {
       studio: !scene.environment,
       rotated: environmentRotationOf(scene) !== 0,
@@ -156,6 +167,7 @@ export class PathIntegrator {
       interpolate: interpolateKernel(varyingsOf(features, !features.unlit, true)),
       shade: shadeKernel(this.scope, materialVariant, this.features.fog),
       emit: emits(materialVariant) ? emitKernel(this.scope, materialVariant) : 0,
+      catchShadows: features.shadowCatcher ? catchShadowsKernel(features.shadowCatcher, this.features.rotated) : 0,
       lit: Number(!features.unlit),
       subject: Number(!materialVariant.helper),
     };

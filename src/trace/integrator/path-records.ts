@@ -107,6 +107,8 @@ export const Scratch = struct({
   emitterPoints: array(Point, 4),
   emitterViews: Vectors,
   emitted: Vectors,
+  /** What the shadows on a shadow catcher leave. */
+  leftByShadows: Vectors,
 
   paths: array(Path, WAVE + 3),
   active: array(i32, WAVE),

@@ -14,9 +14,9 @@ import { mirrorAcross } from '../../shading/bsdf/microfacet.js';
 import { Scattering } from '../../shading/bsdf/scattering.js';
 import { dispersed } from '../../shading/bsdf/transmission.js';
 import type { FogKind } from '../../shading/fog.js';
+import { caughtShadow } from '../../shading/lights/shadow-catcher.js';
 import { MaterialInputs } from '../../shading/material-inputs.js';
 import { MaterialRecord } from '../../shading/material-record.js';
-import { coverageOf } from '../bvh/any-hit.js';
 import { facing } from '../bvh/hit-attributes.js';
 import { emits, emitterProbability } from './lights/emitters.js';
 import { powerHeuristic, Records, readVectors, safe } from './path-packet.js';
@@ -85,6 +85,7 @@ function estimateDirectLight(
   normal: Vec3,
   throughput: Vec3,
   ambient: Vec3 | undefined,
+  isClear: Mask,
 ): void {
   const { integrator, scratch } = vertex.stage;
   forRange(0, integrator.lightSampleCount.get(), 1, (index) => {
@@ -93,8 +94,11 @@ function estimateDirectLight(
     const { value, density } = scattering.towards(direction);
     const crosses = vertex.crosses(direction);
     const isSky = sample.isSky.splat().ne(0);
-    // Glass shows the background in place of the sky that is behind it.
-    const hidden = isSky.and(crosses).and(vertex.paths.has(PathFlag.onlyThrough)).and(integrator.skybox.splat().eq(0));
+    // Glass shows the background in place of the sky behind it. And a punctual light behind it has already been
+    // counted at the last matte surface, by a shadow ray that went straight through.
+    const skyHidden = isSky.and(vertex.paths.has(PathFlag.onlyThrough)).and(integrator.skybox.splat().eq(0));
+    const counted = sample.required.splat().eq(SubmeshFlag.castsShadow).andNot(vertex.paths.has(PathFlag.guiding));
+    const hidden = crosses.and(isClear).and(skyHidden.or(counted));
     const weight = hidden.not().keep(powerHeuristic(sample.density.get(), density));
     const light = readVectors(sample.light).mul(value).mul(throughput).mul(weight);
     const sidesAgree = crosses.xor(normal.dot(direction).lt(0)).not();
@@ -120,6 +124,9 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
   paths.addLight(emitted, Mask.of(true), vertex.visibility(fog));
 
   const scattering = new Scattering(brdf, back);
+  // What a surface scatters through diffusely is light, not a view of the background.
+  const { transmittedAlbedo, translucentAlbedo } = brdf;
+  const isClear = transmittedAlbedo?.largest().ge(translucentAlbedo?.largest() ?? 0) ?? Mask.of(false);
   const guiding = paths.has(PathFlag.guiding);
   paths.setGuideAlbedo(
     guiding,
@@ -145,13 +152,14 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
         : absorbed
     ).where(scatters, 0);
     const ambient = inputs.ifUsed('ambient', () => inputs.color('ambient'));
-    estimateDirectLight(vertex, scattering, surface.normal, throughput, ambient);
+    estimateDirectLight(vertex, scattering, surface.normal, throughput, ambient, isClear);
 
     const choices = paths.sequence.pair(Pair.choices, paths.bounce);
     const sampled = scattering.sample(paths.sequence.pair(Pair.direction, paths.bounce), choices.x);
     const { value, density } = scattering.towards(sampled);
     // A shading normal can send a ray to the wrong side of the triangle. Folding it back keeps its light.
-    const through = surface.transmission ? surface.normal.dot(sampled).lt(0) : Mask.of(false);
+    const through =
+      surface.transmission || surface.diffuseTransmission ? surface.normal.dot(sampled).lt(0) : Mask.of(false);
     const direction = mirrorAcross(sampled, point.faceNormal).where(through.xor(vertex.crosses(sampled)), sampled);
     const carried = safe(
       throughput
@@ -173,12 +181,13 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     const spread = vertex.spread.add(density.max(0.1).sqrt().reciprocal().mul(SPREAD_SHARE));
     // Light that is cut off inside glass, where it can be reflected dozens of times, would leave that black.
     const inGlass = (volume ? through.or(back) : through)
+      .and(isClear)
       .and(stage.integrator.bounces.splat().gt(0))
       .and(paths.glassBounces.lt(MOST_GLASS_BOUNCES));
     const flags = [
       paths.glassBounces.add(inGlass.keep(I32x4.of(1))).shl(GLASS_BOUNCE_SHIFT),
       stillGuiding.keep(I32x4.of(PathFlag.guiding)),
-      through.keep(paths.flags.and(PathFlag.onlyThrough)),
+      through.and(isClear).keep(paths.flags.and(PathFlag.onlyThrough)),
       splits ? I32x4.of(PathFlag.oneChannel) : paths.flags.and(PathFlag.oneChannel),
     ].reduce((a, b) => a.or(b));
     const beyond = volume ? volume.absorption.where(through.xor(back), medium.xyz.where(back.not(), 0)) : medium.xyz;
@@ -193,14 +202,17 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
 /** The camera sees an unlit colour as it is, and goes on through what it does not cover. To other rays it is a glow. */
 function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
   const { paths, stage } = vertex;
-  const color = inputs.baseColor().saturate();
+  const { features } = inputs;
+  const own = features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor();
+  const { color, alpha: coverage } = features.shadowCatcher
+    ? caughtShadow(inputs, readVectors(stage.scratch.leftByShadows), stage.integrator.lighting)
+    : { color: own.saturate(), alpha: features.alphaMode === 'blend' ? inputs.coverage() : F32x4.of(1) };
   const fromCamera = paths.bounce.eq(0);
   const glow = color.mul(paths.get((path) => path.throughput).xyz);
   paths.addLight(glow.where(fromCamera.not(), 0), Mask.of(false), 1);
   paths.setGuideAlbedo(paths.has(PathFlag.guiding).andNot(fromCamera), glow);
 
   const before = paths.get((path) => path.found.unlit);
-  const coverage = inputs.features.alphaMode === 'blend' ? coverageOf(inputs) : F32x4.of(1);
   const share = fromCamera.keep(coverage.mul(before.w.oneMinus()));
   const shown = fog === 'none' ? color : stage.integrator.fog.color.vec3().mix(color, vertex.visibility(fog));
   paths.set((path) => path.found.unlit, before.xyz.add(shown.mul(share)), before.w.add(share));

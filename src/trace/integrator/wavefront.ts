@@ -166,6 +166,7 @@ class Wave {
       );
       const isLit = program.lit.get().and(fewestBounces.get().le(integrator.bounces.get()));
       when(isLit, () => stage.call(lightSamplesKernel(this.features)));
+      if (this.features.alpha) when(program.catchShadows.get(), () => stage.call(program.catchShadows.get()));
       stage.call(program.shade.get(), program.material.get());
       when(isLit, () => this.castShadows(members.get()));
       forRange(0, members.get(), 1, (lane) =>

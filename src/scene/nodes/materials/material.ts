@@ -5,6 +5,8 @@ import {
   fraction,
   nonNegative,
   numbers,
+  oneOf,
+  orNull,
   positiveOrInfinite,
   reject,
 } from '../../../checks.js';
@@ -59,6 +61,10 @@ export class Material extends BaseMaterial {
   /** The share of the base that lets light through, as glass does. Its map's is in red. */
   declare transmission: number;
   declare transmissionMap: Texture | null;
+  /** The share of the diffuse light that is scattered through to the other side, as by a leaf. Its map's is in alpha. */
+  declare diffuseTransmission: number;
+  declare diffuseTransmissionMap: Texture | null;
+  declare diffuseTransmissionColorMap: Texture | null;
   /** In the mesh's own units; its map's is in green. Above 0, the mesh bounds a volume that bends and absorbs light. */
   declare thickness: number;
   declare thicknessMap: Texture | null;
@@ -78,6 +84,11 @@ export class Material extends BaseMaterial {
   declare anisotropyMap: Texture | null;
   /** Degrees from the tangent towards the bitangent. */
   declare anisotropyRotation: number;
+  /**
+   * Makes the surface clear but for the shadows of lights, which it shows in its base colour. With `'light'` a shadow is
+   * as dark as the share of all light that it takes away; with `'mask'` each is full, as on three.js's `ShadowMaterial`.
+   */
+  declare shadowCatcher: 'light' | 'mask' | null;
 
   constructor(parent: Node, options?: MaterialOptions) {
     super(parent, options);
@@ -96,6 +107,9 @@ export interface Material {
   /** The glow of cloth at grazing angles. Black is none. */
   get sheenColor(): Color;
   set sheenColor(value: ColorInput);
+  /** The colour of the light that `diffuseTransmission` lets through. */
+  get diffuseTransmissionColor(): Color;
+  set diffuseTransmissionColor(value: ColorInput);
   get attenuationColor(): Color;
   set attenuationColor(value: ColorInput);
 }
@@ -133,6 +147,10 @@ declareAttributes(Material, 'Material', {
   sheenRoughnessMap: textureSlot(),
   transmission: setting(0, fraction),
   transmissionMap: textureSlot(),
+  diffuseTransmission: setting(0, fraction),
+  diffuseTransmissionMap: textureSlot(),
+  diffuseTransmissionColor: colorSetting([1, 1, 1]),
+  diffuseTransmissionColorMap: textureSlot(),
   thickness: setting(0, nonNegative),
   thicknessMap: textureSlot(),
   attenuationColor: colorSetting([1, 1, 1]),
@@ -146,4 +164,5 @@ declareAttributes(Material, 'Material', {
   anisotropy: setting(0, fraction),
   anisotropyMap: textureSlot(),
   anisotropyRotation: setting(0, finite),
+  shadowCatcher: setting(null, orNull(oneOf('light', 'mask'))),
 });

@@ -28,7 +28,6 @@ import { Brdf } from '../../../shading/bsdf/brdf.js';
 import { evaluateMaterial } from '../../../shading/bsdf/bsdf-parameters.js';
 import { MaterialInputs } from '../../../shading/material-inputs.js';
 import { MaterialRecord } from '../../../shading/material-record.js';
-import { coverageOf } from '../../bvh/any-hit.js';
 import { submeshOf, surfacePoint } from '../../bvh/hit-attributes.js';
 import { MaterialProgram } from '../../bvh/traversal-records.js';
 import { pointsAt } from '../hit-points.js';
@@ -51,7 +50,7 @@ export function emitKernel(scope: ResourceScope, { features, variant }: PlacedMa
     const view = readVectors(scratch.emitterViews);
     const point = surfacePoint((name) => points.get((record) => record[name]).parts, view, Mask.of(false), width);
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
-    writeVectors(scratch.emitted, new Brdf(evaluateMaterial(inputs)).emitted.mul(coverageOf(inputs)));
+    writeVectors(scratch.emitted, new Brdf(evaluateMaterial(inputs)).emitted.mul(inputs.coverage()));
   });
 }
 

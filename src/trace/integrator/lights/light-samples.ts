@@ -1,5 +1,5 @@
 /** The light sampling of next-event estimation: one sample each of the environment, punctual lights and emissive triangles. */
-import { F32x4, forRange, Vec3, variable } from '../../../kernel/index.js';
+import { F32x4, forRange, Vec3, type ViewOf, variable } from '../../../kernel/index.js';
 import { SubmeshFlag } from '../../../prepare/records.js';
 import type { Slot } from '../../../runtime/kernel-table.js';
 import { LightRecord, lightAt } from '../../../shading/lights/lighting.js';
@@ -15,6 +15,15 @@ interface SampledLight {
   readonly distance: F32x4;
   readonly light: Vec3;
   readonly density: F32x4;
+}
+
+/** How far a shadow ray goes towards a light that is `distance` away, unless it is directional. */
+export function reachOf({ source }: ViewOf<typeof LightRecord>, distance: F32x4): F32x4 {
+  return source
+    .at(3)
+    .splat()
+    .eq(0)
+    .select(F32x4.of(Infinity), distance.mul(1 - 2 ** -12));
 }
 
 /** Picks one punctual light by how much of it arrives, by weighted reservoir sampling that reuses one random number. */
@@ -34,14 +43,7 @@ function samplePunctualLight({ integrator: { lighting } }: Stage, position: Vec3
       isChosen.select(old.div(probability), old.sub(probability).div(probability.oneMinus())).min(1 - 2 ** -24),
     );
     direction.setWhere(isChosen, seen.direction);
-    distance.setWhere(
-      isChosen,
-      light.source
-        .at(3)
-        .splat()
-        .eq(0)
-        .select(F32x4.of(Infinity), seen.distance.mul(1 - 2 ** -12)),
-    );
+    distance.setWhere(isChosen, reachOf(light, seen.distance));
     color.setWhere(isChosen, arriving.div(weight));
   });
   return {

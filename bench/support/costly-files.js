@@ -232,7 +232,7 @@ export const COSTLY = {
   ],
   'shadow maps': [400, (n) => ({ model: glb(() => lights(n)), options: { shadows: true } })],
   'kinds of material': [
-    2000,
+    1200,
     (n) =>
       glb(({ view, vectors, attributes }) => {
         const rich = richMaterial(view);
@@ -364,10 +364,14 @@ export const COSTLY = {
   'tracks of many copies': [
     8000,
     (n) =>
-      glb(({ accessor, copies }) => {
+      glb(({ accessor, copies, attributes }) => {
         const keys = accessor('SCALAR', 1);
         const channels = list(n, () => ({ sampler: 0, target: { node: 0, path: 'weights' } }));
-        return { nodes: [copies(2000)], animations: [{ samplers: [{ input: keys, output: keys }], channels }] };
+        return {
+          meshes: [{ primitives: [{ attributes, targets: [{ POSITION: 0 }] }] }],
+          nodes: [copies(2000)],
+          animations: [{ samplers: [{ input: keys, output: keys }], channels }],
+        };
       }),
   ],
   'long names': [
@@ -551,6 +555,10 @@ export const COSTLY = {
           ...(at === 0 && { extensions: { KHR_node_visibility: { visible: false } } }),
         })),
       })),
+  ],
+  'folders of an archive': [
+    32_000,
+    (n) => zipped(`${'a/'.repeat(n)}a.obj`, `${text(n, (at) => `mtllib package://${at}/a.mtl\n`)}${TRIANGLE}f 1 2 3\n`),
   ],
   'packed elements': [16e6, (n) => zipped('a.dae', collada('<a/>'.repeat(n), ''))],
   'packed numbers': [16e6, (n) => zipped('a.dae', collada('', '', `0 1 2 ${'0 0 0 '.repeat(n)}`))],

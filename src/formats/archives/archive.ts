@@ -63,7 +63,7 @@ export class Archive {
 
   /** The side files of the model at `path`. They all come from the archive. */
   filesBeside(path: string): SideFiles {
-    return listedFiles(this.paths, path, (found) => this.read(found), 'it is not in the archive');
+    return listedFiles(this.paths, path, (found) => this.read(found), 'it is not in the archive', this.unpacker.budget);
   }
 
   private find(path: string): ZipEntry | undefined {

@@ -1,6 +1,6 @@
 /**
  * Bounds what a file can cost by what it holds. Whatever a few bytes can ask for again and again is counted here, at a
- * fixed price, before it is done. No clock is read, so a file is refused on every machine or on none.
+ * fixed price, before it is done. No clock is read here, so a file is refused on every machine or on none.
  */
 import { limitExceeded, limits, tally } from './limits.js';
 
@@ -14,6 +14,8 @@ const PRICES = {
   'repeated files': { memory: 1, work: 2 },
   'unpacked bytes': { memory: 2, work: 6 },
   'decoder memory': { memory: 1, work: 4 },
+  // Work inside Open CASCADE cannot be counted, so a clock stops it. A tenth of the true price allows for a busy machine.
+  'milliseconds of tessellation': { memory: 0, work: 100_000 },
   'decoded triangles': { memory: 0, work: 200 },
   contents: { memory: 12, work: 50 },
   JSON: { memory: 40, work: 100 },

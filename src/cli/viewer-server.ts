@@ -9,6 +9,7 @@ import type { SideFiles } from '../formats/files/side-files.js';
 import { fileNameOf, readSource, sideFilesOf } from '../formats/files/source.js';
 import { readModel } from '../formats/load-model.js';
 import type { ModelOptions } from '../formats/model-options.js';
+import { occtFile } from '../formats/step/occt-library.js';
 import { extname } from '../runtime/file-system.js';
 import { Scene } from '../scene/nodes/scene.js';
 import type { Session, SideFile } from '../view/viewer/session.js';
@@ -63,6 +64,8 @@ async function routesFor(model: string, env: string | undefined, options: ModelO
   };
   const routes = new Map<string, Route>();
   for (const name of await readdir(PAGE_FOLDER)) routes.set(`/${name}`, () => readFile(new URL(name, PAGE_FOLDER)));
+  for (const name of ['js', 'wasm'].map((kind) => `occt-import-js.${kind}`))
+    routes.set(`/node_modules/occt-import-js/dist/${name}`, () => occtFile(name));
   routes.set('/session', async () => JSON.stringify(session));
   routes.set('/model', () => readGiven(model));
   if (env !== undefined) routes.set('/environment', () => readGiven(env));

@@ -67,6 +67,19 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./3mf/read-3mf.js')).read3mf,
   },
   {
+    name: 'step',
+    extensions: ['step', 'stp', 'stpz'],
+    matches: (start) => /^\s*ISO-10303-21\s*;/.test(start),
+    reader: async () => (await import('./step/read-step.js')).readStep,
+  },
+  {
+    name: 'iges',
+    extensions: ['iges', 'igs'],
+    // Each line ends in the letter of its section and its number.
+    matches: (start) => /^.{72}[SG][ 0]{6}1\s*$/m.test(start.slice(0, 81)),
+    reader: async () => (await import('./step/read-step.js')).readIges,
+  },
+  {
     name: 'stl',
     extensions: ['stl'],
     matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),

@@ -33,7 +33,10 @@ export interface LoadContext {
    */
   readonly budget: Budget;
   readonly threads: number;
-  readonly choices?: Pick<ModelOptions, 'entry' | 'scene' | 'variant'>;
+  readonly choices?: Pick<ModelOptions, 'entry' | 'scene' | 'variant' | 'occtUrl'> & {
+    /** The longer side of the picture that it is loaded for, if that is known. */
+    readonly pictureSide?: number;
+  };
   /** Notes a problem that the model can be shown in spite of. */
   warn(message: string): void;
   readonly signal?: AbortSignal | undefined;

@@ -13,6 +13,7 @@ import type { Access } from './files/location.js';
 import { explainMissing } from './files/side-files.js';
 import { fileNameOf, openSource, type Source } from './files/source.js';
 import { type FileSpace, packingOf, readUnpacked, type UpAxis } from './formats.js';
+import type { LoadContext } from './load-context.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
 import { Model, type Placement } from './model.js';
 import { MODEL_OPTIONS, type ModelOptions } from './model-options.js';
@@ -45,7 +46,7 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
 export function readModel(
   parent: Node,
   source: Source,
-  options: ModelOptions & JobHooks & Pick<Access, 'sideFiles' | 'boundary'>,
+  options: ModelOptions & LoadContext['choices'] & JobHooks & Pick<Access, 'sideFiles' | 'boundary'>,
   filesRead: Access['filesRead'],
 ): Promise<Model> {
   return loadInto(parent, source, async (staging) => {

@@ -19,6 +19,8 @@ export interface ModelOptions {
   variant?: Choice;
   /** A folder that side files may come from, as well as the model's own. */
   root?: string;
+  /** In a browser, the address of the `dist` folder of `occt-import-js`, which reads STEP and IGES. */
+  occtUrl?: string;
   threads?: number;
 }
 
@@ -36,5 +38,6 @@ export const MODEL_OPTIONS = {
     check: text,
     flag: { value: 'DIR', form: 'text', help: "allow side files from under DIR, not only the model's folder" },
   },
+  occtUrl: { check: text },
   threads: SHARED_PICTURE_OPTIONS.threads,
 } as const satisfies OptionTable<ModelOptions>;

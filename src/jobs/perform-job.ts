@@ -78,7 +78,17 @@ export async function performJob(request: JobRequest, caller: Caller, place: Pla
   const session = await turn.outside(openSession(key, settings.env, signal));
   const [scene, filesRead] = [new Scene({ environment: session.environment }), new Set(session.filesRead)];
   try {
-    const model = await readModel(scene, source, { ...subset(settings, MODEL_OPTIONS), ...hooks, boundary }, filesRead);
+    const model = await readModel(
+      scene,
+      source,
+      {
+        ...subset(settings, MODEL_OPTIONS),
+        pictureSide: Math.max(settings.width, settings.height),
+        ...hooks,
+        boundary,
+      },
+      filesRead,
+    );
     const warnings = [...model.warnings];
     const { onFile, flush } = writeBehind(caller);
     try {

@@ -83,8 +83,9 @@ function findEdges(geometry: Geometry, creasesOnly: boolean): Uint32Array {
   return lines.subarray(0, length);
 }
 
-/** Line indices for each edge of a triangle mesh, once: all of them, or only creases and boundaries. */
+/** Line indices for each edge of a triangle mesh, once: all of them, or only its own, or else creases and boundaries. */
 export function edgesOf(geometry: Geometry, creasesOnly: boolean): Block {
+  if (creasesOnly && geometry.edges) return geometry.edges;
   const ranges = geometry.ranges.map(({ start, length }) => `${start}+${length}`);
   return geometry.cache.get(
     creasesOnly ? 'creases' : 'edges',

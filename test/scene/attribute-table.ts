@@ -107,6 +107,7 @@ export const TABLE = {
       morphUvs: floats(6),
       morphUvs1: floats(6),
       morphColors: floats(9),
+      edges: (parent) => new DataArray(parent, Uint32Array.of(0, 1)),
       indices: (parent) => new DataArray(parent, Uint32Array.of(0, 1, 2)),
       material: (parent) => new Material(parent),
       surface: (parent) => new Surface(parent),

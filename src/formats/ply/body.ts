@@ -38,7 +38,10 @@ class TextValues implements Values {
   }
   startRow(): void {
     const { text } = this;
-    while (text.nextWord() && (text.peek() | Byte.space) === Byte.c && text.take(COMMENT)) text.skipLine();
+    if (text.nextWord() && (text.bytes[text.at] | Byte.space) === Byte.c) this.skipComments();
+  }
+  private skipComments(): void {
+    while (this.text.take(COMMENT)) this.text.skipLine();
   }
   next(): number {
     return this.text.number();

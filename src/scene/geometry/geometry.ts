@@ -33,6 +33,7 @@ export interface Geometry {
   readonly vertexCount: number;
   readonly positions: Block;
   readonly indices: Block | undefined;
+  readonly edges: Block | undefined;
   readonly normals: Block | undefined;
   readonly tangents: Block | undefined;
   readonly uvs: Block | undefined;
@@ -67,7 +68,7 @@ export function versionOf(...blocks: (Block | undefined)[]): string {
 /** Unlike `geometryOf`, it leaves the clock alone, so that building a deep graph does not climb it at every mesh. */
 export function checkGeometry(mesh: Mesh): Geometry | undefined {
   const { cache } = mesh.deep;
-  const { positions, indices, colors, mode } = mesh;
+  const { positions, indices, edges, colors, mode } = mesh;
   if (!positions) return undefined;
   const fail = (problem: string): never => {
     throw invalidMesh(mesh, problem);
@@ -89,6 +90,8 @@ export function checkGeometry(mesh: Mesh): Geometry | undefined {
   if (total % corners !== 0) fail(`has ${total} ${indices ? 'indices' : 'vertices'}, but ${mode} take ${corners} each`);
   const largest = indices?.length ? largestIndex(indices.contents.block) : -1;
   if (largest >= vertexCount) fail(`has the index ${largest}, which is out of range for its ${vertexCount} vertices`);
+  if (edges?.length && (edges.length % 2 !== 0 || largestIndex(edges.contents.block) >= vertexCount))
+    fail(`has edges that are not pairs of its ${vertexCount} vertices`);
 
   const rangeOf = (surface: Surface | null): SurfaceRange => {
     const start = surface?.start ?? 0;
@@ -106,6 +109,7 @@ export function checkGeometry(mesh: Mesh): Geometry | undefined {
     vertexCount,
     positions: positions.contents.block,
     indices: indices?.contents.block,
+    edges: edges?.contents.block,
     normals: sized('normals', mesh.normals, 3),
     tangents: sized('tangents', mesh.tangents, 4),
     uvs: sized('uvs', mesh.uvs, 2),

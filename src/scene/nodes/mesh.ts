@@ -34,6 +34,7 @@ export interface MeshOptions extends Object3DOptions {
   uvs1?: VertexData;
   colors?: VertexData;
   indices?: VertexData;
+  edges?: VertexData;
   jointIndices?: VertexData;
   jointWeights?: VertexData;
   inverseBindMatrices?: VertexData;
@@ -168,6 +169,9 @@ export interface Mesh {
   /** Without them, vertices are used in order. */
   get indices(): DataArray | null;
   set indices(value: VertexData);
+  /** Pairs of vertex numbers: the lines that the `'edges'` style draws, in place of creases and boundaries. */
+  get edges(): DataArray | null;
+  set edges(value: VertexData);
   /** For each vertex, the same number of places in `joints`, and of weights for them. */
   get jointIndices(): DataArray | null;
   set jointIndices(value: VertexData);
@@ -229,6 +233,7 @@ declareAttributes(Mesh, 'Mesh', {
   uvs1: arraySlot('float32'),
   colors: arraySlot('float32', unitColors),
   indices: arraySlot('uint32'),
+  edges: arraySlot('uint32'),
   jointIndices: arraySlot('uint32'),
   jointWeights: arraySlot('float32'),
   inverseBindMatrices: arraySlot('float32'),

@@ -68,8 +68,8 @@ async function throughQueue() {
 
 /** Each worker is held to one core, as a machine of its own would be. */
 async function onTwoWorkers() {
-  // Three spellings of each path are three models, so that the last job does not decide the time.
-  const list = ['', 'corpus/../', 'corpus/../corpus/../'].flatMap((prefix) => MODELS.map((model) => prefix + model));
+  // Each spelling of a path is another model. With only a few, starting up and the last job would decide the time.
+  const list = [0, 1, 2, 3, 4, 5].flatMap((detours) => MODELS.map((model) => 'corpus/../'.repeat(detours) + model));
   const onCores = (...cores) => cores.map((core) => [needProgram('taskset'), '-c', core]);
   const one = await timeQueue(list, onCores('0'), '--threads=1');
   const two = await timeQueue(list, onCores('0', '1'), '--threads=1');

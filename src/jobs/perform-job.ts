@@ -47,18 +47,19 @@ export const turnsHere = /* @__PURE__ */ new TurnQueue(() => limits.concurrentJo
 /** A job draws on while no more than this is waiting to be written. */
 const BACKLOG_BYTES = 32 << 20;
 
-function writeBehind({ onFile }: Caller): { onFile(file: Output): Promise<void>; flush(): Promise<unknown> } {
-  let [backlog, all]: [number, Promise<unknown>] = [0, Promise.resolve()];
-  let hasFailed = false;
-  return {
-    async onFile(file) {
-      const { length } = file.bytes;
-      backlog += length;
-      all = Promise.all([all, onFile(file).then(() => (backlog -= length))]).then(() => {});
-      all.catch(() => (hasFailed = true));
-      if (hasFailed || backlog > BACKLOG_BYTES) await all;
-    },
-    flush: () => all,
+/** The caller learns of a failure to write by itself. Here it only ends the job early. */
+function writeBehind({ onFile }: Caller): Caller['onFile'] {
+  let backlog = 0;
+  let failure: { error: unknown } | undefined;
+  return async (file) => {
+    const { length } = file.bytes;
+    backlog += length;
+    const written = onFile(file).then(
+      () => (backlog -= length),
+      (error) => (failure ??= { error }),
+    );
+    if (backlog > BACKLOG_BYTES) await written;
+    if (failure) throw failure.error;
   };
 }
 
@@ -90,11 +91,10 @@ export async function performJob(request: JobRequest, caller: Caller, place: Pla
       filesRead,
     );
     const warnings = [...model.warnings];
-    const { onFile, flush } = writeBehind(caller);
+    const onFile = writeBehind(caller);
     try {
       if (settings.strict && warnings.length > 0) throw new NinuaError('STRICT_WARNING', warnings.join('; '));
       const cameras = await renderFiles(scene, model, settings, { ...hooks, onFile, filesRead }, warnings);
-      await flush();
       return { warnings, filesRead, cameras };
     } catch (error) {
       throw located(error, nameOf(source));

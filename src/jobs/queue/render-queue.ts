@@ -23,7 +23,10 @@ const CHUNK = 500;
 /** Jobs are asked after up to this far past the last that a worker has started. */
 const LOOK_AHEAD = 16;
 const MOST_WATCHED = 20_000;
-const POLL_MILLISECONDS = 50;
+const RETRY_MILLISECONDS = 500;
+
+/** Milliseconds between questions: short for a few jobs, and never so short that asking keeps anything busy. */
+const pauseFor = (jobs: number): number => Math.min(30 + 20 * jobs, 500 + jobs);
 
 const isSame = (job: StoredJob, { data }: Submission): boolean =>
   JSON.stringify({ ...job.data, model: '' }) === JSON.stringify({ ...data, model: '' });
@@ -131,7 +134,7 @@ export class RenderQueue {
       } catch (error) {
         if (this.connection.redis.status === 'end' || !/^LOADING|ECONN|EPIPE|is closed/.test(messageOf(error)))
           throw new NinuaError('QUEUE_FAILED', `Redis refused: ${messageOf(error)}`);
-        await sleep(10 * POLL_MILLISECONDS);
+        await sleep(RETRY_MILLISECONDS);
       }
     }
   }
@@ -181,9 +184,9 @@ export class RenderQueue {
       if (!found.at(-1))
         for await (const chunk of chunksOf(from(seen))) await untilAborted(this.submit(chunk, false), signal);
       const isBehind = unstarted === 0 && left.length < watched.length;
-      wanted = isBehind ? CHUNK : LOOK_AHEAD - unstarted;
+      wanted = isBehind ? Math.min(CHUNK, 2 * watched.length) : LOOK_AHEAD - unstarted;
       watched = left;
-      if (!isBehind) await untilAborted(sleep(POLL_MILLISECONDS + watched.length), signal);
+      if (!isBehind) await untilAborted(sleep(pauseFor(watched.length)), signal);
     }
   }
 }

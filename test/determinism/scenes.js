@@ -60,6 +60,10 @@ const SHOTS = {
   studio: [() => stillLife(mapped), {}],
   lights: [() => withLights(stillLife(mapped)), { skybox: true, tone: 'aces', samples: 1 }],
   layers: [() => withLights(stillLife(layered)), { background: 'white' }],
+  still: [
+    () => stillLife((parent) => [...mapped(parent), ...layered()]),
+    { samples: 16, occlusion: true, anisotropicFiltering: true },
+  ],
   lines: [() => stillLife(mapped), { style: 'edges', tone: 'linear' }],
 };
 

@@ -141,6 +141,14 @@ describe('ambient occlusion', () => {
     expect((await visibilities(scene, cameraAt(scene, 'perspective', 45), NEAR_WALL))[0]).toBeLessThan(0.6);
   });
 
+  it('does not come from what a clip plane cuts away', async () => {
+    const scene = skyScene();
+    floorOf(scene);
+    wallOf(scene, SOOT).material.clipPlanes = [[0, -1, 0, 0.05]];
+    const [found] = await visibilities(scene, cameraAt(scene, 'perspective', 30), [[0, 0, 0.1]], { samples: 16 });
+    expect(Math.abs(found - besideWall(0.1, 0.05))).toBeLessThan(0.05);
+  });
+
   it('leaves a closed room light', async () => {
     const scene = skyScene();
     dressed(createBox(scene, { size: 4 }), { ...SOOT, doubleSided: true });

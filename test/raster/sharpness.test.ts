@@ -46,6 +46,19 @@ describe('16 samples', () => {
     expect(difference(small, { pixels: averaged }).rms).toBeLessThan(0.6);
   });
 
+  it('keep what is behind clear glass as sharp as it is without', async () => {
+    const scene = testScene();
+    square(scene, { unlit: true, baseColor: [0.3, 0.3, 0.3] }, { scale: [2, 2, 1], position: [0, 0, -1] });
+    square(scene, { unlit: true, baseColor: 'black' }, { scale: [0.03, 2, 1], rotation: [0, 0, 20] });
+    new Mesh(scene, { mode: 'lines', positions: [-2, 0.2, 0, 2, 0.5, 0] }).material = new Material(scene, {
+      baseColor: 'black',
+    });
+    const shown = () => draw(scene, squareCamera(scene), 48, { samples: 16, tone: 'linear' });
+    const bare = await shown();
+    square(scene, { metallic: 0, roughness: 0, transmission: 1, specular: 0 }, { position: [0, 0, 1] });
+    expect(difference(bare, await shown()).rms).toBeLessThan(3);
+  });
+
   it('smooth the edge of a mask', async () => {
     const scene = testScene();
     const image = imageOf(256, (x, y) => [255, 255, 255, Math.hypot(x - 128, y - 128) < 100 ? 255 : 0]);

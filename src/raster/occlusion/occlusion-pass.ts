@@ -39,13 +39,15 @@ export interface Occlusion {
   lookUp(pattern: SamplePattern): Slot;
 }
 
-/** `pattern` is the picture's. Returns undefined if nothing is lit. */
+/** `pattern` is the picture's. Returns undefined if nothing is lit, or nothing occludes. */
 export async function drawOcclusionPass(
   rasterizer: Rasterizer,
   pattern: SamplePattern,
 ): Promise<Occlusion | undefined> {
   const { camera, tables, scope, threads, signal } = rasterizer;
-  if (tables.submeshes.materialVariants.every(({ features }) => features.unlit)) return undefined;
+  const { submeshes, materialVariants } = tables.submeshes;
+  const isLit = materialVariants.some(({ features }) => !features.unlit);
+  if (!isLit || !submeshes.some(({ record }) => record.flags & SubmeshFlag.occludes)) return undefined;
   const view = layersView(camera, pattern);
   const { width, height, focal } = view;
   const { bytes, outputStride } = outputLayout(view, LAYER_PATTERN, LayerTexel.size);

@@ -73,12 +73,12 @@ export const layer = (kind, mapping, lists, number = 0n) => [
 export const polygonIndices = (faces) => Int32Array.from(faces.flatMap((face) => face.with(-1, ~face.at(-1))));
 
 /** One mesh as Maya and Blender write it: a normal for each corner, and indexed UVs. */
-export function meshScene({ positions, normals, uvs, faces }) {
+export function meshScene({ positions, normals, uvs, faces }, round = Math.fround) {
   const corners = Int32Array.from(faces.flat());
   const cornerNormals = new Float64Array(corners.length * 3).map((_, at) =>
-    Math.fround(normals[corners[Math.floor(at / 3)]][at % 3]),
+    round(normals[corners[Math.floor(at / 3)]][at % 3]),
   );
-  const floats = (list) => Float64Array.from(list.flat(), Math.fround);
+  const floats = (list) => Float64Array.from(list.flat(), round);
   const geometry = [
     ['Vertices', [floats(positions)]],
     ['PolygonVertexIndex', [polygonIndices(faces)]],

@@ -2,6 +2,7 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import { binaryFbx, meshScene, textFbx } from './fbx-file.js';
+import { binaryUsd } from './usd-file.js';
 
 /** A ridged torus of about `triangles` triangles, with true normals and UVs. */
 export function ridgedTorus(triangles) {
@@ -121,7 +122,9 @@ export const WRITERS = {
     });
   },
   'binary.fbx': (mesh) => [binaryFbx(meshScene(mesh))],
-  'ascii.fbx': (mesh) => textFbx(meshScene(mesh)),
+  // With all their digits, the numbers would make more text than three.js can put in a string.
+  'ascii.fbx': (mesh) => textFbx(meshScene(mesh, (value) => Math.round(value * 1e6) / 1e6)),
+  'binary.usdc': (mesh) => [binaryUsd(mesh)],
 };
 
 export function writePieces(path, pieces) {

@@ -18,7 +18,7 @@ async function ninua() {
 }
 
 async function three() {
-  const name = `${extname(path).slice(1).toUpperCase()}Loader`;
+  const name = `${extname(path).slice(1).toUpperCase().replace('USDC', 'USD')}Loader`;
   const loader = new (await import(`three/addons/loaders/${name}.js`))[name]();
   return (bytes) => {
     const parsed = loader.parse(name === 'OBJLoader' ? new TextDecoder().decode(bytes) : bytes.buffer);

@@ -58,6 +58,14 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./fbx/read-fbx.js')).readFbx,
   },
   {
+    name: 'usd',
+    extensions: ['usd', 'usda', 'usdc', 'usdz'],
+    matches: (start) => /^(?:PXR-USDC|\s*#usda\s)/.test(start),
+    // A package starts with its layer and packs nothing. Any other archive is a download, whose model must be looked for.
+    matchesArchive: (archive) => /\.usd[ac]?$/i.test(archive.paths[0] ?? '') && archive.isStored(archive.paths[0]),
+    reader: async () => (await import('./usd/read-usd.js')).readUsd,
+  },
+  {
     name: '3mf',
     extensions: ['3mf'],
     matches: () => false,

@@ -97,7 +97,8 @@ export function readModel(
     }
     Object.assign(model, space.catalogue ?? { cameras: model.findAll((node) => node instanceof Camera) });
     if (options.scene !== undefined) choose(model.scenes, options.scene, 'scene');
-    if (options.variant !== undefined) choose(model.variants, options.variant, 'variant');
+    // A reader that offers variants has checked the choice.
+    if (options.variant !== undefined && model.variants.length === 0) choose([], options.variant, 'variant');
     model.format = format.name;
     model.warnings = [...warnings];
     return model;

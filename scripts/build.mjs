@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import peggy from 'peggy';
 import { buildForBrowsers } from './browser-build.mjs';
+import { embeddedFont, FONT_PACKAGE } from './embedded-font.mjs';
 import { noticesFor } from './notices.mjs';
 import { checkPatchesApplied, patching } from './patches.mjs';
 
@@ -80,7 +81,16 @@ const engineInOneFile = {
   },
 };
 
-const plugins = [matricesByModule, grammarAsParser, basisAsModule, squooshBundled, squooshApart, gifMended, exrMended];
+const plugins = [
+  embeddedFont(root),
+  matricesByModule,
+  grammarAsParser,
+  basisAsModule,
+  squooshBundled,
+  squooshApart,
+  gifMended,
+  exrMended,
+];
 const forNode = {
   absWorkingDir: root,
   outdir: dist,
@@ -118,5 +128,5 @@ for (const { path, contents } of browser.files) writeFileSync(path, contents);
 
 checkPatchesApplied();
 
-const inputs = Object.keys({ ...metafile.inputs, ...browser.inputs });
+const inputs = [FONT_PACKAGE, ...Object.keys({ ...metafile.inputs, ...browser.inputs })];
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.md'), noticesFor(root, inputs));

@@ -1,13 +1,29 @@
-import { finite, oneOf } from '../checks.js';
+import { between, checkOptions, finite, flag, nonNegative, oneOf } from '../checks.js';
 import { byteColor, packRgba, type Rgba, unpackRgba } from '../math/color.js';
 import { over, tint, wordsOf } from './compositing.js';
 import { type EncodeOptions, encodeImage, type ImageFormat } from './encode.js';
 import { traceLine } from './line.js';
 import { type FillRule, PolygonFiller } from './polygon.js';
 import { checkPictureSize } from './size.js';
+import { arcPoints, bezierPoints, type Contour, fillSmoothly, strokeOutline } from './smooth-paths.js';
+import type { TextOptions, TextSize } from './text/text.js';
 
 /** sRGB bytes, with or without alpha, or a CSS string. */
 export type DrawColor = ArrayLike<number> | string;
+
+export interface FillOptions {
+  /** The default is `'nonzero'`. */
+  rule?: FillRule;
+  /** Paints each pixel by how much of it is covered. */
+  antialias?: boolean;
+}
+
+export interface StrokeOptions {
+  /** In pixels. Ends and joints are round. */
+  width?: number;
+  /** Paints each pixel by how much of it is covered. */
+  antialias?: boolean;
+}
 
 const WHITE: Rgba = [255, 255, 255, 255];
 /** Below this length, a loop is quicker than a call to `fill`. */
@@ -115,6 +131,21 @@ export class Framebuffer {
     return this;
   }
 
+  /** A curve from the path's end to `x`, `y`, with one control point. */
+  quadraticCurveTo(controlX: number, controlY: number, x: number, y: number): this {
+    return this.curveTo([controlX, controlY, x, y]);
+  }
+
+  /** A curve from the path's end to `x`, `y`, with two control points. */
+  bezierCurveTo(x1: number, y1: number, x2: number, y2: number, x: number, y: number): this {
+    return this.curveTo([x1, y1, x2, y2, x, y]);
+  }
+
+  /** Adds a part of a circle, joined to the path's end. Angles are degrees from +x towards +y. */
+  arc(x: number, y: number, radius: number, from = 0, to = 360): this {
+    return this.linesTo(arcPoints(x, y, nonNegative(radius, 'radius'), finite(from, 'from'), finite(to, 'to')));
+  }
+
   /** Joins the contour's end to its start, where the next contour then begins. */
   closePath(): this {
     const start = this.contours[this.contoursUsed - 1];
@@ -130,8 +161,15 @@ export class Framebuffer {
     return this;
   }
 
-  /** Draws the path one pixel wide, from the pixel that each point is in to that of the next, both included. */
-  stroke(): this {
+  /**
+   * Draws the path. Without options it is one pixel wide, from the pixel that each point is in to that of the next,
+   * both included.
+   */
+  stroke(options?: StrokeOptions): this {
+    const style =
+      options === undefined ? undefined : checkOptions(options, { width: between(0, 1e6), antialias: flag });
+    if (style?.antialias || style?.width !== undefined)
+      return this.fillContours(strokeOutline(this.path(), style.width ?? 1), { antialias: style.antialias ?? false });
     const { points, words, ink, width, height } = this;
     // Segments share their ends and may cross, and a translucent colour must be laid on once.
     const touched = new Set<number>();
@@ -149,8 +187,10 @@ export class Framebuffer {
     return this;
   }
 
-  /** Fills the pixels whose centres are inside the path, closing each contour. */
-  fill(rule: FillRule = 'nonzero'): this {
+  /** Fills the path, closing each contour. Without `antialias`, it takes the pixels whose centres are inside. */
+  fill(rule: FillRule | FillOptions = 'nonzero'): this {
+    if (typeof rule === 'object')
+      return this.fillContours(this.path(), checkOptions(rule, { rule: fillRule, antialias: flag }));
     const { points } = this;
     fillRule(rule, 'the fill rule');
     filler.begin(this.pointsUsed / 2, this.height);
@@ -161,6 +201,42 @@ export class Framebuffer {
       }
     }
     filler.fill(rule, this.width, this.paintSpan);
+    return this;
+  }
+
+  /**
+   * Draws anti-aliased text in the colour that is set at the call. It is asynchronous because the font loads on demand.
+   *
+   * @example
+   * await frame.fillText('Ø 12 ±0.1', 100, 40, { size: 20, align: 'center' });
+   */
+  async fillText(text: string, x: number, y: number, options: TextOptions = {}): Promise<void> {
+    const { ink } = this;
+    const { textContours, textStyle } = await import('./text/text.js');
+    const contours = textContours(text, finite(x, 'x'), finite(y, 'y'), await textStyle(options), this.flipped);
+    const later = this.ink;
+    this.ink = ink;
+    this.fillContours(contours, { antialias: true }).ink = later;
+  }
+
+  /** The room that `fillText` takes with the same options. */
+  async measureText(text: string, options: TextOptions = {}): Promise<TextSize> {
+    const { textSize, textStyle } = await import('./text/text.js');
+    return textSize(text, await textStyle(options));
+  }
+
+  /** @internal Leaves the path alone. */
+  fillContours(contours: readonly Contour[], { rule = 'nonzero', antialias }: FillOptions): this {
+    const { words, ink } = this;
+    if (antialias) {
+      fillSmoothly(contours, rule, this, (row, start, end, coverage) => {
+        const faded = (ink & 0xffffff) | (Math.round((ink >>> 24) * coverage) << 24);
+        tint(words, this.rowStart(row) + start, this.rowStart(row) + end, faded);
+      });
+    } else {
+      filler.beginWith(contours, this.height);
+      filler.fill(rule, this.width, this.paintSpan);
+    }
     return this;
   }
 
@@ -177,6 +253,22 @@ export class Framebuffer {
     else if (end - start < SHORT_SPAN) for (let index = first; index < last; index++) words[index] = ink;
     else words.fill(ink, first, last);
   };
+
+  private curveTo(controls: number[]): this {
+    for (const value of controls) finite(value, 'each coordinate');
+    if (this.pointsUsed === 0) this.lineTo(controls[0], controls[1]);
+    return this.linesTo(bezierPoints([...this.points.slice(this.pointsUsed - 2, this.pointsUsed), ...controls]));
+  }
+
+  private linesTo(points: Contour): this {
+    for (let at = 0; at < points.length; at += 2) this.lineTo(points[at], points[at + 1]);
+    return this;
+  }
+
+  private path(): Contour[] {
+    const starts = this.contours.slice(0, this.contoursUsed);
+    return starts.map((start, contour) => this.points.slice(start, this.contourEnd(contour)));
+  }
 
   private contourEnd(contour: number): number {
     return contour + 1 < this.contoursUsed ? this.contours[contour + 1] : this.pointsUsed;

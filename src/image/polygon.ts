@@ -38,6 +38,17 @@ export class PolygonFiller {
     this.endRow = 0;
   }
 
+  /** Starts a polygon of these contours, each the x and y of its corners in turn. */
+  beginWith(contours: readonly (readonly number[])[], height: number): void {
+    this.begin(
+      contours.reduce((sum, points) => sum + points.length / 2, 0),
+      height,
+    );
+    for (const points of contours)
+      for (let at = 0, before = points.length - 2; at < points.length; before = at, at += 2)
+        this.addEdge(points[before], points[before + 1], points[at], points[at + 1]);
+  }
+
   addEdge(x0: number, y0: number, x1: number, y1: number): void {
     // Measuring from the upper end gives two neighbours the same crossings for the edge that they share.
     const rises = y1 < y0;

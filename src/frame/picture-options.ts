@@ -72,6 +72,16 @@ export const SHARED_PICTURE_OPTIONS = {
     flag: { value: TONE_MAPPERS.join('|'), form: 'word', help: 'tone mapping' },
   },
   exposure: { check: nonNegative, default: 1, flag: { value: 'E', form: 'number', help: 'multiply all light' } },
+  lineWidth: {
+    check: between(0.01, MAX_LINE_WIDTH),
+    default: 1.5,
+    flag: { value: 'PIXELS', form: 'number', help: 'the width of lines' },
+  },
+  pointSize: {
+    check: between(0.01, MAX_LINE_WIDTH),
+    default: 3,
+    flag: { value: 'PIXELS', form: 'number', help: 'the size of points, which grows for a sparse cloud' },
+  },
   threads: {
     check: checkThreads,
     flag: { value: 'N', form: 'number', help: 'threads (the cores available, up to 16)' },
@@ -90,16 +100,6 @@ export const PICTURE_OPTIONS = {
     flag: { value: 'STYLE', form: 'word', help: STYLES.join(', ') },
   },
   lineColor: { check: linearColor, flag: { value: 'COLOR', form: 'color', help: "the colour of a style's lines" } },
-  lineWidth: {
-    check: between(0.01, MAX_LINE_WIDTH),
-    default: 1.5,
-    flag: { value: 'PIXELS', form: 'number', help: 'the width of lines' },
-  },
-  pointSize: {
-    check: between(0.01, MAX_LINE_WIDTH),
-    default: 3,
-    flag: { value: 'PIXELS', form: 'number', help: 'the size of points, which grows for a sparse cloud' },
-  },
 } as const satisfies OptionTable<PictureOptions>;
 
 /** Above this, 16 samples would take seconds, and a picture is seldom seen pixel for pixel. */

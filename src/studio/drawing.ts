@@ -43,15 +43,16 @@ export function drawersFor(
 ): { draw: Draw; rasterize: Draw } {
   const exposure = (settings.exposure ?? 1) * studio.exposure;
   const cloud = cloudOf(studio.model);
+  const pointSizeFor = (camera: Camera, frame: Framebuffer): number =>
+    settings.pointSize ??
+    Math.max(PICTURE_OPTIONS.pointSize.default, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame)));
   const rasterize: Draw = async (camera, frame) => ({
     frame,
     views: [studio.viewOfModel(camera, frame)],
     ...(await render(scene, camera, frame, {
       ...(!settings.draft && settings.trace === undefined && stillQuality(frame)),
       ...subset(settings, PICTURE_OPTIONS),
-      pointSize:
-        settings.pointSize ??
-        Math.max(PICTURE_OPTIONS.pointSize.default, closingPointSize(cloud, studio.bounds, camera.viewpoint(frame))),
+      pointSize: pointSizeFor(camera, frame),
       exposure,
       passes: settings.framePasses,
       signal: hooks.signal,
@@ -72,6 +73,7 @@ export function drawersFor(
     const traced = await trace(scene, camera, frame, {
       ...subset(settings, { ...SHARED_PICTURE_OPTIONS, ...PATH_OPTIONS }),
       samples,
+      pointSize: pointSizeFor(camera, frame),
       exposure,
       radiance: settings.format === 'hdr',
       signal: hooks.signal,
@@ -79,8 +81,8 @@ export function drawersFor(
     });
     before += samples;
     warnings.push(...traced.warnings.filter((warning) => !warnings.includes(warning)));
-    if (traced.warnings.length > 0 && (settings.strict || (!traced.visible && studio.frameCount === 1)))
-      throw new NinuaError(settings.strict ? 'STRICT_WARNING' : 'NOTHING_VISIBLE', traced.warnings.join('; '));
+    if (traced.warnings.length > 0 && settings.strict)
+      throw new NinuaError('STRICT_WARNING', traced.warnings.join('; '));
     const passes =
       settings.framePasses.length > 0 ? await rasterize(camera, new Framebuffer(frame.width, frame.height)) : {};
     return { ...passes, ...traced, frame, views: [studio.viewOfModel(camera, frame)] };

@@ -8,12 +8,16 @@ import type { Releasable } from '../runtime/cache.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import { clipTable } from './bvh/clip-table.js';
-import { InstanceBvh } from './bvh/instance-bvh.js';
+import { InstanceBvh, type MeshInstance } from './bvh/instance-bvh.js';
 import { MeshBvh, type TreeWork } from './bvh/mesh-bvh.js';
 import type { Traversal } from './bvh/traversal-records.js';
 
-/** Rays meet no lines. */
+/** A frame's style does not change what rays meet. */
 const SOLID: Look = { style: 'shaded', lineColor: [0, 0, 0] };
+
+export type TraversalFields = Required<
+  Pick<DataOf<typeof Traversal>, 'root' | 'bvhOrigin' | 'instances' | 'submeshes' | 'clipTable' | 'hidden'>
+>;
 
 export class RayScene implements Releasable {
   tables!: Tables;
@@ -50,12 +54,20 @@ export class RayScene implements Releasable {
         this.bvhs.set(mesh, known.get(mesh) ?? MeshBvh.of(mesh.geometry, this.work));
       }
     }
-    this.top = new InstanceBvh(tables, this.bvhs);
+    this.top = new InstanceBvh(tables.instances.block, this.meshInstances());
     this.placedVersion = tables.instances.block.version;
   }
 
+  *meshInstances(): Generator<MeshInstance> {
+    const { meshes, instances } = this.tables;
+    for (let entry = 0; entry < meshes.length; entry++) {
+      const bvh = this.bvhs.get(meshes[entry] as PreparedMesh);
+      if (bvh) yield { bvh, instance: instances.firsts[entry] };
+    }
+  }
+
   /** What a traversal needs to know of the scene. `listed` limits it to those nodes. */
-  traversalFields(listed: readonly Object3D[] | undefined, scope: ResourceScope): DataOf<typeof Traversal> {
+  traversalFields(listed: readonly Object3D[] | undefined, scope: ResourceScope): TraversalFields {
     const { root, origin } = this.top as InstanceBvh;
     return {
       root,

@@ -13,7 +13,7 @@ export interface TraceProgress {
 
 /** These are options of both `trace` and `renderModel`. */
 export interface PathOptions {
-  /** How often light may be scattered after the first surface. With 0 there is only direct light. The default is 12. */
+  /** How often light may be scattered after the first surface. With 0 there is only direct light. Going through glass does not count. The default is 12. */
   bounces?: number;
   /** The default is true. */
   denoise?: boolean;
@@ -23,7 +23,7 @@ export interface PathOptions {
 
 export interface TraceOptions
   extends PathOptions,
-    Pick<PictureOptions, 'tone' | 'exposure' | 'background' | 'skybox' | 'threads'> {
+    Pick<PictureOptions, 'tone' | 'exposure' | 'background' | 'skybox' | 'lineWidth' | 'pointSize' | 'threads'> {
   /** Paths to a pixel. The default is 64, or as many as fit in `seconds`. */
   samples?: number;
   /** Also returns the picture's linear light. */

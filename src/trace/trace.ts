@@ -3,7 +3,6 @@ import { reject } from '../checks.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { clamp } from '../math/elementary.js';
 import type { Tables } from '../prepare/prepared-scene.js';
-import { PRIMITIVE_KINDS } from '../prepare/records.js';
 import { withScope } from '../runtime/block.js';
 import { nextTurn } from '../runtime/platform.js';
 import { threadCount } from '../runtime/pool.js';
@@ -31,19 +30,10 @@ export interface TraceResult {
 const PREVIEW_PAUSE = 4;
 
 function warningsFor({ flattened, meshes }: Tables): string[] {
-  const seen = new Set<unknown>();
-  const warnings = meshes.flatMap((prepared, entry) => {
-    if (!prepared || seen.has(prepared)) return [];
-    seen.add(prepared);
-    const mesh = flattened.nodes[entry];
-    const hasLines = prepared.submeshes.some(({ record }) => PRIMITIVE_KINDS[record.kind].mode !== 'triangles');
-    const hasShaders = prepared.submeshes.some(({ material }) => material.variant.shaders);
-    return [
-      ...(hasShaders ? [`${mesh.label} has custom shaders, which are not traced; its material is used`] : []),
-      ...(hasLines ? [`${mesh.label} has lines or points, which are not traced`] : []),
-    ];
-  });
-  return [...new Set(warnings)];
+  const labels = meshes.flatMap((mesh, entry) =>
+    mesh?.submeshes.some(({ material }) => material.variant.shaders) ? flattened.nodes[entry].label : [],
+  );
+  return [...new Set(labels)].map((label) => `${label} has custom shaders, which are not traced; its material is used`);
 }
 
 /** Adds samples in rounds, and returns how many there are in the end. */

@@ -95,10 +95,12 @@ describe('a traced job', () => {
     [{ trace: 0.5 }, 'trace must be a whole number above 0'],
   ])('refuses %j', (options, message) => expect(renderModel('unread.glb', options)).rejects.toThrow(message));
 
-  it('says why a model of lines shows nothing', () =>
-    expect(renderModel(join(files(), 'wire.obj'), { trace: 1, size: '8x8' })).rejects.toThrow(
-      'lines or points, which are not traced',
-    ));
+  it('draws a model of lines as the rasterizer does', async () => {
+    const [wire, options] = [join(files(), 'wire.obj'), { size: '48x48', lineWidth: 3 }];
+    expect(
+      difference(await pictureOf(wire, { ...options, trace: 64 }), await pictureOf(wire, options)).rms,
+    ).toBeLessThan(2);
+  });
 });
 
 describeWithProgram('convert')('ImageMagick', () => {

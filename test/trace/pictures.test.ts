@@ -201,16 +201,12 @@ describe('a trace', () => {
     expect(steps).toEqual([]);
   });
 
-  it('warns of custom shaders and lines, and uses the material', async () => {
+  it('warns of custom shaders, and uses the material', async () => {
     const scene = testScene();
     const mesh = square(scene, { unlit: true, baseColor: 'red' }, { name: 'wall' });
     mesh.shaders = new Shaders(mesh, { fragment: 'void main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 1.0); }' });
-    square(scene, {}, { name: 'wire', mode: 'lines' });
     const { warnings, at } = await traced(scene, squareCamera(scene), 1, { samples: 1 });
-    expect(warnings).toEqual([
-      expect.stringMatching(/wall.*custom shaders.*material/),
-      expect.stringMatching(/wire.*lines/),
-    ]);
+    expect(warnings).toEqual([expect.stringMatching(/wall.*custom shaders.*material/)]);
     expect(at(0, 0)).toEqual([1, 0, 0, 1]);
   });
 

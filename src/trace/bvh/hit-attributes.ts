@@ -70,12 +70,15 @@ export function interpolate(
     .and(SubmeshFlag.doubleSided | SubmeshFlag.backSide)
     .min(1)
     .toFloat();
+  const normal = varyings.normal ? at(values.normal()) : faceNormal;
+  // A billboard only faces the camera; light falls on the surface that its normal describes.
+  const isBillboard = submesh.flags.get().and(SubmeshFlag.billboard);
   return {
     position: lastLaneFrom(values.scale(), at(values.position)),
-    faceNormal: lastLaneFrom(clearance, faceNormal),
+    faceNormal: lastLaneFrom(clearance, isBillboard.select(normal, faceNormal)),
     uvs: at(uvs),
     measures: lastLaneFrom(doubleSided, uvScales.shuffle([0, 1, 4, 5], doubledArea.mul(0.5))),
-    normal: varyings.normal ? at(values.normal()) : faceNormal,
+    normal,
     ...(varyings.tangent && { tangent: at(values.tangent()) }),
     ...(varyings.color && { color: at(values.color()) }),
   };

@@ -2,12 +2,10 @@
 import { F32x4, F64, forRange, I32, packedApply, packedDot, transpose, variable } from '../../kernel/index.js';
 import { type Vector3, vector3 } from '../../math/vector.js';
 import { axesOf, cofactorsOf, translationFrom } from '../../prepare/instance-matrix.js';
-import type { Tables } from '../../prepare/prepared-scene.js';
 import { InstanceRecord } from '../../prepare/records.js';
-import type { PreparedMesh } from '../../prepare/submesh-table.js';
 import { Block, ResourceScope } from '../../runtime/block.js';
 import type { Releasable } from '../../runtime/cache.js';
-import { heapArray, heapView } from '../../runtime/heap.js';
+import { heapView } from '../../runtime/heap.js';
 import { kernelAt, type Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
 import { GrowingBox, setBox } from './binned-sah.js';
@@ -78,25 +76,29 @@ function placeKernel(): Slot {
   });
 }
 
+/** A mesh at one place in the world. `instance` is the record of its first submesh. */
+export interface MeshInstance {
+  readonly bvh: MeshBvh;
+  readonly instance: number;
+}
+
 /** Meshes that follow each other in the scene and have equal matrices. */
 interface Run {
   readonly strands: Strand[];
   triangles: number;
 }
 
-function runsOf({ meshes, instances }: Tables, bvhs: ReadonlyMap<PreparedMesh | undefined, MeshBvh>): Run[] {
+function runsOf(instances: Block, meshes: Iterable<MeshInstance>): Run[] {
   const stride = InstanceRecord.size / 4;
-  const words = heapArray(Int32Array, instances.block.address, instances.count * stride);
+  const words = instances.view(Int32Array);
   const samePlace = (a: number, b: number): boolean => {
     for (let word = MATRIX_WORDS - 1; word >= 0; word--)
       if (words[a * stride + word] !== words[b * stride + word]) return false;
     return true;
   };
   const runs: Run[] = [];
-  for (let entry = 0; entry < meshes.length; entry++) {
-    const bvh = bvhs.get(meshes[entry]);
-    if (!bvh) continue;
-    const [strand, last] = [{ root: bvh.block.address, instance: instances.firsts[entry] }, runs.at(-1)];
+  for (const { bvh, instance } of meshes) {
+    const [strand, last] = [{ root: bvh.block.address, instance }, runs.at(-1)];
     if (last && samePlace(last.strands[0].instance, strand.instance)) {
       last.strands.push(strand);
       last.triangles += bvh.triangles;
@@ -112,11 +114,11 @@ export class InstanceBvh implements Releasable {
   private readonly memory = new ResourceScope();
   private users = 1;
 
-  /** `bvhs` has one for each mesh that has triangles. */
-  constructor(tables: Tables, bvhs: ReadonlyMap<PreparedMesh | undefined, MeshBvh>) {
+  /** `instances` holds the `InstanceRecord`s. */
+  constructor(instances: Block, meshes: Iterable<MeshInstance>) {
     try {
-      const strands = this.braided(runsOf(tables, bvhs));
-      if (strands.length > 0) this.build(strands, tables.instances.block.address);
+      const strands = this.braided(runsOf(instances, meshes));
+      if (strands.length > 0) this.build(strands, instances.address);
     } catch (error) {
       this.release();
       throw error;

@@ -22,9 +22,13 @@ export interface TreeWork {
   top: boolean;
 }
 
+type Triangles = Pick<Geometry, 'positions' | 'indices' | 'budget'> & {
+  readonly ranges: readonly { start: number; length: number }[];
+};
+
 let scratch: number | undefined;
 
-/** The BVH over one mesh's triangles, in its own space. All instances use it, and it is freed with their deep submesh. */
+/** The BVH over one mesh's triangles, in its own space. All instances use it, and it is freed with their shared data. */
 export class MeshBvh implements Releasable {
   /** The root is at its start. */
   block!: Block;
@@ -43,12 +47,12 @@ export class MeshBvh implements Releasable {
     return bvh;
   }
 
-  private constructor(geometry: Geometry, work: TreeWork) {
+  constructor(geometry: Triangles, work: TreeWork) {
     this.triangles = geometry.ranges.reduce((sum, range) => sum + range.length / 3, 0);
     this.build(geometry, work);
   }
 
-  private build(geometry: Geometry, work: TreeWork): void {
+  private build(geometry: Triangles, work: TreeWork): void {
     const { positions, indices, ranges } = geometry;
     geometry.budget?.spend('triangles in BVHs', this.triangles);
     withScopeSync((temporary) => {
@@ -81,7 +85,7 @@ export class MeshBvh implements Releasable {
   }
 
   /** Returns how many boxes a ray through the root's box can expect to meet. */
-  private refit({ positions, indices }: Geometry, moved: number): number {
+  private refit({ positions, indices }: Triangles, moved: number): number {
     scratch ??= Block.permanent(4 * Item.size);
     const [refit, bvh] = [kernelAt(refitKernel()), this.block.address];
     let area = 0;

@@ -38,7 +38,10 @@ export function startPaths(integrator: IntegratorView, first: I32, x: I32x4, y: 
   const integers = (...values: (I32x4 | number)[]): I32x4[] => values.map((value) => I32x4.of(value));
   paths.set((path) => path.ray.origin, origin, near);
   paths.set((path) => path.ray.direction, step.normalize(), far);
-  paths.setWords((path) => path.ray.back, integers(0, 1, sequence.bits(Pair.path)[1], SubmeshFlag.inPicture));
+  paths.setWords(
+    (path) => path.ray.back,
+    integers(0, 1, sequence.bits(Pair.path)[1], SubmeshFlag.inPicture | SubmeshFlag.billboard),
+  );
   paths.set((path) => path.cone, new Vec3(perspective.not().keep(width), perspective.keep(width), far), 0);
   paths.setWords((path) => path.state, integers(seed, reversedSample, 0, PathFlag.guiding | PathFlag.onlyThrough));
   const pixels = y.mul(integrator.width.splat()).add(x).mul(FilmPixel.size).add(integrator.film.splat());

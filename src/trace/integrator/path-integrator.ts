@@ -4,7 +4,7 @@ import { array, type DataOf } from '../../kernel/index.js';
 import { environmentLighting, environmentRotationOf, placeLight, skyLighting } from '../../prepare/lighting-table.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
-import { PRIMITIVE_KINDS, SubmeshFlag } from '../../prepare/records.js';
+import { SubmeshFlag } from '../../prepare/records.js';
 import type { SubmeshTable } from '../../prepare/submesh-table.js';
 import { Block, type ResourceScope } from '../../runtime/block.js';
 import { runKernel } from '../../runtime/derived.js';
@@ -19,6 +19,7 @@ import { anyHitKernel, needsAnyHit } from '../bvh/any-hit.js';
 import { MaterialProgram } from '../bvh/traversal-records.js';
 import type { RayScene } from '../ray-scene.js';
 import type { TraceSettings } from '../trace-options.js';
+import { withBillboards } from './billboards.js';
 import { Film } from './film.js';
 import { interpolateKernel } from './hit-points.js';
 import { catchShadowsKernel } from './lights/caught-shadows.js';
@@ -55,9 +56,7 @@ function cameraFields(view: Viewpoint, { aperture, focusDistance }: Camera): Dat
 
 /** The material variants that some ray may hit, by their numbers. */
 function tracedVariants({ submeshes, materialVariants }: SubmeshTable): Map<number, PlacedMaterialVariant> {
-  const traced = submeshes.filter(
-    ({ record }) => record.flags & SubmeshFlag.inPicture && PRIMITIVE_KINDS[record.kind].mode === 'triangles',
-  );
+  const traced = submeshes.filter(({ record }) => record.flags & SubmeshFlag.inPicture);
   return new Map(traced.map(({ record }) => [record.materialVariant, materialVariants[record.materialVariant]]));
 }
 
@@ -120,12 +119,13 @@ export class PathIntegrator {
     this.programs = scope.own(Block.zeroed((submeshes.materialVariants.length + 1) * MaterialProgram.size)).address;
     for (const [number, materialVariant] of materialVariants) this.setProgram(number, this.programFor(materialVariant));
 
+    const fields = world.traversalFields(camera.meshes.length > 0 ? camera.meshes : undefined, scope);
     const traversal = {
-      ...world.traversalFields(camera.meshes.length > 0 ? camera.meshes : undefined, scope),
+      ...withBillboards(world, fields, view, settings, scope),
       eye: view.eye,
       programs: this.programs,
     };
-    this.instances = { address: instances.block.address, count: instances.count, hidden: traversal.hidden ?? 0 };
+    this.instances = { address: instances.block.address, count: instances.count, hidden: fields.hidden };
     const scratchBytes =
       Math.ceil((Scratch.size + (submeshes.materialVariants.length + 1) * 4) / CACHE_LINE) * CACHE_LINE;
     const scratch = scope.own(Block.zeroed(scratchBytes * threads)).address;

@@ -195,7 +195,8 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
     paths.set((path) => path.medium, beyond, medium.w.max(bluntness.mul(ROUGHNESS_AFTER_MATTE)));
     paths.set((path) => path.cone, new Vec3(vertex.width, spread, 0), 0);
     paths.setWords((path) => path.state, [paths.pixelSeed, paths.reversedSample, paths.bounce.add(1), flags]);
-    vertex.spawn(paths, direction, F32x4.of(Infinity), I32x4.of(SubmeshFlag.inPicture));
+    const required = stillGuiding.keep(I32x4.of(SubmeshFlag.billboard)).or(SubmeshFlag.inPicture);
+    vertex.spawn(paths, direction, F32x4.of(Infinity), required);
   });
 }
 

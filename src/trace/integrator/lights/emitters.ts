@@ -118,10 +118,12 @@ function trianglesOf(
 export function emitterProbability(stage: Stage, instance: I32x4, triangle: I32x4): F32x4 {
   const probability = variable(F32x4.of(0));
   when(stage.integrator.emittingInstances.get(), () => {
-    const { table, first } = trianglesOf(stage, instance);
-    probability.set(
-      probabilityOf(stage.integrator.emittingInstances.get(), instance).mul(probabilityOf(table, triangle.sub(first))),
-    );
+    // Billboards come after the instances that the distributions cover, and a cut emitter has none over its triangles.
+    const covered = instance.lt(stage.integrator.instanceCount.splat());
+    const ofInstance = covered.keep(probabilityOf(stage.integrator.emittingInstances.get(), covered.keep(instance)));
+    const isSampled = ofInstance.gt(0);
+    const { table, first } = trianglesOf(stage, covered.keep(instance));
+    probability.set(isSampled.keep(ofInstance.mul(probabilityOf(table, isSampled.keep(triangle.sub(first))))));
   });
   return probability.get();
 }

@@ -138,6 +138,7 @@ describe('images', () => {
     ['16-bit interlaced PNG', () => flat.clone().toColourspace('rgb16').png({ progressive: true })],
     ['JPEG', () => flat.clone().jpeg()],
     ['progressive grey JPEG', () => flat.clone().toColourspace('b-w').jpeg({ progressive: true })],
+    ['AVIF', () => flat.clone().avif({ lossless: true, effort: 0 })],
     ['WebP', () => flat.clone().webp({ lossless: true })],
   ])('%s is known by its content', async (_, encode) => {
     expect(await colorOf(await encode().toBuffer())).toEqual([128, 128, 128, 255]);

@@ -12,9 +12,11 @@ export { loadEnvironment, loadTexture } from './formats/load-pictures.js';
 export type { Hooks } from './formats/loading.js';
 export { Model } from './formats/model.js';
 export type { ModelOptions } from './formats/model-options.js';
+export type { Clipping, Plane } from './frame/clip-planes.js';
 export type { PassName } from './frame/data-passes.js';
 export type { Intrinsics, OpenCvPose } from './frame/opencv.js';
 export type { PictureOptions, RenderOptions, Style, ToneMapper } from './frame/picture-options.js';
+export type { DepthBuffer, RectLight, WebGlOptions, WebGlSky } from './frame/webgl-options.js';
 export type { EncodeOptions, ImageFormat } from './image/encode.js';
 export { type DrawColor, type FillOptions, Framebuffer, type StrokeOptions } from './image/framebuffer.js';
 export type { FillRule } from './image/polygon.js';
@@ -40,14 +42,24 @@ export { DataArray, type DataArrayOptions } from './scene/nodes/data-array.js';
 export { Environment, type EnvironmentOptions } from './scene/nodes/environment.js';
 export { Group } from './scene/nodes/group.js';
 export type { Identifier } from './scene/nodes/identified.js';
+export { AmbientLight } from './scene/nodes/lights/ambient-light.js';
 export { DirectionalLight } from './scene/nodes/lights/directional-light.js';
+export { HemisphereLight, type HemisphereLightOptions } from './scene/nodes/lights/hemisphere-light.js';
 export { Light, type LightOptions } from './scene/nodes/lights/light.js';
 export { PointLight, type PointLightOptions } from './scene/nodes/lights/point-light.js';
 export { SpotLight, type SpotLightOptions } from './scene/nodes/lights/spot-light.js';
 export { MaterialMulti } from './scene/nodes/lists/material-multi.js';
 export { ShadersMulti } from './scene/nodes/lists/shaders-multi.js';
 export { SurfaceMulti } from './scene/nodes/lists/surface-multi.js';
-export { type AlphaMode, BaseMaterial } from './scene/nodes/materials/base-material.js';
+export { type AlphaMode, BaseMaterial, type WebGlSettings } from './scene/nodes/materials/base-material.js';
+export type {
+  BlendEquation,
+  BlendFactor,
+  BlendFunction,
+  BlendMode,
+  BlendOperation,
+  DrawState,
+} from './scene/nodes/materials/draw-state.js';
 export { Image, type ImageOptions } from './scene/nodes/materials/image.js';
 export { Material, type MaterialOptions } from './scene/nodes/materials/material.js';
 export { PhongMaterial, type PhongMaterialOptions, type PhongPreset } from './scene/nodes/materials/phong-material.js';
@@ -57,6 +69,7 @@ export { Node } from './scene/nodes/node.js';
 export { Object3D, type Object3DOptions } from './scene/nodes/object-3d.js';
 export { Scene, type SceneOptions } from './scene/nodes/scene.js';
 export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/nodes/shaders.js';
+export { Sprite } from './scene/nodes/sprite.js';
 export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
 export type { Transforms } from './studio/cameras/transforms.js';
 export type { ViewName } from './studio/cameras/views.js';

@@ -6,6 +6,7 @@ import { type Color, type ColorInput, linearColor } from '../math/color.js';
 import { checkThreads } from '../runtime/pool.js';
 import { PASS_NAMES, type PassName } from './data-passes.js';
 import { checkAgainst, defaultsOf, type OptionTable, type Settings } from './option-table.js';
+import type { WebGlOptions } from './webgl-options.js';
 
 export const STYLES = ['shaded', 'wireframe', 'hidden-line', 'edges'] as const;
 export type Style = (typeof STYLES)[number];
@@ -51,6 +52,10 @@ export interface RenderOptions extends PictureOptions {
   passes?: readonly PassName[];
   /** Aborting it rejects the call with the signal's reason, and leaves the frame as it was. */
   signal?: AbortSignal | undefined;
+  /** The scene is still taken at the call, but the frame is neither read nor drawn until this resolves. */
+  after?: Promise<unknown>;
+  /** Shades by the conventions of three.js's `WebGLRenderer`, in place of `tone` and `skybox`. */
+  webgl?: WebGlOptions;
 }
 
 const passNames: Check<PassName[]> = (value, name) =>
@@ -120,6 +125,9 @@ const RENDER_OPTIONS = {
   clear: { check: flag, default: true },
   passes: { check: passNames, default: [] },
   signal: { check: abortSignal },
+  after: { check: (value) => Promise.resolve(value) },
+  // What draws it checks the rest.
+  webgl: { check: (value) => value as WebGlOptions },
 } as const satisfies OptionTable<RenderOptions>;
 
 export type RenderSettings = Settings<typeof RENDER_OPTIONS> & { lineColor: Color };

@@ -6,7 +6,16 @@ import { Camera } from '../scene/nodes/camera.js';
 import { Mesh } from '../scene/nodes/mesh.js';
 import type { Object3D } from '../scene/nodes/object-3d.js';
 
-const Trait = { visible: 1, dependent: 2, mesh: 4, castsShadow: 8, inPasses: 16, deforms: 32, styleShift: 6 } as const;
+const Trait = {
+  visible: 1,
+  dependent: 2,
+  mesh: 4,
+  castsShadow: 8,
+  inPasses: 16,
+  deforms: 32,
+  colored: 64,
+  styleShift: 7,
+} as const;
 
 /** The settings of a node that its entry depends on, as `Trait` bits. */
 function traitsOf(node: Object3D): number {
@@ -21,6 +30,7 @@ function traitsOf(node: Object3D): number {
     Trait.mesh |
     (node.castShadow ? Trait.castsShadow : 0) |
     (node.inPasses ? Trait.inPasses : 0) |
+    (node.instanceColor ? Trait.colored : 0) |
     (node.deforms ? Trait.deforms : 0) |
     (style ? (STYLES.indexOf(style) + 1) << Trait.styleShift : 0)
   );

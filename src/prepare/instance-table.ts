@@ -1,11 +1,14 @@
 /** The world transform of each submesh of each mesh in a flattened scene, and of each light. */
+
+import type { Viewpoint } from '../frame/projection.js';
 import { checkLimit } from '../limits.js';
 import { IDENTITY, type Matrix4, sameMatrix } from '../math/matrix.js';
 import { Block } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
 import { vertexMatrix } from '../scene/geometry/skin-space.js';
-import { placeUnder } from '../scene/graph/placement.js';
+import { billboardUnder, placeUnder } from '../scene/graph/placement.js';
 import { Light } from '../scene/nodes/lights/light.js';
+import type { Mesh } from '../scene/nodes/mesh.js';
 import type { FlattenedScene } from './flattened-scene.js';
 import { InstanceRecord } from './records.js';
 import type { PreparedMesh } from './submesh-table.js';
@@ -100,9 +103,15 @@ export class InstanceTable {
 
   /**
    * Writes the entries that have moved since `time`, that are new by `origins`, or whose mesh is not the one in
-   * `before`. Returns how many those were.
+   * `before`. Returns how many those were. Billboards face `view`.
    */
-  place(time: number, origins: Int32Array | undefined, meshes: MeshesByEntry, before: MeshesByEntry): number {
+  place(
+    time: number,
+    origins: Int32Array | undefined,
+    meshes: MeshesByEntry,
+    before: MeshesByEntry,
+    view: Viewpoint | undefined,
+  ): number {
     const { flattened, volatileWorlds } = this;
     const { nodes, ends, volatile } = flattened;
     const ancestors = [{ end: nodes.length, world: IDENTITY, moved: false }];
@@ -116,7 +125,8 @@ export class InstanceTable {
         entry = ends[entry];
         continue;
       }
-      const world = placeUnder(parent.world, node);
+      const faces = view && volatile[entry] && (node as Mesh).billboard;
+      const world = faces ? billboardUnder(parent.world, node, view) : placeUnder(parent.world, node);
       moved ||= node.ownStamp > time;
       if (volatile[entry]) {
         const last = volatileWorlds.get(entry);
@@ -139,6 +149,7 @@ export class InstanceTable {
 
   private write(entry: number, { slots }: PreparedMesh, world: Matrix4): void {
     if (slots.length === 0) return;
+    const color = (this.flattened.nodes[entry] as Mesh).instanceColor;
     this.block.beginWrite();
     const memory = heapView();
     for (
@@ -149,6 +160,7 @@ export class InstanceTable {
       for (let word = 0; word < 12; word++) memory.setFloat32(at + offsets.axes + word * 4, world[word], true);
       for (let axis = 0; axis < 3; axis++)
         memory.setFloat64(at + offsets.translation + axis * 8, world[12 + axis], true);
+      for (let part = 0; part < 4; part++) memory.setFloat32(at + offsets.color + part * 4, color?.[part] ?? 1, true);
       memory.setInt32(at + offsets.submesh, slots[index], true);
     }
   }

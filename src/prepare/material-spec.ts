@@ -5,8 +5,10 @@ import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import type { Color } from '../math/color.js';
 import { clamp, log, sinCos } from '../math/elementary.js';
+import type { Panorama } from '../scene/nodes/environment.js';
 import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
 import { DEFAULT_MATERIAL } from '../scene/nodes/materials/default-material.js';
+import { type DrawState, drawStateOf } from '../scene/nodes/materials/draw-state.js';
 import { Material } from '../scene/nodes/materials/material.js';
 import type { PhongMaterial } from '../scene/nodes/materials/phong-material.js';
 import type { Texture } from '../scene/nodes/materials/texture.js';
@@ -28,6 +30,9 @@ export interface MaterialSpec {
   /** The material's own clip planes, and whether it is spared the scene's. */
   readonly clippings?: readonly Clipping[];
   readonly sparedByScene?: boolean;
+  readonly drawState?: DrawState | undefined;
+  readonly webgl?: MaterialFeatures['webgl'];
+  readonly environment?: Panorama | undefined;
   readonly factors: { [Name in FactorName]?: number | readonly number[] | undefined };
   readonly maps: { [Name in MapName]?: MapSpec | undefined };
   readonly settings?: DataOf<typeof MaterialRecord>;
@@ -213,7 +218,9 @@ function phongInputs(material: PhongMaterial): Inputs {
 export function specOf(material: BaseMaterial): MaterialSpec {
   const { factors, maps, settings } =
     material instanceof Material ? physicalInputs(material) : phongInputs(material as PhongMaterial);
-  const { alphaMap, alphaMode, alphaCutoff, unlit, doubleSided } = material;
+  const { alphaMap, alphaMode, alphaCutoff, unlit, doubleSided, normalScaleY } = material;
+  const { toneMapped, fog, receiveShadow, environment, environmentIntensity, lightMapIntensity } = material;
+  const matrix = material.environmentMatrix ?? [1, 0, 0, 0, 1, 0, 0, 0, 1];
   const shadowCatcher = material instanceof Material && material.shadowCatcher;
   const opacity = alphaMap?.image
     ? hasAlpha(alphaMap.image.contents)
@@ -232,14 +239,26 @@ export function specOf(material: BaseMaterial): MaterialSpec {
     sparedByScene: !material.clippedByScene,
     alphaMode: alphaMode === 'auto' ? automatic : alphaMode,
     ...(shadowCatcher && { shadowCatcher, unlit: true, alphaMode: 'blend' }),
-    factors,
+    drawState: drawStateOf(material),
+    webgl: { toneMapped, fog, receiveShadow, environment: environment !== null },
+    environment: environment?.contents,
+    factors: normalScaleY === 1 ? factors : { ...factors, normalScaleY },
     maps: {
       ...maps,
+      light: colorMap(material.lightMap),
+      screenBump: dataMap(material.screenBumpMap, RED),
       alpha: sameImage ? undefined : maps.alpha,
       opacity,
       emissive: colorMap(material.emissiveMap),
       normal: normalMap ?? mapOf(material.bumpMap, RGB, 'height'),
     },
-    settings: { ...settings, alphaCutoff, normalScale: normalMap ? material.normalScale : material.bumpScale },
+    settings: {
+      ...settings,
+      alphaCutoff,
+      normalScale: normalMap ? material.normalScale : material.bumpScale,
+      environmentIntensity,
+      environmentMatrix: [0, 3, 6].map((first) => matrix.slice(first, first + 3)),
+      lightMapIntensity,
+    },
   };
 }

@@ -1,8 +1,10 @@
 /** The material variants that a scene's submeshes use. Each is made once, and stays until its last user goes. */
+
 import type { Clipping } from '../frame/clip-planes.js';
 import { Block } from '../runtime/block.js';
 import { heapView } from '../runtime/heap.js';
 import type { BaseMaterial } from '../scene/nodes/materials/base-material.js';
+import type { DrawState } from '../scene/nodes/materials/draw-state.js';
 import { LookupRecord, MaterialRecord } from '../shading/material-record.js';
 import { DEFAULT_SPEC, type MaterialSpec, specOf } from './material-spec.js';
 import { type MaterialVariant, materialVariantOf } from './material-variant.js';
@@ -28,6 +30,7 @@ export interface PlacedMaterialVariant extends MaterialVariant, Pick<MaterialUse
   readonly programKey: string;
   /** All that cuts it: the scene's planes and its material's. */
   readonly clippings: readonly Clipping[];
+  readonly drawState?: DrawState | undefined;
 }
 
 /** A variant in the table. */
@@ -102,15 +105,27 @@ export class MaterialTable {
     const address = sources.use(block);
     MaterialRecord.write(heapView(), address, record);
     this.sources.count(sources, 1);
+    const { drawState } = spec;
     const clippings = [...(helper || spec.sparedByScene ? [] : this.sceneClippings), ...(spec.clippings ?? [])];
     const programKey = [
-      JSON.stringify(clippings),
+      JSON.stringify([clippings, drawState]),
       featureKey,
       key,
       alphaMode === 'mask' && record.alphaCutoff,
       shaders && address,
     ].join();
-    const variant = { features, variant: featureKey, record, address, programKey, clippings, holdout, helper, shaders };
+    const variant = {
+      features,
+      variant: featureKey,
+      record,
+      address,
+      programKey,
+      clippings,
+      drawState,
+      holdout,
+      helper,
+      shaders,
+    };
     return { index: this.variants.add(variant), variant, block, sources };
   }
 

@@ -2,11 +2,13 @@
  * Turns a material's inputs into a variant: the features that its shading kernel is specialised on, and the record that
  * the kernel reads. Maps that have one size, sampler and transform share a texture lookup.
  */
+
 import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
 import type { Image } from '../scene/nodes/materials/image.js';
 import type { Texture } from '../scene/nodes/materials/texture.js';
+import { prefilteredPanorama } from '../shading/lights/prefilter.js';
 import {
   type FactorName,
   IMAGES_PER_LOOKUP,
@@ -41,18 +43,19 @@ interface LookupUse {
   readonly images: ImageUse[];
 }
 
-function transformOf({ offset, rotation, scale }: Texture): DataOf<typeof LookupRecord> {
+function matrixOf({ matrix, offset, rotation, scale }: Texture): readonly number[] {
   const [sin, cos] = sinCos(rotation);
-  return {
-    transform: [cos * scale[0], -sin * scale[0], sin * scale[1], cos * scale[1]],
-    offsetU: offset[0],
-    offsetV: offset[1],
-  };
+  return matrix ?? [cos * scale[0], -sin * scale[0], sin * scale[1], cos * scale[1], ...offset];
+}
+
+function transformOf(texture: Texture): DataOf<typeof LookupRecord> {
+  const matrix = matrixOf(texture);
+  return { transform: matrix.slice(0, 4), offsetU: matrix[4], offsetV: matrix[5] };
 }
 
 function samplingOf(texture: Texture): Omit<Lookup, 'images'> {
-  const { magFilter, minFilter, mipmapFilter, wrapU, wrapV, uvSet, offset, rotation, scale } = texture;
-  const transformed = rotation !== 0 || offset.some((value) => value !== 0) || scale.some((value) => value !== 1);
+  const { magFilter, minFilter, mipmapFilter, wrapU, wrapV, uvSet } = texture;
+  const transformed = matrixOf(texture).some((value, index) => value !== Number(index === 0 || index === 3));
   return {
     magFilter,
     minFilter,
@@ -113,11 +116,12 @@ export function materialVariantOf(
   { vertexColors, unlit }: Pick<MaterialFeatures, 'vertexColors' | 'unlit'>,
   sources: Sources,
 ): MaterialVariant {
-  const { alphaMode, shadowCatcher } = spec;
+  const { alphaMode, shadowCatcher, webgl, environment } = spec;
+  const blends = alphaMode === 'blend' || spec.drawState !== undefined;
   const addsEmission = unlit && !spec.unlit && [spec.factors.emissive].flat().some(Boolean);
   const isUsed = (name: string): boolean =>
     name === 'alpha' || name === 'opacity'
-      ? alphaMode !== 'opaque'
+      ? blends || alphaMode === 'mask'
       : !unlit || name === 'baseColor' || (addsEmission && name === 'emissive');
 
   const uses: LookupUse[] = [];
@@ -141,6 +145,8 @@ export function materialVariantOf(
     addsEmission,
     alphaMode,
     shadowCatcher,
+    blends,
+    webgl,
     vertexColors,
     factors,
     maps,
@@ -149,6 +155,8 @@ export function materialVariantOf(
   const record = {
     ...spec.factors,
     ...spec.settings,
+    environment:
+      environment && sources.useDerived(prefilteredPanorama(environment, sources.threads, true), environment.block),
     lookups: uses.map(({ texture, images }) => ({
       ...transformOf(texture),
       texels: images.map((use) => texelAddress(texture, use, sources)),

@@ -1,5 +1,7 @@
 /** A scene's prepared tables, which are all that a renderer reads of it, and the upkeep that makes them follow edits. */
+
 import { clippingsOf } from '../frame/clip-planes.js';
+import type { Viewpoint } from '../frame/projection.js';
 import type { Releasable } from '../runtime/cache.js';
 import type { NodePath } from '../scene/graph/node-path.js';
 import { noteTime } from '../scene/graph/owned.js';
@@ -89,7 +91,8 @@ export class PreparedScene implements Releasable {
     return scene.cache.get('prepared', 0, () => new PreparedScene());
   }
 
-  update(scene: Scene, look: Look, threads: number): Tables {
+  /** `view` is the camera that billboards face. */
+  update(scene: Scene, look: Look, threads: number, view?: Viewpoint): Tables {
     const clippings = clippingsOf(scene);
     const lookKey = JSON.stringify([clippings, look.style, look.lineColor]);
     if (lookKey !== this.look || this.store?.sources.failed) this.release();
@@ -97,7 +100,7 @@ export class PreparedScene implements Releasable {
     this.store ??= new SubmeshStore(look, clippings);
     try {
       this.store.beginUpdate(threads);
-      const tables = this.refresh(scene, this.store);
+      const tables = this.refresh(scene, this.store, view);
       if (!this.store.isSparse) return tables;
       this.release();
       return this.update(scene, look, threads);
@@ -107,7 +110,7 @@ export class PreparedScene implements Releasable {
     }
   }
 
-  private refresh(scene: Scene, store: SubmeshStore): Tables {
+  private refresh(scene: Scene, store: SubmeshStore, view: Viewpoint | undefined): Tables {
     const { time, tables: last } = this;
     const stamped = last?.flattened.changedSince(time);
     const sameGraph = last && stamped !== undefined;
@@ -136,7 +139,7 @@ export class PreparedScene implements Releasable {
     if (!layoutHolds) last?.instances.block.release();
     const submeshes = last && !replaced && dropped.length === 0 ? last.submeshes : store.snapshot();
     this.tables = new Tables(flattened, meshes, submeshes, instances);
-    const placed = instances.place(time, origins, meshes, before);
+    const placed = instances.place(time, origins, meshes, before, view);
     this.work = { flattened: !sameGraph, meshes: store.prepared, placed };
     this.time = noteTime();
     return this.tables;

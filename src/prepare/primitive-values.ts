@@ -126,9 +126,10 @@ export class PrimitiveValues {
     return gradientOf(uvs);
   }
 
-  color(): Gradient {
+  /** The vertices' colours times the instance's. */
+  color(ofInstance: F32x4): Gradient {
     const hasAlpha = this.submesh.colors.stride.get().eq(16);
     const colors = this.vertices.map((vertex) => readStream(this.submesh.colors, vertex));
-    return gradientOf(colors.map((color) => hasAlpha.select(color, lastLaneFrom(F32x4.of(1), color))));
+    return gradientOf(colors.map((color) => hasAlpha.select(color, lastLaneFrom(F32x4.of(1), color)).mul(ofInstance)));
   }
 }

@@ -6,6 +6,7 @@ import type { PrimitiveMode } from '../scene/nodes/mesh.js';
 export const InstanceRecord = struct({
   /** The world matrix's first three columns. Its translation needs more precision. */
   axes: array(f32x4, 3),
+  color: f32x4,
   translation: array(f64, 3),
   submesh: i32,
   /** How many primitives all instances before it have. */
@@ -66,6 +67,8 @@ export const SubmeshFlag = {
   castsTintedShadow: 1 << 18,
   /** The path tracer's stand-in for lines or points, which only the camera sees, directly or in mirrors and glass. */
   billboard: 1 << 19,
+  /** A colour pass sets it for a material with a `DrawState`. */
+  ordered: 1 << 13,
 } as const;
 
 export interface PrimitiveKind {

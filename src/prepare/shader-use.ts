@@ -1,12 +1,15 @@
 /** A snapshot of a `Shaders` node's source and variables, taken before anything is compiled. */
+
 import type { Creases } from '../scene/geometry/creased-geometry.js';
 import type { Geometry } from '../scene/geometry/geometry.js';
 import { DataArray, type DataType } from '../scene/nodes/data-array.js';
+import { Environment } from '../scene/nodes/environment.js';
 import type { Identifier } from '../scene/nodes/identified.js';
 import { ShadersMulti } from '../scene/nodes/lists/shaders-multi.js';
 import { Texture } from '../scene/nodes/materials/texture.js';
 import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
 import type { Shaders, ShaderVariable } from '../scene/nodes/shaders.js';
+import { prefilteredPanorama } from '../shading/lights/prefilter.js';
 import type { Sampling } from '../shading/textures/sampler.js';
 import { wholeTexture } from './material-variant.js';
 import { Sources } from './sources.js';
@@ -14,6 +17,8 @@ import { Sources } from './sources.js';
 export type ShaderValue =
   | { readonly kind: 'numbers'; readonly numbers: readonly number[] }
   | { readonly kind: 'Texture'; readonly texture: { readonly texels: number; readonly sampling: Sampling } | undefined }
+  /** The words of a `CubeRecord`. */
+  | { readonly kind: 'Environment'; readonly cells: readonly number[] }
   | {
       readonly kind: 'DataArray';
       readonly address: number;
@@ -40,6 +45,11 @@ let lastKey = 0;
 
 function valueNow(variable: ShaderVariable, sources: Sources): ShaderValue {
   if (variable instanceof Texture) return { kind: 'Texture', texture: wholeTexture(variable, sources) };
+  if (variable instanceof Environment) {
+    const { block, width, height } = variable.contents;
+    const prefiltered = sources.useDerived(prefilteredPanorama(variable.contents, sources.threads, true), block);
+    return { kind: 'Environment', cells: [sources.use(block), width, height, prefiltered] };
+  }
   if (!(variable instanceof DataArray)) {
     return { kind: 'numbers', numbers: typeof variable === 'object' ? (variable as number[]) : [Number(variable)] };
   }

@@ -53,8 +53,8 @@ function kindOf(mode: PrimitiveMode, indexed: boolean): number {
 }
 
 /** Whether light passes through it as its material says, and no style or custom shader has a say. */
-export function isPlainGlass({ features, holdout, shaders }: PlacedMaterialVariant): boolean {
-  return transmits(features) && !holdout && !shaders;
+export function isPlainGlass({ features, holdout, shaders, drawState }: PlacedMaterialVariant): boolean {
+  return transmits(features) && !holdout && !shaders && !drawState;
 }
 
 /** Adds the flags that follow from a material variant. */
@@ -161,7 +161,7 @@ export function submeshesOf(
     const spec = materials.specOf(materialOf(range.identifier));
     const unlit = spec.unlit || (!triangles && !geometry.normals);
     const use = {
-      vertexColors: geometry.colors !== undefined,
+      vertexColors: geometry.colors !== undefined || mesh.instanceColor !== null,
       unlit,
       holdout,
       helper,

@@ -6,12 +6,12 @@ import type { PlacedMaterialVariant } from '../prepare/material-table.js';
 import type { LightingRecord } from '../shading/lights/lighting.js';
 import type { PassRecord, SamplePattern } from './records.js';
 import type { ProgramData } from './tile/material-programs.js';
-import type { Target } from './tile/tile-stage.js';
+import type { Target, TileSteps } from './tile/tile-stage.js';
 
 /** Some of what lights a pass: the environment, punctual lights, or the transmission buffer. */
 export type Lighting = DataOf<typeof LightingRecord>;
 
-export interface Pass {
+export interface Pass extends TileSteps {
   readonly view: Viewpoint;
   readonly pattern: SamplePattern;
   readonly target: Target;
@@ -21,6 +21,12 @@ export interface Pass {
   readonly blendedCutoff?: number;
   /** The kernels that shade a material variant. A depth pass has none. */
   readonly programOf?: (materialVariant: PlacedMaterialVariant, pattern: SamplePattern) => ProgramData;
+  /** What to add to a material variant's program, whatever shades it. */
+  readonly stateOf?: (materialVariant: PlacedMaterialVariant, pass: Pass) => ProgramData;
+  /** What differs when it is drawn into the transmission buffer. */
+  readonly behindGlass?: () => Partial<Pass>;
+  /** Hands the depths that `storeDepths` took to their owner, once the frame has succeeded. */
+  readonly keepDepths?: () => void;
   /** Shades the samples where nothing is drawn. */
   readonly sky?: ProgramData | undefined;
   /** The output, and whatever else the target needs. */

@@ -173,7 +173,8 @@ export class Rasterizer {
     const { submeshes, materialVariants } = this.tables.submeshes;
     const binners = PRIMITIVE_KINDS.flatMap(() => [0, 0]);
     const clippingOf = ({ clippings }: PlacedMaterialVariant) => (clippings.length > 0 ? this.clipping : undefined);
-    const layers = { masked: false, lines: false, blended: false };
+    const { loadDepths, storeDepths, orderedLayer } = pass;
+    const layers = { masked: false, lines: false, blended: false, loadDepths, storeDepths, orderedLayer };
     const programs = new ProgramTable(materialVariants.length + 1, scope, (materialVariant) => {
       const program = this.shaders?.programFor(materialVariant, pass) ?? {
         ...alphaProgram(this.scope, materialVariant, pass.pattern, pass.blendedCutoff),
@@ -182,6 +183,7 @@ export class Rasterizer {
       if (program.flags) layers[program.flags & SubmeshFlag.blended ? 'blended' : 'masked'] = true;
       return {
         ...program,
+        ...pass.stateOf?.(materialVariant, pass),
         clipRegion: clippingOf(materialVariant)?.writeClipRegion(materialVariant.clippings, pass, scope),
       };
     });

@@ -48,7 +48,7 @@ export function shadingStep({ cellPixels }: SamplePattern): number {
  * A tile draws its triangles in this order, and those of one layer in the order that they were submitted.
  * Culled back faces are never drawn, and are binned only for a pass that asks.
  */
-export const Layer = { opaque: 0, masked: 1, lines: 2, blended: 3, culled: 4 } as const;
+export const Layer = { opaque: 0, masked: 1, lines: 2, blended: 3, culled: 4, ordered: 5 } as const;
 export const Tag = { layerBits: 7, back: 8, programShift: 4 } as const;
 
 /** A triangle in a tile's bin. Its address is its id in that tile. */
@@ -94,6 +94,8 @@ export const Program = struct({
   flags: i32,
   /** What clip planes leave of it, from `writeClipRegion`, or 0. */
   clipRegion: i32,
+  /** In the ordered layer, its `DrawRecord`. */
+  drawState: i32,
 });
 
 export const PassRecord = struct({
@@ -167,6 +169,8 @@ export const PassRecord = struct({
   emptyId: i32,
   sky: BinnedTriangle,
   lighting: LightingRecord,
+  /** A `WebGlRecord`, in those conventions. */
+  webgl: i32,
   /** The address of an `OcclusionRecord`, if the frame has one. */
   occlusion: i32,
 

@@ -9,6 +9,7 @@ import { threadCount } from '../runtime/pool.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import type { NodePath } from '../scene/graph/node-path.js';
 import { type Camera, checkCamera } from '../scene/nodes/camera.js';
+import type { Mesh } from '../scene/nodes/mesh.js';
 import { Scene } from '../scene/nodes/scene.js';
 import { ColorBuffer } from './color-buffer.js';
 import { colorPass, litBy } from './passes/color-pass.js';
@@ -43,16 +44,21 @@ export function render(
     const { lens, path } = checkCamera(camera);
     if (!(frame instanceof Framebuffer)) reject('frame', 'a Framebuffer', frame);
     const settings = renderSettings(options);
-    settings.signal?.throwIfAborted();
+    const { signal, after, webgl } = settings;
+    signal?.throwIfAborted();
     const view = lens.viewpoint(frame, path);
     const threads = threadCount(settings.threads);
-    const tables = PreparedScene.of(scene).update(scene, settings, threads);
-    const rasterizer = new Rasterizer(tables, lens.meshes, scope, threads, view, settings.signal);
+    const tables = PreparedScene.of(scene).update(scene, settings, threads, view);
+    const rasterizer = new Rasterizer(tables, lens.meshes, scope, threads, view, signal);
     const lighting = new FrameLighting(scene, rasterizer, settings);
+    const isOrdered = tables.submeshes.materialVariants.some(({ drawState }) => drawState);
+    const orders = isOrdered && tables.flattened.nodes.map((node) => (node as Mesh).renderOrder ?? 0);
     const picture = new ColorBuffer(view, samplePattern(settings.samples, settings.anisotropicFiltering), scope);
     const { pixels } = frame;
-    if (!settings.clear) picture.copyFrom(pixels);
     // From here on the scene is not read again.
+    if (after) await after;
+    signal?.throwIfAborted();
+    if (!settings.clear) picture.copyFrom(pixels);
     await Promise.all([rasterizer.ready, lighting.ready]);
 
     // Before shading: each pass adds to what lights the colour pass.
@@ -60,6 +66,8 @@ export function render(
       ? await (await import('./occlusion/occlusion-pass.js')).drawOcclusionPass(rasterizer, picture.pattern)
       : undefined;
     let color = colorPass(rasterizer, lighting, occlusion, picture, settings);
+    if (webgl) color = (await import('./webgl/webgl-pass.js')).asWebGl(color, rasterizer, lighting, webgl);
+    if (orders) color = (await import('./ordered/ordered-pass.js')).withOrderedLayer(color, rasterizer, orders);
     color = litBy(color, await drawShadowPass(rasterizer, lighting));
     color = litBy(color, await drawTransmissionPass(rasterizer, lighting, color, settings));
 
@@ -68,6 +76,7 @@ export function render(
 
     // After shading. The framebuffer is written last, so a frame that fails or is aborted leaves it as it was.
     const data = await drawDataPasses(rasterizer, settings);
+    color.keepDepths?.();
     picture.copyTo(pixels);
     return { visible, ...data };
   });

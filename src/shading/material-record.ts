@@ -31,12 +31,21 @@ const FACTORS = {
   dispersion: f32,
   iridescence: f32,
   anisotropy: f32,
+  normalScaleY: f32,
 };
 
 export type FactorName = keyof typeof FACTORS;
 /** `opacity` is a second map for `alpha`. */
 export type MapName =
-  FactorName | 'opacity' | 'normal' | 'occlusion' | 'clearcoatNormal' | 'filmThickness' | 'anisotropyDirection';
+  | FactorName
+  | 'opacity'
+  | 'normal'
+  | 'occlusion'
+  | 'clearcoatNormal'
+  | 'light'
+  | 'screenBump'
+  | 'filmThickness'
+  | 'anisotropyDirection';
 
 /** The images of one lookup have one size and one transform: `transform` is its 2x2 part, by columns. */
 export const LookupRecord = struct({ transform: f32x4, offsetU: f32, offsetV: f32, texels: array(i32, 6) });
@@ -57,6 +66,11 @@ export const MaterialRecord = struct({
   absorption: f32x4,
   /** Its cosine and sine. */
   anisotropyRotation: f32x4,
+  /** As in `WebGlSettings`. The environment is its prefiltered levels. */
+  environmentMatrix: array(f32x4, 3),
+  environment: i32,
+  environmentIntensity: f32,
+  lightMapIntensity: f32,
   lookups: array(LookupRecord, 0),
 });
 export type MaterialView = ViewOf<typeof MaterialRecord>;
@@ -84,6 +98,9 @@ export interface MaterialFeatures {
   readonly alphaMode: 'opaque' | 'mask' | 'blend';
   readonly shadowCatcher?: ShadowCatcher | undefined;
   readonly vertexColors: boolean;
+  /** Whether its alpha goes on to be blended. */
+  readonly blends: boolean;
+  readonly webgl?: Readonly<Record<'toneMapped' | 'fog' | 'receiveShadow' | 'environment', boolean>> | undefined;
   /** The factors that the material has. The others cost nothing. */
   readonly factors: readonly FactorName[];
   readonly maps: Partial<Record<MapName, MapUse>>;

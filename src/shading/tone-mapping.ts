@@ -17,14 +17,14 @@ function neutral(color: Vec3): Vec3 {
   return shifted.mul(newPeak.div(peak)).mix(newPeak, whiteness);
 }
 
-/** The light whose sRGB code is `value` to the power 1 / 2.2. */
+/** The light whose sRGB code is `value` to the power 1 / 2.2, which is how Khronos's reference renders encode ACES. */
 function forPowerEncoding(value: F32x4): F32x4 {
   const code = pow(value, 1 / 2.2);
   return code.lt(0.04045).select(code.div(12.92), pow(code.add(0.055).div(1.055), 2.4));
 }
 
-/** Stephen Hill's fit of the ACES transforms, with the exposure and the 2.2 power that Khronos's reference renders give it. */
-function aces(color: Vec3): Vec3 {
+/** Stephen Hill's fit of the ACES transforms, with the exposure that Khronos's reference renders and three.js give it. */
+export function acesFit(color: Vec3): Vec3 {
   const input = [
     [0.59719, 0.35458, 0.04823],
     [0.076, 0.90834, 0.01566],
@@ -38,7 +38,7 @@ function aces(color: Vec3): Vec3 {
   const curve = (v: F32x4): F32x4 =>
     v.add(0.0245786).mul(v).sub(0.000090537).div(v.mul(0.983729).add(0.432951).mul(v).add(0.238081));
   const brightened = Matrix.ofRows(input.map((row) => row.map((entry) => entry / 0.6))).apply(color);
-  return Matrix.ofRows(output).apply(brightened.map(curve)).saturate().map(forPowerEncoding);
+  return Matrix.ofRows(output).apply(brightened.map(curve)).saturate();
 }
 
 /** Undoes the `reversible` mapper, which lets an 8-bit picture hold radiance up to about 100. */
@@ -52,5 +52,5 @@ export function toneMap(color: Vec3, mapper: ToneMapper | 'reversible'): Vec3 {
   // Far beyond white, and small enough to square.
   const bounded = color.map((channel) => channel.clamp(0, 1e9));
   if (mapper === 'reversible') return bounded.div(bounded.add(1));
-  return mapper === 'aces' ? aces(bounded) : neutral(bounded);
+  return mapper === 'aces' ? acesFit(bounded).map(forPowerEncoding) : neutral(bounded);
 }

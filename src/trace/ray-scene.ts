@@ -1,5 +1,6 @@
 /** A scene as rays see it: its prepared tables and acceleration structures, brought up to date when a ray needs them. */
 
+import type { Viewpoint } from '../frame/projection.js';
 import type { DataOf } from '../kernel/index.js';
 import { PreparedScene, type Tables } from '../prepare/prepared-scene.js';
 import type { Look, PreparedMesh } from '../prepare/submesh-table.js';
@@ -30,14 +31,15 @@ export class RayScene implements Releasable {
   private clipTable: Block | undefined;
   private placedVersion = 0;
 
-  static of(scene: Scene, threads: number): RayScene {
+  /** `view` is the camera that billboards face. */
+  static of(scene: Scene, threads: number, view?: Viewpoint): RayScene {
     const rays = scene.cache.get('rays', 0, () => new RayScene());
-    rays.update(scene, threads);
+    rays.update(scene, threads, view);
     return rays;
   }
 
-  private update(scene: Scene, threads: number): void {
-    const tables = this.prepared.update(scene, SOLID, threads);
+  private update(scene: Scene, threads: number, view: Viewpoint | undefined): void {
+    const tables = this.prepared.update(scene, SOLID, threads, view);
     const sameSubmeshes = this.top && tables.submeshes === this.tables.submeshes;
     this.tables = tables;
     this.work = { built: 0, refitted: 0, top: !sameSubmeshes || tables.instances.block.version !== this.placedVersion };

@@ -91,7 +91,7 @@ export function trace(
     const { signal } = settings;
     signal?.throwIfAborted();
     const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path), threadCount(settings.threads)];
-    const world = RayScene.of(scene, threads);
+    const world = RayScene.of(scene, threads, view);
     const warnings = warningsFor(world.tables);
     const integrator = new PathIntegrator(scene, world, lens, view, settings, scope, threads);
 

@@ -110,12 +110,17 @@ describe('primitives', () => {
       const attributes = {
         TRANSLATION: accessor([0, 0, 0, 5, 0, 0], 'VEC3'),
         SCALE: accessor([1, 1, 1, 2, 2, 2], 'VEC3'),
+        _COLOR_0: accessor([1, 0, 0, 1, 0, 0.5, 1, 0.25], 'VEC4'),
       };
       json.nodes = [{ mesh: 0, scale: [10, 10, 10], extensions: { EXT_mesh_gpu_instancing: { attributes } } }];
     });
     const model = await load(file);
     const [first, second] = meshesOf(model);
     expect([first.positions === second.positions, model.bounds.max]).toEqual([true, [70, 20, 0]]);
+    expect([first.instanceColor, second.instanceColor]).toEqual([
+      [1, 0, 0, 1],
+      [0, 0.5, 1, 0.25],
+    ]);
   });
 });
 

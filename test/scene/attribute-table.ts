@@ -15,6 +15,7 @@ import {
   Mesh,
   Scene,
   Shaders,
+  Sprite,
   Surface,
   Texture,
 } from 'ninua';
@@ -25,6 +26,7 @@ const floats = (length) => (parent) => new DataArray(parent, new Array(length).f
 const image = (parent) => new Image(parent, { width: 1, height: 1 });
 const environment = (parent) => new Environment(parent, { width: 1, height: 1 });
 const COLOR = [0.25, 0.5, 0.75];
+const CLIPPING = { clipPlanes: [[0, 1, 0, 2]], clipIntersection: true, clipShadows: false };
 
 export const TABLE = {
   Node: { abstract: true, superficial: { name: 'renamed' } },
@@ -46,7 +48,7 @@ export const TABLE = {
   },
   Scene: {
     make: () => new Scene(),
-    superficial: { fog: { color: COLOR, density: 2 }, environmentIntensity: 2, environmentRotation: 30 },
+    superficial: { fog: { color: COLOR, density: 2 }, ...CLIPPING, environmentIntensity: 2, environmentRotation: 30 },
     deep: { environment },
   },
   Group: {},
@@ -86,6 +88,9 @@ export const TABLE = {
       style: 'edges',
       castShadow: false,
       inPasses: false,
+      instanceColor: COLOR,
+      renderOrder: 2,
+      billboard: true,
       joints: (parent) => [group(parent), null],
       morphWeights: [0.5],
     },
@@ -114,14 +119,53 @@ export const TABLE = {
       shaders: (parent) => new Shaders(parent),
     },
   },
-  Light: { abstract: true, superficial: { color: COLOR, intensity: 9, castShadow: true } },
+  // Emptied, so that the cells of a mesh fit it.
+  Sprite: {
+    make: (parent) =>
+      Object.assign(
+        new Sprite(parent, { positions: null, uvs: null, indices: null, billboard: false, castShadow: true }),
+        { material: null },
+      ),
+  },
+  Light: { abstract: true, superficial: { color: COLOR, intensity: 9, castShadow: true, shadowIntensity: 0.5 } },
   DirectionalLight: {},
-  PointLight: { superficial: { range: 4 } },
-  SpotLight: { superficial: { range: 4, innerAngle: 5, outerAngle: 25 } },
+  AmbientLight: {},
+  HemisphereLight: { superficial: { groundColor: COLOR } },
+  PointLight: { superficial: { range: 4, decay: 1 } },
+  SpotLight: { superficial: { range: 4, decay: 1, innerAngle: 5, outerAngle: 25 } },
   BaseMaterial: {
     abstract: true,
-    superficial: { alphaMode: 'mask', alphaCutoff: 0.1, doubleSided: true, unlit: true, normalScale: 2, bumpScale: 3 },
-    deep: { alphaMap: texture, emissiveMap: texture, normalMap: texture, bumpMap: texture },
+    superficial: {
+      alphaMode: 'mask',
+      alphaCutoff: 0.1,
+      doubleSided: true,
+      backSide: true,
+      ...CLIPPING,
+      clippedByScene: false,
+      unlit: true,
+      normalScale: 2,
+      normalScaleY: -1,
+      blendMode: 'add',
+      depthTest: 'behind',
+      depthWrite: false,
+      depthBias: [1, 2],
+      toneMapped: false,
+      fog: false,
+      receiveShadow: false,
+      environmentIntensity: 2,
+      environmentMatrix: [0, 1, 0, 1, 0, 0, 0, 0, 1],
+      lightMapIntensity: 2,
+      bumpScale: 3,
+    },
+    deep: {
+      alphaMap: texture,
+      emissiveMap: texture,
+      normalMap: texture,
+      bumpMap: texture,
+      environment,
+      lightMap: texture,
+      screenBumpMap: texture,
+    },
   },
   Material: {
     superficial: {
@@ -218,6 +262,7 @@ export const TABLE = {
       offset: [0.5, 0.25],
       rotation: 30,
       scale: [2, 3],
+      matrix: [1, 2, 3, 4, 5, 6],
     },
     deep: { image },
   },

@@ -91,7 +91,7 @@ describe('a compile error', () => {
 });
 
 test.for([
-  [`uniform samplerCube sky; ${main('')}`, 'samplerCube'],
+  [`uniform sampler3D smoke; ${main('')}`, 'sampler3D'],
   [`uniform highp sampler3D volume; ${main('')}`, 'sampler3D'],
   [main('gl_FragDepth = 0.5;'), 'gl_FragDepth'],
   [`uniform Lights { vec3 color; }; ${main('')}`, 'a uniform block'],

@@ -38,6 +38,7 @@ const INSTANCE_ATTRIBUTES = [
   { semantic: 'TRANSLATION', property: 'position', size: 3 },
   { semantic: 'ROTATION', property: 'quaternion', size: 4 },
   { semantic: 'SCALE', property: 'scale', size: 3 },
+  { semantic: '_COLOR_0', property: 'instanceColor', size: 3 },
 ] as const;
 
 /** Builds a group for each node of one scene, with its meshes, camera and light as children. */
@@ -144,9 +145,10 @@ export class Nodes {
   private async addMeshes(node: Json, group: Group): Promise<Mesh[]> {
     const primitives = await this.library.get(node.get('mesh').itemOf(this.json.get('meshes')));
     const attributes = node.extension(INSTANCING).get('attributes');
-    const given = INSTANCE_ATTRIBUTES.filter(({ semantic }) => attributes.get(semantic).exists);
-    if (attributes.get('_COLOR_0').exists)
-      this.context.warn(`the colours of the instances of ${node.path} are left out`);
+    const given = INSTANCE_ATTRIBUTES.filter(({ semantic }) => attributes.get(semantic).exists).map((attribute) => {
+      const type = attributes.get(attribute.semantic).itemOf(this.json.get('accessors')).get('type');
+      return attribute.property === 'instanceColor' && type.text() === 'VEC4' ? { ...attribute, size: 4 } : attribute;
+    });
     const lists: Float32Array[] = [];
     for (const { semantic, size } of given)
       lists.push(await this.arrays.values(attributes.get(semantic), [`VEC${size}`]));
@@ -171,7 +173,8 @@ export class Nodes {
         if (weights) mesh.morphWeights = weights;
         given.forEach(({ property, size }, index) => {
           const value = lists[index].subarray(instance * size, (instance + 1) * size);
-          if (size === 3 || value.some(Boolean)) Reflect.set(mesh, property, value);
+          if (property === 'instanceColor') mesh.instanceColor = Array.from(value, (part) => Math.max(part, 0));
+          else if (size === 3 || value.some(Boolean)) Reflect.set(mesh, property, value);
         });
         return mesh;
       }),

@@ -6,6 +6,7 @@ import { type Addressing, levelOfDetail, sampleLevel } from '../../shading/textu
 import { type Cell, floatsOf, lanesOf } from '../lowering/cells.js';
 import type { BoundTexture } from '../lowering/samplers.js';
 import type { Library, Overload } from '../semantics/overloads.js';
+import { CUBE_LOOKUP, CUBE_LOOKUP_AT_LEVEL } from './cube-textures.js';
 import { changeAcross, changeUp, div, fromInt, ONE, ZERO } from './floats.js';
 
 type Cells = readonly Cell[];
@@ -90,13 +91,17 @@ const size: Overload = {
 
 export const TEXTURE_FUNCTIONS: Library = [
   ['textureSize', size],
+  ['textureCube', CUBE_LOOKUP],
+  ['textureCubeLod', CUBE_LOOKUP_AT_LEVEL],
+  ['textureCubeLodEXT', CUBE_LOOKUP_AT_LEVEL],
   ['texelFetch', fetch(false)],
   ['texelFetchOffset', fetch(true)],
   ...['', 'Proj'].flatMap((projected) =>
     (['', 'Lod', 'Grad'] as const).flatMap((level): Library => {
       const [name, plain] = [projected + level, lookup(projected !== '', level, false)];
+      const cube = { '': [CUBE_LOOKUP], Lod: [CUBE_LOOKUP_AT_LEVEL] }[name] ?? [];
       return [
-        [`texture${name}`, plain],
+        [`texture${name}`, plain, ...cube],
         [`texture${name}Offset`, lookup(projected !== '', level, true)],
         // The names of GLSL ES 1.00 and its extension.
         [`texture2D${name}`, plain],

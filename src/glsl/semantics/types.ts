@@ -64,6 +64,7 @@ for (const columns of [2, 3, 4]) {
 export const VOID = named({ name: 'void', kind: 'void', size: 0, length: 0 });
 /** Its cell holds its number among the shader's samplers. */
 export const SAMPLER = named({ name: 'sampler2D', kind: 'sampler', size: 1, length: 1, holdsSampler: true });
+export const CUBE_SAMPLER = named({ ...SAMPLER, name: 'samplerCube' });
 export const [FLOAT, INT, UINT, BOOL] = Object.values(FAMILIES).map(([scalar]) => scalar);
 
 const arrayTypes = new WeakMap<Type, Map<number, Type>>();

@@ -65,9 +65,10 @@ function boxIsOutside(stage: Stage, submesh: ViewOf<typeof SubmeshRecord>): I32 
 
 function layerOf(pass: PassView, submesh: ViewOf<typeof SubmeshRecord>, flags: I32): I32 {
   const solid = isLineKind(submesh.kind.get()).select(I32.of(Layer.lines), I32.of(Layer.opaque));
-  return flags
+  const unordered = flags
     .and(SubmeshFlag.blended)
     .select(pass.blendedLayer.get(), flags.and(SubmeshFlag.masked).select(I32.of(Layer.masked), solid));
+  return flags.and(SubmeshFlag.ordered).select(I32.of(Layer.ordered), unordered);
 }
 
 export function geometryKernel(): Slot {

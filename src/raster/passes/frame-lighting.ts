@@ -7,7 +7,8 @@ import {
   environmentLighting,
   environmentRotationOf,
   type PlacedLight,
-  placeLight,
+  placeLights,
+  skyLighting,
 } from '../../prepare/lighting-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import type { Scene } from '../../scene/nodes/scene.js';
@@ -23,19 +24,26 @@ export class FrameLighting {
   /** Whether any surface in the picture lets light through. */
   readonly hasGlass: boolean;
   /** Resolves when the environment is prefiltered. */
-  readonly ready: Promise<void>;
+  readonly ready: Promise<void> | undefined;
   readonly environment: Lighting;
   readonly lights: PlacedLight[];
   /** Of the scene, if any light casts shadows. */
   readonly bounds: Bounds | null;
   readonly fog: DataOf<typeof FogRecord>;
 
-  constructor(scene: Scene, { tables, scope, threads, camera }: Rasterizer, { glass }: RenderSettings) {
+  constructor(scene: Scene, { tables, scope, threads, camera }: Rasterizer, { glass, webgl }: RenderSettings) {
     const fog = describeFog(scene.fog);
     this.fog = fog.record;
     this.isStudio = !scene.environment;
-    ({ record: this.environment, ready: this.ready } = environmentLighting(scene, scope, threads));
-    this.lights = [...tables.instances.lights.values()].map(({ light, world }) => placeLight(light, world, camera.eye));
+    // In WebGL's conventions the scene's environment is only the sky.
+    const { record, ready } =
+      !webgl || webgl.sky?.blur
+        ? environmentLighting(scene, scope, threads, webgl !== undefined)
+        : { record: skyLighting(scene, scope), ready: scene.environment?.ready };
+    const { punctual, ambient } = placeLights(tables.instances, camera.eye);
+    this.environment = { ...record, ambient };
+    this.ready = ready;
+    this.lights = punctual;
     this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
     const anyHas = (flag: number, without = 0): boolean =>
       tables.submeshes.submeshes.some(({ record }) => (record.flags & (flag | without)) === flag);
@@ -44,6 +52,7 @@ export class FrameLighting {
       rotated: environmentRotationOf(scene) !== 0,
       punctual: this.lights.length > 0,
       shadows: this.bounds !== null,
+      ambient: ambient !== undefined,
       tintedShadows: glass === 'full' && this.bounds !== null && anyHas(SubmeshFlag.castsTintedShadow),
       fog: fog.kind,
     };

@@ -3,7 +3,7 @@
 import { NinuaError } from '../../errors.js';
 import { FALSE, float, TRUE } from '../../glsl/lowering/cells.js';
 import type { Program } from '../../glsl/program.js';
-import { SAMPLER, type Scalar, scalarsOf, type Type } from '../../glsl/semantics/types.js';
+import { CUBE_SAMPLER, SAMPLER, type Scalar, scalarsOf, type Type } from '../../glsl/semantics/types.js';
 import type { ShaderUse, ShaderValue } from '../../prepare/shader-use.js';
 import type { DataType } from '../../scene/nodes/data-array.js';
 import type { Sampling } from '../../shading/textures/sampler.js';
@@ -20,6 +20,8 @@ export interface Bindings {
   readonly cells: number[];
   /** What kernels are specialised on: each sampler that has a texture, by its cell, and the attributes. */
   readonly samplings: Record<number, Sampling>;
+  /** For each cube sampler that has an environment, the cell where its `CubeRecord` starts. */
+  readonly cubes: Record<number, number>;
   readonly attributes: BoundAttribute[];
 }
 
@@ -34,7 +36,9 @@ function expectKind<Kind extends ShaderValue['kind']>(
   declaration: string,
 ): ShaderValue & { kind: Kind } {
   if (value.kind === kind) return value as ShaderValue & { kind: Kind };
-  const [wanted, given] = [kind, value.kind].map((each) => (each === 'numbers' ? each : `a ${each}`));
+  const [wanted, given] = [kind, value.kind].map((each) =>
+    each === 'numbers' ? each : `${each === 'Environment' ? 'an' : 'a'} ${each}`,
+  );
   return refuse(name, `must be ${wanted} for ${declaration}, not ${given}`);
 }
 
@@ -67,6 +71,9 @@ function bindUniform(bindings: Bindings, given: Named, name: string, type: Type,
   if (value && type === SAMPLER) {
     const { texture } = expectKind(value, 'Texture', name, declaration);
     if (texture) [bindings.cells[first], bindings.samplings[first]] = [texture.texels, texture.sampling];
+  } else if (value && type === CUBE_SAMPLER) {
+    bindings.cubes[first] = bindings.cells.length;
+    bindings.cells.push(...expectKind(value, 'Environment', name, declaration).cells);
   } else if (value) {
     if (type.holdsSampler) refuse(name, `cannot fill ${declaration}; name each of its parts instead`);
     const { numbers } = expectKind(value, 'numbers', name, declaration);
@@ -104,7 +111,12 @@ function bindAttribute(
 
 /** What no variable fills is zero, as in WebGL. `camera` has the values of the built-in uniforms. */
 export function bind(program: Program, use: ShaderUse, camera: ReadonlyMap<string, readonly number[]>): Bindings {
-  const bindings: Bindings = { cells: new Array(program.uniformCells).fill(0), samplings: {}, attributes: [] };
+  const bindings: Bindings = {
+    cells: new Array(program.uniformCells).fill(0),
+    samplings: {},
+    cubes: {},
+    attributes: [],
+  };
   const given = named(use.values);
   for (const [name, { type, first }] of program.uniforms) {
     const numbers = use.values.has(name) ? undefined : camera.get(name);

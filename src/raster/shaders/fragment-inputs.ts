@@ -2,11 +2,27 @@
 
 import type { Cell } from '../../glsl/lowering/cells.js';
 import type { Program, Varying } from '../../glsl/program.js';
+import { LIGHTS_WITH_VISIBILITY } from '../../glsl/semantics/built-in-variables.js';
 import type { Variable } from '../../glsl/semantics/tree.js';
-import { type F32x4, four, gather, gatherVec4, I32, transpose, Vec2, Vec3, Vec4 } from '../../kernel/index.js';
+import {
+  F32x4,
+  forRange,
+  four,
+  gather,
+  gatherVec4,
+  I32,
+  variable as local,
+  transpose,
+  Vec2,
+  Vec3,
+  Vec4,
+  when,
+} from '../../kernel/index.js';
 import { gradientOf } from '../../prepare/primitive-values.js';
 import { CORNERS } from '../../scene/geometry/geometry.js';
 import type { PrimitiveMode } from '../../scene/nodes/mesh.js';
+import { LightRecord, lightAt } from '../../shading/lights/lighting.js';
+import { ShadowRecord, unshadowed } from '../../shading/lights/shadow-lookup.js';
 import { BinnedTriangle, type QueueView, type SamplePattern, Tag, TriangleSetUp } from '../records.js';
 import type { Stage } from '../stage.js';
 import { fragmentPositions } from '../tile/interpolate.js';
@@ -104,6 +120,27 @@ export class FragmentInputs {
     return new Vec2(offset.x, offset.y.neg()).add(0.5);
   }
 
+  /** How much of each of the first punctual lights its shadow lets through. */
+  private lightVisibility(): F32x4[] {
+    const { lights, lightCount } = this.stage.pass.lighting;
+    const position = this.fromSetUp('position').xyz;
+    const faceNormal = gatherVec4(this.setUps.map((setUp) => setUp.faceNormal.place)).xyz;
+    const shares = Array.from({ length: LIGHTS_WITH_VISIBILITY }, () => local(F32x4.of(1)));
+    forRange(0, lightCount.get().min(shares.length), 1, (index) => {
+      const light = LightRecord.at(lights.get(), index);
+      when(light.shadow.get(), () => {
+        const seen = unshadowed(
+          ShadowRecord.at(light.shadow.get()),
+          position,
+          faceNormal,
+          lightAt(light, position).direction,
+        );
+        for (const [number, share] of shares.entries()) share.update((old) => index.eq(number).select(seen, old));
+      });
+    });
+    return shares.map((share) => share.get());
+  }
+
   private builtIn(name: string): readonly Cell[] {
     switch (name) {
       case 'gl_FragCoord': {
@@ -122,6 +159,8 @@ export class FragmentInputs {
         const eye = Vec3.from([0, 1, 2].map((axis) => this.stage.pass.eye.at(axis).get().toF32()));
         return this.fromSetUp('position').xyz.add(eye).parts;
       }
+      case 'lightVisibility':
+        return this.lightVisibility();
       case 'surfaceNormal':
         return this.fromSetUp('normal').xyz.normalize().parts;
       default:

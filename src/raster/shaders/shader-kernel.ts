@@ -2,6 +2,7 @@
 
 import { type Cell, Prologue } from '../../glsl/lowering/cells.js';
 import { type Outcome, runShader } from '../../glsl/lowering/lowering.js';
+import { CubeRecord } from '../../glsl/lowering/samplers.js';
 import { type Store, tableStore, WorkMemory } from '../../glsl/lowering/stores.js';
 import { ONE, ZERO } from '../../glsl/operations/floats.js';
 import { inverse, transposed } from '../../glsl/operations/matrices.js';
@@ -20,7 +21,7 @@ import type { Bindings } from './bindings.js';
 import { type FrameView, frameOf, type ShaderView, shaderScratch } from './records.js';
 
 /** A program with what its kernels are specialised on. */
-export interface BoundProgram extends Pick<Bindings, 'samplings' | 'attributes'> {
+export interface BoundProgram extends Pick<Bindings, 'samplings' | 'cubes' | 'attributes'> {
   readonly program: Program;
   readonly scope: ResourceScope;
 }
@@ -74,9 +75,20 @@ export interface ShaderKernel {
   body(stage: Stage, value: I32, shaders: ShaderView, run: Run): void;
 }
 
-export function shaderKernel({ program, samplings, attributes, scope }: BoundProgram, kernel: ShaderKernel): Slot {
+export function shaderKernel(
+  { program, samplings, cubes, attributes, scope }: BoundProgram,
+  kernel: ShaderKernel,
+): Slot {
   const { shader, quads } = kernel;
-  const variant = [shader.number, samplings, attributes, kernel.variant, limits.shaderSteps, limits.shaderValues];
+  const variant = [
+    shader.number,
+    samplings,
+    cubes,
+    attributes,
+    kernel.variant,
+    limits.shaderSteps,
+    limits.shaderValues,
+  ];
   return heldStageKernel(scope, `${shader.source.stage}Shader`, variant, (stage, value) => {
     const shaders = kernel.recordOf(stage, value);
     const frame = frameOf(shaders);
@@ -85,6 +97,8 @@ export function shaderKernel({ program, samplings, attributes, scope }: BoundPro
       const sampling = samplings[sampler as number];
       return sampling && { ...sampling, texels: shaders.cells.at(sampler as number).get() };
     };
+    const cubeOf = (sampler: Cell) =>
+      (sampler as number) in cubes ? CubeRecord.view(shaders.cells.at(cubes[sampler as number]).place) : undefined;
     const alarm = { raised: frame.alarm, report: shaders.report };
     Prologue.around(
       (bytes) => memory.table(bytes),
@@ -95,7 +109,7 @@ export function shaderKernel({ program, samplings, attributes, scope }: BoundPro
             if (isInstanceUniform(variable)) return instanceUniform(variable.name, instances, frame);
             return uniformStore(variable, program, shaders, prologue);
           };
-          return runShader(shader, { prologue, memory, alarm, samplers: { textureOf, quads }, bind });
+          return runShader(shader, { prologue, memory, alarm, samplers: { textureOf, cubeOf, quads }, bind });
         }),
     );
   });

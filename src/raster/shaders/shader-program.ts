@@ -32,7 +32,12 @@ function materialOf(
   const lit = target.kind === 'color' && !materialVariant.holdout;
   const unlit = materialVariant.features.unlit || !lit;
   const alphaMode = materialVariant.features.alphaMode === 'opaque' ? 'opaque' : 'blend';
-  const features = { ...materialVariant.features, unlit, alphaMode } as const;
+  const features = {
+    ...materialVariant.features,
+    unlit,
+    alphaMode,
+    blends: materialVariant.features.blends || alphaMode === 'blend',
+  } as const;
   const changed = { ...materialVariant, features, variant: JSON.stringify(features) };
   const { shade = 0 } =
     lit && programOf ? programOf(changed, pattern) : colorProgram(scope, changed, pattern, NO_LIGHTS);
@@ -48,8 +53,8 @@ function varyingsFor({ fragment }: Program, { features }: PlacedMaterialVariant,
     const all = varyingsOf(features, true, true);
     return { ...all, uvSets: Math.max(all.uvSets, uvSets) };
   }
-  const position = reads('surfacePosition', 'gl_FragCoord', 'gl_PointCoord');
-  return { uvSets, normal: reads('surfaceNormal'), tangent: false, color: false, position };
+  const position = reads('surfacePosition', 'gl_FragCoord', 'gl_PointCoord', 'lightVisibility');
+  return { uvSets, normal: reads('surfaceNormal', 'lightVisibility'), tangent: false, color: false, position };
 }
 
 /** `lit` is the pass whose light `materialColor` is in. */
@@ -71,7 +76,7 @@ export function shaderProgram(
   };
   const ofFragment = (use: FragmentUse): [setUp: Slot, shade: Slot] => {
     const material = usedBuiltIn(fragment, 'materialColor') && materialOf(bound, materialVariant, pattern, lit);
-    const opaque = materialVariant.features.alphaMode === 'opaque';
+    const opaque = materialVariant.features.alphaMode === 'opaque' && !materialVariant.features.blends;
     kernels[use] = fragmentKernel(bound, {
       pattern,
       mode,

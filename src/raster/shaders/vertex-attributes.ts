@@ -8,7 +8,7 @@ import type { Variable } from '../../glsl/semantics/tree.js';
 import { FLOAT, UINT } from '../../glsl/semantics/types.js';
 import type { Shader } from '../../glsl/shader.js';
 import { gatherVec4, type I32, I32x4, LANES, type Pointer, pointer, type ViewOf } from '../../kernel/index.js';
-import { type StreamRecord, SubmeshFlag, type SubmeshRecord } from '../../prepare/records.js';
+import { type InstanceRecord, type StreamRecord, SubmeshFlag, type SubmeshRecord } from '../../prepare/records.js';
 import type { ShaderView } from './records.js';
 import type { BoundProgram } from './shader-kernel.js';
 
@@ -17,6 +17,7 @@ type SubmeshView = ViewOf<typeof SubmeshRecord>;
 /** One lane's vertex. */
 interface Vertex {
   readonly submesh: SubmeshView;
+  readonly instance: ViewOf<typeof InstanceRecord>;
   readonly number: I32;
 }
 
@@ -62,6 +63,8 @@ function meshAttribute(name: string, vertices: readonly Vertex[]): Cell[] {
     case 'uv':
     case 'uv1':
       return stream(2, (submesh) => submesh.uvs.at(name === 'uv' ? 0 : 1));
+    case 'instanceColor':
+      return read(3, ({ instance }) => instance.color.place.address);
     case 'color': {
       const [red, green, blue, alpha] = stream(4, (submesh) => submesh.colors);
       return [

@@ -94,6 +94,7 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
         );
         const vertices = instances.map((instance, lane) => ({
           submesh: SubmeshRecord.at(stage.pass.submeshes.get(), instance.submesh.get()),
+          instance,
           number: inLane(list.vertices, lane),
         }));
         const outcome = run(instances, (variable) =>

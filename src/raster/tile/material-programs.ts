@@ -49,7 +49,7 @@ export type ProgramData = DataOf<typeof Program>;
 type ShadedView = ViewOf<typeof Shaded>;
 
 /** Goes through the queue at `address`, four fragments at a time. */
-function forEachShaded(
+export function forEachShaded(
   stage: Stage,
   address: I32,
   body: (queue: QueueView, index: I32, out: ShadedView) => void,
@@ -127,7 +127,7 @@ function colorOf(inputs: MaterialInputs, lighting: LightingView, shading: Shadin
     const { color, alpha } = caughtShadow(inputs, left, lighting);
     return { radiance: color, alpha };
   }
-  const alpha = inputs.coverage();
+  const alpha = inputs.alpha().saturate();
   if (!features.unlit) return { ...radianceOf(evaluateMaterial(inputs), point, lighting, shading), alpha };
   const radiance = features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor();
   return { radiance: radiance.saturate(), alpha };
@@ -157,7 +157,7 @@ export function colorProgram(
         out.color,
         through && !glass ? radiance.add(through.mul(lighting.transmissionBuffer.page.vec3())) : radiance,
       );
-      if (features.alphaMode === 'blend') out.alpha.set(alpha);
+      if (features.blends) out.alpha.set(alpha);
       out.visibility.set(visibilityAt(stage, shading.fog, inputs.point.position));
     },
     unlit || transmits(features) ? undefined : shading.occlusion,

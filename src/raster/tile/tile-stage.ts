@@ -28,8 +28,16 @@ interface ColorTarget extends DisplayTransform {
  */
 export type Target = ColorTarget | { readonly kind: 'data' | 'depth' } | { readonly kind: 'own'; readonly write: Slot };
 
+/** Kernels that a pass may add to each tile. */
+export interface TileSteps {
+  /** Fills the depths before anything is drawn, and takes them when all is. */
+  readonly loadDepths?: Slot | undefined;
+  readonly storeDepths?: Slot | undefined;
+  readonly orderedLayer?: Slot | undefined;
+}
+
 /** Which layers the scene has. The kernels for the others are not generated. */
-export interface LayersUsed {
+export interface LayersUsed extends TileSteps {
   readonly masked: boolean;
   readonly lines: boolean;
   readonly blended: boolean;
@@ -83,7 +91,8 @@ function fill(place: Pointer, vectors: number, value: Lanes): void {
 
 function findVisible(stage: Stage, pattern: SamplePattern, layers: LayersUsed): void {
   const { pass, scratch } = stage;
-  fill(scratch.depths.place, TILE_CELLS, pass.farDepth.splat());
+  if (layers.loadDepths) stage.call(layers.loadDepths);
+  else fill(scratch.depths.place, TILE_CELLS, pass.farDepth.splat());
   fill(scratch.ids.place, TILE_CELLS, pass.emptyId.splat());
   stage.call(opaqueKernel(pattern));
   if (layers.masked) when(hasLayer(stage, Layer.masked), () => stage.call(maskedKernel(pattern)));
@@ -113,6 +122,7 @@ function paint(
       compositeKernel('compositeCell', displayTransform, (...start) => new Layers(displayTransform, ...start));
     stage.call(blendKernel(pattern, composite ?? usual()));
   });
+  for (const step of [layers.orderedLayer, layers.storeDepths]) if (step) stage.call(step);
   storeOutput(stage, pattern, scratch.colors.place);
 }
 

@@ -79,7 +79,7 @@ function setUp({ pass }: Stage, clip: readonly F32x4[], address: I32, target: Se
   }
   store(target.planes, planes);
   if (varyings.uvSets > 0) store(target.uvs, values.uvs(varyings.uvSets));
-  if (varyings.color) store(target.color, values.color());
+  if (varyings.color) store(target.color, values.color(instance.color.get()));
 }
 
 /** The clip matrix with its origin at the tile's corner, which keeps the planes of tiny triangles precise. */

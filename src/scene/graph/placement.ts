@@ -1,6 +1,8 @@
 /** Where nodes are in the world, with their targets taken into account. */
+import type { Viewpoint } from '../../frame/projection.js';
 import {
   column,
+  fromColumns,
   IDENTITY,
   invert,
   type Matrix4,
@@ -41,6 +43,21 @@ export function placeUnder(parentWorld: Matrix4, node: Object3D): Matrix4 {
   } finally {
     aiming.delete(node);
   }
+}
+
+/** Like `placeUnder`, with the camera's axes in place of the parent's, whose lengths they take. */
+export function billboardUnder(parentWorld: Matrix4, node: Object3D, { right, up, forward }: Viewpoint): Matrix4 {
+  const local = localMatrix(node);
+  const [x, y, z] = [right, up, scale(forward, -1)].map((axis, index) =>
+    scale(axis, length(column(parentWorld, index))),
+  );
+  return multiply(fromColumns(x, y, z, transformPoint(parentWorld, column(local, 3))), [
+    ...local.slice(0, 12),
+    0,
+    0,
+    0,
+    1,
+  ]);
 }
 
 export function placeAlong(nodes: readonly Object3D[]): Matrix4 {

@@ -1,6 +1,8 @@
 import { finite, nonNegative, reject } from '../../checks.js';
 import { checkImageSize } from '../../image/size.js';
 import { Block } from '../../runtime/block.js';
+import { Derived } from '../../runtime/derived.js';
+import { heapArray } from '../../runtime/heap.js';
 import { contents, setting } from '../graph/attributes.js';
 import { declareAttributes } from '../graph/schema.js';
 import { Node, type NodeOptions } from './node.js';
@@ -8,8 +10,8 @@ import { Node, type NodeOptions } from './node.js';
 export interface EnvironmentOptions extends NodeOptions {
   width: number;
   height: number;
-  /** Linear red, green and blue for each pixel, top row first. Black if left out. */
-  pixels?: ArrayLike<number>;
+  /** Linear red, green and blue for each pixel, top row first. Black if left out. Frames wait for a promise. */
+  pixels?: ArrayLike<number> | Promise<ArrayLike<number>>;
   intensity?: number;
   rotation?: number;
 }
@@ -19,6 +21,13 @@ export interface Panorama {
   readonly block: Block;
   readonly width: number;
   readonly height: number;
+  /** Set if its pixels were promised. */
+  readonly ready?: Promise<void>;
+}
+
+function checkPixels(pixels: ArrayLike<number>, { width, height }: Panorama): ArrayLike<number> {
+  const length = width * height * 3;
+  return pixels?.length === length ? pixels : reject('pixels', `${length} numbers, three to a pixel`, pixels);
 }
 
 /**
@@ -43,7 +52,23 @@ export class Environment extends Node {
     super.configure(settings, ['width', 'height', 'pixels']);
     checkImageSize(width, height);
     this.contents = { block: Block.zeroed(width * height * 12), width, height };
-    if (pixels) this.write(pixels);
+    if (pixels instanceof Promise) {
+      const { contents } = this;
+      const fill = async (address: number): Promise<void> => {
+        const values = checkPixels(await pixels, contents);
+        heapArray(Float32Array, address, values.length).set(values);
+      };
+      this.contents = {
+        ...contents,
+        block: contents.block.share(),
+        ready: new Derived(undefined, [contents.block], fill).ready,
+      };
+    } else if (pixels) this.write(pixels);
+  }
+
+  /** Resolves when pixels that were promised are in place. */
+  get ready(): Promise<void> {
+    return this.contents.ready ?? Promise.resolve();
   }
 
   get width(): number {
@@ -60,9 +85,8 @@ export class Environment extends Node {
 
   /** Replaces the pixels, for everything that shares them. */
   write(pixels: ArrayLike<number>): void {
-    const { block, width, height } = this.contents;
-    if (pixels?.length !== width * height * 3)
-      reject('pixels', `${width * height * 3} numbers, three to a pixel`, pixels);
+    const { block } = this.contents;
+    checkPixels(pixels, this.contents);
     block.beginWrite();
     block.view(Float32Array).set(pixels);
     this.deep.changed();

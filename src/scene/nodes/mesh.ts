@@ -1,5 +1,6 @@
-import { between, flag, numbers, oneOf, orNull, reject } from '../../checks.js';
+import { between, finite, flag, numbers, oneOf, orNull, reject } from '../../checks.js';
 import { STYLES, type Style } from '../../frame/picture-options.js';
+import { type Color, type ColorInput, linearColor } from '../../math/color.js';
 import { gather } from '../../math/gather.js';
 import type { Matrix4 } from '../../math/matrix.js';
 import { creasedGeometry } from '../geometry/creased-geometry.js';
@@ -54,6 +55,9 @@ export interface MeshOptions extends Object3DOptions {
   style?: Style | null;
   castShadow?: boolean;
   inPasses?: boolean;
+  instanceColor?: ColorInput | null;
+  renderOrder?: number;
+  billboard?: boolean;
 }
 
 /**
@@ -78,6 +82,10 @@ export class Mesh extends Object3D {
   declare castShadow: boolean;
   /** False keeps a helper, such as a ground shadow, out of the depth, normal and id passes. */
   declare inPasses: boolean;
+  /** Lower numbers are drawn first, which matters to materials that have a `blendMode` or depth settings of their own. */
+  declare renderOrder: number;
+  /** Measures its own rotation from the axes of the camera that draws it, so that its +Z faces the viewer. */
+  declare billboard: boolean;
   /** The nodes that move a skinned mesh's vertices, in place of its own transform. Not owned: a destroyed one becomes null. */
   declare joints: readonly (Object3D | null)[];
   /** How much of each morph target is added. */
@@ -131,7 +139,7 @@ export class Mesh extends Object3D {
 
   /** @internal */
   override get dependsOnOthers(): boolean {
-    return super.dependsOnOthers || this.joints.length > 0;
+    return super.dependsOnOthers || this.billboard || this.joints.length > 0;
   }
 
   /** @internal */
@@ -149,6 +157,9 @@ export class Mesh extends Object3D {
 }
 
 export interface Mesh {
+  /** Multiplies the base colour of this instance alone, as vertex colours do. */
+  get instanceColor(): Color | null;
+  set instanceColor(value: ColorInput | null);
   /** Three numbers to a vertex. Without them, the mesh draws nothing. */
   get positions(): DataArray | null;
   set positions(value: VertexData);
@@ -220,6 +231,9 @@ declareAttributes(Mesh, 'Mesh', {
   style: setting(null, orNull(oneOf(...STYLES))),
   castShadow: setting(true, flag),
   inPasses: setting(true, flag),
+  instanceColor: setting(null, orNull(linearColor)),
+  renderOrder: setting(0, finite),
+  billboard: setting(false, flag),
   joints: optionalReferences(spatialNode),
   morphWeights: setting<readonly number[]>([], (value, name) =>
     numbers<number[]>(isNumberList(value) ? value.length : 1)(value, name),

@@ -2,12 +2,13 @@ import { numbers, orNull, reject, text } from '../../checks.js';
 import { nodeOf, type StoredAttribute, sharedSetting } from '../graph/attributes.js';
 import { declareAttributes } from '../graph/schema.js';
 import { DataArray, isNumberList } from './data-array.js';
+import { Environment } from './environment.js';
 import { Identified, type IdentifiedOptions } from './identified.js';
 import { Texture } from './materials/texture.js';
 import { Node } from './node.js';
 
-/** A number or flag, the numbers of a vector, matrix or array, a texture, or data for each vertex. */
-export type ShaderVariable = number | boolean | ArrayLike<number> | Texture | DataArray;
+/** A number or flag, the numbers of a vector, matrix or array, a texture, an environment for a cube sampler, or data for each vertex. */
+export type ShaderVariable = number | boolean | ArrayLike<number> | Texture | Environment | DataArray;
 export type ShaderVariables = Record<string, ShaderVariable>;
 
 export interface ShadersOptions extends IdentifiedOptions {
@@ -42,9 +43,10 @@ export class Shaders extends Identified {
 
 type Stored = ReadonlyMap<string, ShaderVariable>;
 
-const variableNode = nodeOf<Texture | DataArray>(
-  'a number, a flag, numbers, a Texture or a DataArray',
+const variableNode = nodeOf<Texture | Environment | DataArray>(
+  'a number, a flag, numbers, a Texture, an Environment or a DataArray',
   Texture,
+  Environment,
   DataArray,
 );
 

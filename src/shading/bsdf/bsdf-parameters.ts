@@ -34,13 +34,15 @@ function tangentFrame({ normal, tangent }: SurfacePoint): Matrix<Vec3> {
   return new Matrix([tangent.xyz, normal.cross(tangent.xyz).mul(tangent.w), normal]);
 }
 
-function mappedNormal(point: SurfacePoint, texel: F32x4[] | undefined, scale: F32x4): Vec3 {
+function mappedNormal(inputs: MaterialInputs, map: 'normal' | 'clearcoatNormal'): Vec3 {
+  const [{ point, record }, texel] = [inputs, inputs.map(map)];
+  const scale = record[`${map}Scale`].splat();
   if (!texel) return point.normal.normalize();
   return tangentFrame(point)
     .apply(
       Vec3.from(texel)
         .sub(0.5)
-        .mul(new Vec3(scale, scale, 1)),
+        .mul(new Vec3(scale, inputs.has('normalScaleY') ? scale.mul(inputs.scalar('normalScaleY')) : scale, 1)),
     )
     .normalize();
 }
@@ -110,7 +112,7 @@ function diffuseTransmissionOf(inputs: MaterialInputs): BsdfParameters['diffuseT
 export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
   const { point, record } = inputs;
   const baseColor = inputs.baseColor();
-  const normal = mappedNormal(point, inputs.map('normal'), record.normalScale.splat());
+  const normal = mappedNormal(inputs, 'normal');
   const f90 = inputs.has('specular') ? inputs.scalar('specular') : F32x4.of(1);
   const occlusion = inputs.map('occlusion');
   const baked = occlusion ? F32x4.of(1).mix(occlusion[0], record.occlusionStrength.splat()) : F32x4.of(1);
@@ -132,7 +134,7 @@ export function evaluateMaterial(inputs: MaterialInputs): BsdfParameters {
     coat: inputs.ifUsed('clearcoat', () => ({
       amount: inputs.scalar('clearcoat'),
       roughness: antialiased(inputs.scalar('clearcoatRoughness'), point),
-      normal: mappedNormal(point, inputs.map('clearcoatNormal'), record.clearcoatNormalScale.splat()),
+      normal: mappedNormal(inputs, 'clearcoatNormal'),
     })),
     sheen: inputs.ifUsed('sheen', () => ({
       color: inputs.color('sheen'),

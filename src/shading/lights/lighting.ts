@@ -1,10 +1,14 @@
 /** All the light of one frame, and what a surface sends to the viewer under it. */
 import {
+  array,
+  choose,
   F32x4,
   f32,
   f32x4,
   forRange,
   i32,
+  Matrix,
+  pow,
   struct,
   Vec3,
   Vec4,
@@ -34,6 +38,8 @@ export const LightRecord = struct({
   coneScale: f32,
   coneOffset: f32,
   inverseRangeSquared: f32,
+  decay: f32,
+  shadowIntensity: f32,
   /** The address of its `ShadowRecord`, or 0. With tinted shadows, that of its glass follows. */
   shadow: i32,
 });
@@ -49,6 +55,8 @@ export const LightingRecord = struct({
   rotationCos: f32,
   lights: i32,
   lightCount: i32,
+  /** Columns that take a normal to the irradiance of all ambient and hemisphere lights. */
+  ambient: array(f32x4, 4),
 });
 export type LightingView = ViewOf<typeof LightingRecord>;
 
@@ -58,6 +66,7 @@ export interface LightingFeatures {
   readonly punctual: boolean;
   readonly shadows: boolean;
   readonly tintedShadows?: boolean;
+  readonly ambient?: boolean;
 }
 
 function intoEnvironment(lighting: LightingView, { rotated }: LightingFeatures, direction: Vec3): Vec3 {
@@ -87,12 +96,25 @@ export function imageBasedLightingOf(lighting: LightingView, features: LightingF
   };
 }
 
-function behindAt({ transmissionBuffer }: LightingView, position: Vec3): Behind {
+export function behindAt({ transmissionBuffer }: LightingView, position: Vec3): Behind {
   return (direction, distance, roughness) => {
     const exit = distance ? position.add(direction.mul(distance)) : position;
     const { x, y, z, w } = sampleTransmissionBuffer(transmissionBuffer, exit, roughness);
     return new Vec4(x, y, z, w.oneMinus().max(0));
   };
+}
+
+export function ambientIrradiance({ ambient }: LightingView, normal: Vec3): Vec3 {
+  return new Matrix([0, 1, 2, 3].map((column) => ambient.at(column).vec3())).apply(normal);
+}
+
+/** What a light's power is divided by. */
+export function falloff({ decay }: ViewOf<typeof LightRecord>, distanceSquared: F32x4): F32x4 {
+  return choose(
+    decay.get().eq(2),
+    () => distanceSquared,
+    () => pow(distanceSquared, decay.splat().mul(0.5)),
+  );
 }
 
 /** The direction to a light, the distance unless it is directional, and the share of its power that arrives unshadowed. */
@@ -108,7 +130,7 @@ export function lightAt(
   // The falloff and cone that KHR_lights_punctual recommends.
   const inRange = distanceSquared.mul(light.inverseRangeSquared.splat()).square().oneMinus().saturate();
   const inCone = direction.dot(light.axis.vec3()).mul(light.coneScale.splat()).add(light.coneOffset.splat()).saturate();
-  return { direction, distance, share: inRange.mul(inCone.square()).div(distanceSquared) };
+  return { direction, distance, share: inRange.mul(inCone.square()).div(falloff(light, distanceSquared)) };
 }
 
 /** The share of each channel of a light that its shadow maps leave at a point. */
@@ -141,7 +163,13 @@ export function radianceOf(
     .mul(surface.ambient)
     .mul(lighting.intensity.splat());
   const behind = brdf.through(alone ? () => new Vec4(0, 0, 0, 1) : behindAt(lighting, point.position));
-  const unlit = sum([ambient, brdf.emitted, behind?.radiance]);
+  const diffused = features.ambient
+    ? ambientIrradiance(lighting, surface.normal)
+        .mul(brdf.diffuseAlbedo)
+        .mul(surface.ambient)
+        .mul(1 / Math.PI)
+    : undefined;
+  const unlit = sum([diffused, ambient, brdf.emitted, behind?.radiance]);
   if (!features.punctual) return { ...behind, radiance: unlit };
 
   const total = variable(unlit);

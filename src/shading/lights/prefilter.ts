@@ -4,9 +4,9 @@
  * so the last level is also the diffuse light.
  */
 import { LevelTable } from '../../image/texels.js';
-import { array, F32x4, f32x4, forRange, I32, LANES, pointer, Vec2, Vec3, variable } from '../../kernel/index.js';
+import { array, F32x4, f32x4, forRange, I32, LANES, pointer, Vec2, Vec3, Vec4, variable } from '../../kernel/index.js';
 import { clamp, log, sinCos } from '../../math/elementary.js';
-import { Block, withScope } from '../../runtime/block.js';
+import { Block, type ResourceScope, withScope } from '../../runtime/block.js';
 import { Derived, runKernel } from '../../runtime/derived.js';
 import { heapView } from '../../runtime/heap.js';
 import type { Slot } from '../../runtime/kernel-table.js';
@@ -34,7 +34,7 @@ const GOLDEN_ANGLE = 180 * (3 - Math.sqrt(5));
 /** A kernel that fills one row of a level from a function of the point on the square and the size of a cell. */
 function rowKernel(
   name: string,
-  radiance: (point: Vec2, cell: F32x4, source: I32, detail: I32, count: I32) => Vec3,
+  radiance: (point: Vec2, cell: F32x4, source: I32, detail: I32, count: I32) => Vec3 | Vec4,
 ): Slot {
   const parameters = { row: I32, thread: I32, map: I32, level: I32, source: I32, detail: I32, count: I32 };
   return kernel(name, 0, parameters, ({ row, map, level, source, detail, count }) => {
@@ -98,6 +98,65 @@ function blurKernel(): Slot {
   });
 }
 
+/** The first level of a fine map that is summed over every texel, and how many cells those have along a side. */
+const [FIRST_SUMMED_LEVEL, SUMMED_CELLS] = [3, 32];
+
+/**
+ * Fills the rough levels from all texels of a small level of the pyramid. A few samples must each be wide, which smears
+ * a sun beyond the horizon.
+ */
+async function sumRoughLevels(
+  map: number,
+  levels: number[],
+  pyramid: number,
+  pyramidCells: number[],
+  scope: ResourceScope,
+  threads: number,
+): Promise<void> {
+  const cells = Math.min(SUMMED_CELLS, pyramidCells[0]);
+  const directions = scope.allocate(octahedralBytes([cells]));
+  layOutOctahedral(directions, [cells]);
+  const aim = rowKernel('aimTexels', (point) => {
+    const { x, y, z } = squareToDirection(point);
+    // A texel on an edge of the square is there twice.
+    const shares = point.map((part) => part.abs().eq(1).select(F32x4.of(0.5), F32x4.of(1)));
+    return new Vec4(
+      x,
+      y,
+      z,
+      solidAngleAt(new Vec3(x, y, z))
+        .mul(shares.x)
+        .mul(shares.y),
+    );
+  });
+  await runKernel(aim, [directions, 0, 0, 0, 0], cells + 1, threads);
+  const sum = rowKernel('sumEnvironment', (point, _cell, aims, radiances, level) => {
+    const [normal, { width, stride }] = [squareToDirection(point), LevelTable.view(pointer(aims)).at(0)];
+    const alpha2 = F32x4.of(level.toF32()).div(ROUGHEST_LEVEL).square().square();
+    const [total, weights, side] = [variable(new Vec3(0)), variable(F32x4.of(0)), width.get().toI32().add(1)];
+    forRange(0, side.mul(stride.get()), stride.get(), (row) => {
+      forRange(row, row.add(side.mul(FLOAT_TEXEL_BYTES)), FLOAT_TEXEL_BYTES, (at) => {
+        const texel = f32x4.view(pointer(aims.add(at)).plus(LevelTable.size)).vec4();
+        const cosine = normal.dot(texel.xyz).max(0);
+        const weight = cosine.mul(texel.w).div(alpha2.sub(1).mul(cosine).add(alpha2.add(1)).square());
+        total.update((old) =>
+          old.add(
+            f32x4
+              .view(pointer(radiances.add(at)))
+              .vec3()
+              .mul(weight),
+          ),
+        );
+        weights.update((old) => old.add(weight));
+      });
+    });
+    return total.get().div(weights.get());
+  });
+  const radiances = pyramid + octahedralBytes(pyramidCells.slice(0, pyramidCells.indexOf(cells)));
+  for (let level = FIRST_SUMMED_LEVEL; level < levels.length; level++)
+    await runKernel(sum, [map, level, directions, radiances, level], levels[level] + 1, threads);
+}
+
 interface Source {
   /** A kernel from `resampleKernel`, and the values that it takes. */
   readonly slot: Slot;
@@ -105,6 +164,7 @@ interface Source {
   readonly lookups: number;
   /** About how many lookups to spend on each blurred level. */
   readonly effort: number;
+  readonly fine?: boolean;
 }
 
 function levelCells(cells: number): number[] {
@@ -127,7 +187,8 @@ function prefilter(map: number, cells: number, source: Source, threads: number):
     for (let level = 1; level < pyramidCells.length; level++) {
       await runKernel(shrink, [pyramid, level, pyramid, level - 1, 2], pyramidCells[level] + 1, threads);
     }
-    for (let level = 1; level < levels.length; level++) {
+    if (source.fine) await sumRoughLevels(map, levels, pyramid, pyramidCells, scope, threads);
+    for (let level = 1; level < (source.fine ? FIRST_SUMMED_LEVEL : levels.length); level++) {
       const count = clamp(Math.round(source.effort / (levels[level] * levels[level])), 16, 1024);
       const samples = scope.allocate(count * f32x4.size);
       LobeSamples.write(heapView(), samples, lobeSamples(level / ROUGHEST_LEVEL, count, pyramidCells));
@@ -136,12 +197,13 @@ function prefilter(map: number, cells: number, source: Source, threads: number):
   });
 }
 
-/** The blurred levels of a panorama, kept with its contents. */
-export function prefilteredPanorama({ block, width, height }: Panorama, threads: number): Derived {
-  return block.cache.get('prefiltered', 0, () => {
+/** The blurred levels of a panorama, kept with its contents. `fine` takes longer, and agrees with three.js around a sun. */
+export function prefilteredPanorama({ block, width, height, ready }: Panorama, threads: number, fine = false): Derived {
+  return block.cache.get(`prefiltered ${fine}`, 0, () => {
     const cells = clamp(1 << (31 - Math.clz32(width * 0.75)), FEWEST_CELLS, MOST_CELLS);
     return new Derived(Block.allocate(octahedralBytes(levelCells(cells))), [block], (map, [pixels]) =>
-      withScope((scope) => {
+      withScope(async (scope) => {
+        await ready;
         const address = scope.allocate(PanoramaRecord.size);
         PanoramaRecord.write(heapView(), address, { pixels, width, height });
         const slot = resampleKernel('readPanorama', (direction, record) =>
@@ -149,7 +211,7 @@ export function prefilteredPanorama({ block, width, height }: Panorama, threads:
         );
         // Enough lookups that a sun of one pixel is not missed.
         const lookups = Math.max(2, Math.ceil(width / (1.5 * cells)));
-        return prefilter(map, cells, { slot, address, lookups, effort: 1_000_000 }, threads);
+        return prefilter(map, cells, { slot, address, lookups, effort: fine ? 4_000_000 : 1_000_000, fine }, threads);
       }),
     );
   });

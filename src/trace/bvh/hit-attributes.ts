@@ -80,7 +80,7 @@ export function interpolate(
     measures: lastLaneFrom(doubleSided, uvScales.shuffle([0, 1, 4, 5], doubledArea.mul(0.5))),
     normal,
     ...(varyings.tangent && { tangent: at(values.tangent()) }),
-    ...(varyings.color && { color: at(values.color()) }),
+    ...(varyings.color && { color: at(values.color(instance.color.get())) }),
   };
 }
 

@@ -1,7 +1,7 @@
 /** Sets up a unidirectional path tracer for one picture: its camera, lights, material kernels and film. */
 import type { Viewpoint } from '../../frame/projection.js';
 import { array, type DataOf } from '../../kernel/index.js';
-import { environmentLighting, environmentRotationOf, placeLight, skyLighting } from '../../prepare/lighting-table.js';
+import { environmentLighting, environmentRotationOf, placeLights, skyLighting } from '../../prepare/lighting-table.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
@@ -85,9 +85,8 @@ export class PathIntegrator {
     this.submeshes = submeshes;
     this.tiles = Math.ceil(view.width / TILE_SIDE) * Math.ceil(view.height / TILE_SIDE);
 
-    const punctual = [...instances.lights.values()].map(
-      ({ light, world }) => placeLight(light, world, view.eye).record,
-    );
+    const { punctual: placed, ambient } = placeLights(instances, view.eye);
+    const punctual = placed.map(({ record }) => record);
     const lights = scope.allocate(punctual.length * LightRecord.size);
     array(LightRecord, punctual.length).write(heapView(), lights, punctual);
 
@@ -97,13 +96,14 @@ export class PathIntegrator {
       [...materialVariants.values()].some(test);
     // A shadow catcher weighs the lights against the environment's irradiance, which only prefiltering finds.
     const environment = any(({ features }) => features.shadowCatcher === 'light')
-      ? environmentLighting(scene, scope, threads)
-      : { record: skyLighting(scene, scope), ready: undefined };
+      ? environmentLighting(scene, scope, threads, false)
+      : { record: skyLighting(scene, scope), ready: scene.environment?.ready };
     this.lighting = {
       ...environment.record,
       page: tintedPageOf(settings.background),
       lights,
       lightCount: punctual.length,
+      ambient,
     };
     this.texturesReady = Promise.all([world.pin(scope), environment.ready]);
     this.features = {
@@ -112,6 +112,7 @@ export class PathIntegrator {
       skybox: settings.skybox,
       sky: false,
       punctual: punctual.length > 0,
+      ambient: ambient !== undefined,
       emitters: false,
       alpha: any(({ features }) => features.alphaMode !== 'opaque' || (punctual.length > 0 && transmits(features))),
       fog: fog.kind,

@@ -172,6 +172,7 @@ export interface TraceFeatures {
   readonly sky: boolean;
   readonly punctual: boolean;
   readonly emitters: boolean;
+  readonly ambient: boolean;
   /** Whether any surface needs an any-hit kernel. */
   readonly alpha: boolean;
   readonly fog: FogKind;

@@ -1,7 +1,7 @@
 /** The public ray queries: closest hit, occlusion and picking. They see visible triangles, apart from helpers such as a ground shadow. */
 
 import { type Check, checkOptions, finite, nonNegative, numbers, positiveOrInfinite, reject } from '../../checks.js';
-import { rayThrough } from '../../frame/projection.js';
+import { rayThrough, type Viewpoint } from '../../frame/projection.js';
 import { checkPictureSize, type Size } from '../../image/size.js';
 import { add, length, scale, type Vector3 } from '../../math/vector.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
@@ -76,7 +76,8 @@ function checkRay(ray: Ray): Rays {
   return length(directions) > 0 ? { ...limits, origins, directions } : reject('direction', 'longer than 0', direction);
 }
 
-const raySceneOf = (scene: Scene): RayScene => RayScene.of(nodeOf('a Scene', Scene)(scene, 'scene'), threadCount());
+const raySceneOf = (scene: Scene, view?: Viewpoint): RayScene =>
+  RayScene.of(nodeOf('a Scene', Scene)(scene, 'scene'), threadCount(), view);
 
 function castInto(world: RayScene, rays: Rays, outcomes: Outcomes, asSeen = false): void {
   const { origins, directions, near = 0, far = Infinity, meshes } = rays;
@@ -100,9 +101,10 @@ function nearestHits(world: RayScene, rays: Rays, asSeen = false): Required<Outc
   return outcomes;
 }
 
-function nearestHit(scene: Scene, ray: Rays, asSeen = false): Hit | null {
-  const world = raySceneOf(scene);
-  const { instances, triangles, distances, barycentrics } = nearestHits(world, ray, asSeen);
+/** With `view`, it meets the scene as that camera sees it. */
+function nearestHit(scene: Scene, ray: Rays, view?: Viewpoint): Hit | null {
+  const world = raySceneOf(scene, view);
+  const { instances, triangles, distances, barycentrics } = nearestHits(world, ray, view !== undefined);
   return instances[0] < 0 ? null : describeHit(world.tables, instances[0], triangles[0], distances[0], barycentrics);
 }
 
@@ -188,7 +190,7 @@ export function pick(
   const origins = add(origin, scale(directions, behind));
   const [from, to] = [near, far].map((depth) => (depth - behind) * length(directions));
   const meshes = lens.meshes.length > 0 ? { meshes: lens.meshes } : {};
-  const hit = nearestHit(scene, { origins, directions, near: from, far: to, ...meshes }, true);
+  const hit = nearestHit(scene, { origins, directions, near: from, far: to, ...meshes }, view);
   return hit && { ...hit, distance: hit.distance + behind };
 }
 

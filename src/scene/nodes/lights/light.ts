@@ -1,4 +1,4 @@
-import { flag, nonNegative } from '../../../checks.js';
+import { flag, fraction, nonNegative } from '../../../checks.js';
 import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
 import { setting } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
@@ -8,14 +8,17 @@ export interface LightOptions extends Object3DOptions {
   color?: ColorInput;
   intensity?: number;
   castShadow?: boolean;
+  shadowIntensity?: number;
 }
 
-/** A punctual light, in glTF's units. It adds to the environment's light, and shines along its own -Z. */
+/** A light, in glTF's units. It adds to the environment's light, and shines along its own -Z. */
 export abstract class Light extends Object3D {
   /** Lux for a directional light, candela for the others. A white matte surface under π lux is as bright as white. */
   declare intensity: number;
   /** Whether meshes block it. */
   declare castShadow: boolean;
+  /** How dark its shadows are. Only `render`'s option `webgl` reads it. */
+  declare shadowIntensity: number;
 
   /** @internal */
   override get frontAlongZ(): number {
@@ -32,4 +35,5 @@ declareAttributes(Light, 'Light', {
   color: setting([1, 1, 1], linearColor),
   intensity: setting(1, nonNegative),
   castShadow: setting(false, flag),
+  shadowIntensity: setting(1, fraction),
 });

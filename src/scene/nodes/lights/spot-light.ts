@@ -1,4 +1,4 @@
-import { between, positiveOrInfinite } from '../../../checks.js';
+import { between, nonNegative, positiveOrInfinite } from '../../../checks.js';
 import { setting } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
 import type { Node } from '../node.js';
@@ -14,6 +14,8 @@ export interface SpotLightOptions extends PointLightOptions {
 export class SpotLight extends Light {
   /** The distance by which it has faded to nothing. */
   declare range: number;
+  /** The power of the distance that it weakens by. In nature it is 2. */
+  declare decay: number;
   /** Degrees from the axis at which it starts to fade. */
   declare innerAngle: number;
   /** Degrees from the axis at which it is dark. */
@@ -26,6 +28,7 @@ export class SpotLight extends Light {
 
 declareAttributes(SpotLight, 'SpotLight', {
   range: setting(Infinity, positiveOrInfinite),
+  decay: setting(2, nonNegative),
   innerAngle: setting(0, between(0, 90)),
   outerAngle: setting(45, between(0, 90)),
 });

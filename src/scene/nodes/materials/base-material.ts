@@ -1,10 +1,13 @@
-import { finite, flag, nonNegative, oneOf } from '../../../checks.js';
+import { finite, flag, nonNegative, numbers, oneOf, orNull } from '../../../checks.js';
 import type { Clipping } from '../../../frame/clip-planes.js';
 import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
 import { clippingAttributes } from '../../clipping.js';
-import { type StoredAttribute, setting } from '../../graph/attributes.js';
+import { nodeOf, type StoredAttribute, setting, slot } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
+import { Environment } from '../environment.js';
 import { Identified, type IdentifiedOptions } from '../identified.js';
+import type { Node } from '../node.js';
+import { checkBlendMode, type DrawState } from './draw-state.js';
 import { type Texture, textureSlot } from './texture.js';
 
 export type AlphaMode = 'auto' | 'opaque' | 'mask' | 'blend';
@@ -13,20 +16,7 @@ export type AlphaMode = 'auto' | 'opaque' | 'mask' | 'blend';
 export type MaterialOptionsOf<M, Names extends keyof M> = IdentifiedOptions & {
   [Name in Names | (keyof M & SharedNames)]?: M[Name] extends Color ? ColorInput : M[Name];
 };
-type SharedNames =
-  | 'alphaMode'
-  | 'alphaCutoff'
-  | 'doubleSided'
-  | 'backSide'
-  | keyof Clipping
-  | 'clippedByScene'
-  | 'unlit'
-  | 'alphaMap'
-  | 'emissiveMap'
-  | 'normalMap'
-  | 'normalScale'
-  | 'bumpMap'
-  | 'bumpScale';
+type SharedNames = Exclude<keyof BaseMaterial, keyof Identified>;
 
 /** What `Material` and `PhongMaterial` have in common. */
 export abstract class BaseMaterial extends Identified {
@@ -48,13 +38,32 @@ export abstract class BaseMaterial extends Identified {
   /** Tangent-space normals, +Y up as in glTF. */
   declare normalMap: Texture | null;
   declare normalScale: number;
+  /** Further multiplies the Y of its normal maps: -1 suits those made for DirectX. */
+  declare normalScaleY: number;
   /** Heights, white highest. Ignored if there is a `normalMap`. */
   declare bumpMap: Texture | null;
   /** At 1, white stands above black by a hundredth of the image's width. */
   declare bumpScale: number;
 }
 
-export interface BaseMaterial extends Clipping {}
+/** The settings that only `render`'s option `webgl` reads. Each means what it does in three.js. */
+export interface WebGlSettings {
+  toneMapped: boolean;
+  fog: boolean;
+  receiveShadow: boolean;
+  /** What lights it from all around, in place of the scene's. */
+  environment: Environment | null;
+  environmentIntensity: number;
+  /** Takes a direction in the world to one in `environment`: nine numbers, column by column. */
+  environmentMatrix: readonly number[] | null;
+  /** Irradiance that was baked. */
+  lightMap: Texture | null;
+  lightMapIntensity: number;
+  /** Heights in red. Their change from one pixel to the next, times `bumpScale`, is the slope. */
+  screenBumpMap: Texture | null;
+}
+
+export interface BaseMaterial extends Clipping, DrawState, WebGlSettings {}
 
 export function colorSetting(initial: Color): StoredAttribute<Color> {
   return setting(initial, linearColor);
@@ -69,7 +78,21 @@ declareAttributes(BaseMaterial, 'BaseMaterial', {
   clippedByScene: setting(true, flag),
   unlit: setting(false, flag),
   normalScale: setting(1, finite),
+  normalScaleY: setting(1, finite),
   bumpScale: setting(1, finite),
+  blendMode: setting('auto', checkBlendMode),
+  depthTest: setting(true, oneOf<DrawState['depthTest']>(true, false, 'behind')),
+  depthWrite: setting(true, flag),
+  depthBias: setting([0, 0], numbers(2)),
+  toneMapped: setting(true, flag),
+  fog: setting(true, flag),
+  receiveShadow: setting(true, flag),
+  environmentIntensity: setting(1, nonNegative),
+  environmentMatrix: setting(null, orNull(numbers(9))),
+  lightMapIntensity: setting(1, nonNegative),
+  environment: slot(nodeOf<Node>('an Environment', Environment)),
+  lightMap: textureSlot(),
+  screenBumpMap: textureSlot(),
   alphaMap: textureSlot(),
   emissiveMap: textureSlot(),
   normalMap: textureSlot(),

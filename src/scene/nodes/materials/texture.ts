@@ -1,4 +1,4 @@
-import { finite, flag, numbers, oneOf, text } from '../../../checks.js';
+import { finite, flag, numbers, oneOf, orNull, text } from '../../../checks.js';
 import type { Vector2 } from '../../../math/vector.js';
 import { nodeOf, type StoredAttribute, setting, slot, view } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
@@ -29,6 +29,7 @@ export interface TextureOptions extends NodeOptions {
   offset?: Vector2;
   rotation?: number;
   scale?: Vector2;
+  matrix?: Texture['matrix'];
 }
 
 /**
@@ -59,6 +60,8 @@ export class Texture extends Node {
   declare offset: Vector2;
   declare rotation: number;
   declare scale: Vector2;
+  /** Any other transform, in place of those three: `[a, b, c, d, e, f]` gives `(a u + c v + e, b u + d v + f)`. */
+  declare matrix: readonly number[] | null;
 
   constructor(parent: Node, options?: TextureOptions) {
     super(parent, options);
@@ -108,6 +111,7 @@ declareAttributes(Texture, 'Texture', {
   offset: setting([0, 0], numbers<Vector2>(2)),
   rotation: setting(0, finite),
   scale: setting([1, 1], numbers<Vector2>(2)),
+  matrix: setting(null, orNull(numbers(6))),
   image: slot((value, name, holder) => {
     if (typeof value !== 'object' || !('pixels' in (value as object))) return imageNode(value, name);
     const { width, height, pixels } = value as Exclude<ImageInput, Image>;

@@ -24,7 +24,7 @@ import { runKernel } from '../../../runtime/derived.js';
 import { heapArray, heapView } from '../../../runtime/heap.js';
 import type { Slot } from '../../../runtime/kernel-table.js';
 import { kernel } from '../../../runtime/kernels.js';
-import { LightingRecord, type LightingView, skyRadiance } from '../../../shading/lights/lighting.js';
+import { ambientIrradiance, LightingRecord, type LightingView, skyRadiance } from '../../../shading/lights/lighting.js';
 import { PathPacket, powerHeuristic, safe } from '../path-packet.js';
 import { type IntegratorView, PathFlag, stageKernel, type TraceFeatures } from '../path-records.js';
 import { accumulate, probabilityOf, sampleDiscrete } from './distribution.js';
@@ -134,8 +134,8 @@ export async function tabulateSky(
 }
 
 /** Ends the paths of a group that have left the scene. */
-export function missKernel({ studio, rotated, skybox, sky }: TraceFeatures): Slot {
-  return stageKernel('shadeMisses', [studio, rotated, skybox, sky], (stage) => {
+export function missKernel({ studio, rotated, skybox, sky, ambient }: TraceFeatures): Slot {
+  return stageKernel('shadeMisses', [studio, rotated, skybox, sky, ambient], (stage) => {
     const { integrator, scratch } = stage;
     const paths = new PathPacket(stage);
     const [direction, throughput] = [paths.get((path) => path.ray.direction).xyz, paths.get((path) => path.throughput)];
@@ -146,6 +146,13 @@ export function missKernel({ studio, rotated, skybox, sky }: TraceFeatures): Slo
       ? fromCamera.select(F32x4.of(1), powerHeuristic(throughput.w, skyDensity(integrator, direction)))
       : 1;
     paths.addLight(radiance.mul(weight).mul(throughput.xyz).where(seesBackground.not(), 0), Mask.of(true), 1);
+    if (ambient) {
+      // The light from afar that gives an open surface that irradiance: a cosine lobe keeps 2/3 of what varies with direction.
+      const light = ambientIrradiance(integrator.lighting, direction.mul(1.5))
+        .max(0)
+        .mul(1 / Math.PI);
+      paths.addLight(light.mul(throughput.xyz).where(seesBackground.or(fromCamera).not(), 0), Mask.of(true), 1);
+    }
     paths.set((path) => path.background, safe(throughput.xyz).where(seesBackground, 0), 0);
     paths.setGuideAlbedo(
       paths.has(PathFlag.guiding).andNot(fromCamera),

@@ -1,0 +1,20 @@
+/** What the kernels of a frame in WebGL's conventions read beside the pass. */
+import { array, f32, f32x4, i32, struct, type ViewOf } from '../../kernel/index.js';
+import type { Stage } from '../stage.js';
+import { RectLightRecord } from './rect-lights.js';
+
+export const WebGlRecord = struct({
+  /** The camera's. */
+  right: f32x4,
+  up: f32x4,
+  skyMatrix: array(f32x4, 3),
+  skyIntensity: f32,
+  skyBlur: f32,
+  depths: i32,
+  rectLightCount: i32,
+  rectLights: array(RectLightRecord, 0),
+});
+
+export function webGlRecord({ pass }: Stage): ViewOf<typeof WebGlRecord> {
+  return WebGlRecord.at(pass.webgl.get());
+}

@@ -1,0 +1,29 @@
+import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
+import { setting } from '../../graph/attributes.js';
+import { declareAttributes } from '../../graph/schema.js';
+import type { Node } from '../node.js';
+import { AmbientLight } from './ambient-light.js';
+import type { LightOptions } from './light.js';
+
+export interface HemisphereLightOptions extends LightOptions {
+  groundColor?: ColorInput;
+}
+
+/**
+ * An ambient light in two halves: `color` from the sky, which is along its own +Y, and `groundColor` from below.
+ *
+ * @example
+ * new HemisphereLight(scene, { color: 'skyblue', groundColor: 'saddlebrown', intensity: 2 });
+ */
+export class HemisphereLight extends AmbientLight {
+  constructor(parent: Node, options?: HemisphereLightOptions) {
+    super(parent, options);
+  }
+}
+
+export interface HemisphereLight {
+  get groundColor(): Color;
+  set groundColor(value: ColorInput);
+}
+
+declareAttributes(HemisphereLight, 'HemisphereLight', { groundColor: setting([0, 0, 0], linearColor) });

@@ -1,11 +1,13 @@
 // Bundles src/ for browsers. Workers and WebAssembly become plain modules that `import()` loads, because that is the
 // one thing that every bundler, development server and CDN handles with no configuration.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join, relative, sep } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { patched } from './patches.mjs';
+import { buildThree } from './three-build.mjs';
 
 const require = createRequire(import.meta.url);
 const matchesIn = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))];
@@ -117,5 +119,6 @@ export async function buildForBrowsers(root, plugins, ownWasm) {
   });
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => basename(path)));
   const isNeeded = (name) => !name.startsWith('part-') || imported.includes(name);
-  return { files: outputFiles.filter(({ path }) => isNeeded(basename(path))), inputs: metafile.inputs };
+  const three = await buildThree({ ...common, plugins: [twins('browser')], outdir: join(root, 'dist/browser') });
+  return { files: [...outputFiles.filter(({ path }) => isNeeded(basename(path))), ...three], inputs: metafile.inputs };
 }

@@ -1,4 +1,5 @@
 // Bundles src/ into dist/. A few large files start much faster than two hundred small ones, in every thread.
+
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,6 +9,7 @@ import { buildForBrowsers } from './browser-build.mjs';
 import { embeddedFont, FONT_PACKAGE } from './embedded-font.mjs';
 import { noticesFor } from './notices.mjs';
 import { checkPatchesApplied, patching } from './patches.mjs';
+import { buildThree } from './three-build.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -113,7 +115,7 @@ const { metafile, outputFiles } = await build({
 });
 // A worker shares no module with the thread that starts it, so it gets only the code that it runs.
 const worker = await build({ ...forNode, plugins, entryPoints: ['src/worker.ts'] });
-outputFiles.push(...worker.outputFiles);
+outputFiles.push(...worker.outputFiles, ...(await buildThree(forNode)));
 
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));

@@ -1,0 +1,2 @@
+/** In a browser, three.js's loaders work as they are. */
+export function installLoaders(): void {}

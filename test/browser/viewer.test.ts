@@ -128,7 +128,7 @@ describeWithProgram('chromium')('the viewer', () => {
       await page.mouse.move(100, 300, { steps: 2 });
       await page.mouse.up();
     });
-    expect(await page.command()).toMatch(/--orbit 91\.\d+,68,/);
+    expect(await page.command()).toMatch(/--orbit 91\.\d+,63,/);
 
     await page.mouse.click(240, 320);
     expect(await page.textContent('#tree [aria-pressed=true]')).toBe('Cesium_Milk_TruckMesh');

@@ -65,6 +65,10 @@ export class MaterialInputs {
     return this.features.vertexColors ? color.mul(this.point.color.xyz) : color;
   }
 
+  unlitColor(): Vec3 {
+    return (this.features.addsEmission ? this.baseColor().add(this.color('emissive')) : this.baseColor()).saturate();
+  }
+
   alpha(): F32x4 {
     return this.scalar('alpha')
       .mul(this.map('opacity')?.[0] ?? 1)

@@ -21,7 +21,11 @@ describe.each([{ fov: 60 }, { projection: 'orthographic', height: 4 }])('through
     const colors = [1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 0];
     const positions = [-1, -1, 1, 1, -0.5, -2, -1, 1, 0, 0.8, 0.9, 0.4];
     const points = new Mesh(scene, { mode: 'points', positions, colors, material });
-    Object.assign(points.copyInstance(scene), { rotation: [0, 40, 20], scale: [-1.2, 0.5, 1] });
+    Object.assign(points.copyInstance(scene), {
+      rotation: [0, 40, 20],
+      scale: [-1.2, 0.5, 1],
+      instanceColor: [0.1, 0.1, 1],
+    });
     new Mesh(scene, { mode: 'lines', positions, colors, indices: [0, 1, 2, 3], material, scale: [1.2, -1.4, 1] });
     new Mesh(scene, { mode: 'lines', positions: [1, -1, -3, 1, -1, 9], material });
     dressed(createBox(scene), { unlit: true, baseColor: 'navy' });

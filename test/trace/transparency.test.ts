@@ -64,6 +64,17 @@ describe('clear glass', () => {
     expect((await traced(scene, squareCamera(scene), 8, { samples: 256 })).mean()[3]).toBeCloseTo(1 - 0.96 ** 2, 2);
   });
 
+  it('shows a half-clear unlit layer behind it without noise', async () => {
+    const scene = testScene();
+    square(scene, { ...GLASS, thickness: 0, specular: 0 }, { position: [0, 0, 1], scale: 2 });
+    square(scene, { unlit: true, baseColor: [1, 0, 0, 0.25] }, { scale: 2 });
+    const picture = await traced(scene, squareCamera(scene), 8, { samples: 2, background: [0, 0, 1] });
+    // A few paths fall in the far tail of the glass's lobe, and meet the layer by chance.
+    const exact = (channel, share) =>
+      channelOf(picture, channel).filter((value) => Math.abs(value - share) < 0.01).length;
+    expect(Math.min(exact(0, 0.25), exact(2, 0.75))).toBeGreaterThan(60);
+  });
+
   it('does not turn black when light crosses more surfaces than it may bounce', async () => {
     const scene = testScene();
     for (let shell = 0; shell < 8; shell++)

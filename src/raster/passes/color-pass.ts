@@ -14,7 +14,7 @@ import type { FrameLighting } from './frame-lighting.js';
 /** The pass with image-based lighting (IBL) and its occlusion. `litBy` adds other light. */
 export function colorPass(
   { camera, scope }: Rasterizer,
-  { features, isStudio, environment, fog, hasGlass }: FrameLighting,
+  { features, isStudio, environment, fog, hasGlass, catcherProgram }: FrameLighting,
   occlusion: Occlusion | undefined,
   { pattern, fields }: ColorBuffer,
   { tone, exposure, lineWidth, pointSize, skybox, clear, background }: RenderSettings,
@@ -28,7 +28,8 @@ export function colorPass(
     programOf: (materialVariant, samples) =>
       materialVariant.holdout
         ? (sky ?? {})
-        : colorProgram(scope, materialVariant, samples, { ...features, occlusion: occlusion?.lookUp(samples) }),
+        : (catcherProgram?.(scope, materialVariant, samples, features) ??
+          colorProgram(scope, materialVariant, samples, { ...features, occlusion: occlusion?.lookUp(samples) })),
     sky,
     fields: {
       ...fields,

@@ -15,6 +15,7 @@ import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog, type FogRecord } from '../../shading/fog.js';
 import type { Lighting } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
+import type { catcherProgram } from '../tile/catcher-program.js';
 import type { ShadingFeatures } from '../tile/material-programs.js';
 
 /** A scene's light and fog as they were when a frame began. */
@@ -24,7 +25,9 @@ export class FrameLighting {
   /** Whether any surface in the picture lets light through. */
   readonly hasGlass: boolean;
   /** Resolves when the environment is prefiltered. */
-  readonly ready: Promise<void> | undefined;
+  readonly ready: Promise<unknown>;
+  /** Set by then, if the scene has a shadow catcher. */
+  catcherProgram: typeof catcherProgram | undefined;
   readonly environment: Lighting;
   readonly lights: PlacedLight[];
   /** Of the scene, if any light casts shadows. */
@@ -42,7 +45,8 @@ export class FrameLighting {
         : { record: skyLighting(scene, scope), ready: scene.environment?.ready };
     const { punctual, ambient } = placeLights(tables.instances, camera.eye);
     this.environment = { ...record, ambient };
-    this.ready = ready;
+    const hasCatcher = tables.submeshes.materialVariants.some(({ features }) => features.shadowCatcher);
+    this.ready = Promise.all([ready, hasCatcher && this.loadCatcher()]);
     this.lights = punctual;
     this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
     const anyHas = (flag: number, without = 0): boolean =>
@@ -56,5 +60,9 @@ export class FrameLighting {
       tintedShadows: glass === 'full' && this.bounds !== null && anyHas(SubmeshFlag.castsTintedShadow),
       fog: fog.kind,
     };
+  }
+
+  private async loadCatcher(): Promise<void> {
+    this.catcherProgram = (await import('../tile/catcher-program.js')).catcherProgram;
   }
 }

@@ -23,14 +23,7 @@ import type { Slot } from '../../runtime/kernel-table.js';
 import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
 import type { Seen } from '../../shading/bsdf/transmission.js';
 import { type FogKind, fogVisibility } from '../../shading/fog.js';
-import {
-  type LightingFeatures,
-  type LightingView,
-  radianceOf,
-  shadowMapped,
-  skyRadiance,
-} from '../../shading/lights/lighting.js';
-import { caughtShadow, leftByShadows } from '../../shading/lights/shadow-catcher.js';
+import { type LightingFeatures, radianceOf, skyRadiance } from '../../shading/lights/lighting.js';
 import { MaterialInputs } from '../../shading/material-inputs.js';
 import { MaterialRecord, transmits } from '../../shading/material-record.js';
 import { BinnedTriangle, Program, Queue, type QueueView, type SamplePattern, type Shaded, Tag } from '../records.js';
@@ -91,7 +84,7 @@ export function setVector(target: ShadedView['color'], { parts }: Vec3): void {
   });
 }
 
-function visibilityAt({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
+export function visibilityAt({ pass }: Stage, fog: FogKind, position: Vec3): F32x4 {
   const distance = pass.perspective.get().select(position.length(), position.dot(pass.forward.vec3()));
   return fogVisibility(pass.fog, fog, distance);
 }
@@ -117,22 +110,6 @@ export function alphaProgram(
   return { setUpAlpha: setUpKernel(varyingsOf(features, false, false)), shadeAlpha, alphaCutoff };
 }
 
-/** The colour of a fragment, and its alpha if it is blended. */
-function colorOf(inputs: MaterialInputs, lighting: LightingView, shading: ShadingFeatures): Seen & { alpha: F32x4 } {
-  const { features, point } = inputs;
-  if (features.shadowCatcher) {
-    const left = leftByShadows(features.shadowCatcher, point, lighting, shading, (light, direction) =>
-      shadowMapped(light, point, direction, shading),
-    );
-    const { color, alpha } = caughtShadow(inputs, left, lighting);
-    return { radiance: color, alpha };
-  }
-  const alpha = inputs.alpha().saturate();
-  if (!features.unlit) return { ...radianceOf(evaluateMaterial(inputs), point, lighting, shading), alpha };
-  const radiance = features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor();
-  return { radiance: radiance.saturate(), alpha };
-}
-
 export function colorProgram(
   scope: ResourceScope,
   materialVariant: PlacedMaterialVariant,
@@ -140,32 +117,33 @@ export function colorProgram(
   shading: ShadingFeatures,
 ): ProgramData {
   const { features } = materialVariant;
-  const { unlit, shadowCatcher } = features;
+  const { unlit } = features;
   const glass = isPlainGlass(materialVariant);
   const shade = materialKernel(
     scope,
     'shadeColor',
-    unlit && !shadowCatcher ? shading.fog : [shading, glass],
+    unlit ? shading.fog : [shading, glass],
     materialVariant,
     pattern,
     (stage, inputs, out) => {
       const { lighting } = stage.pass;
-      const { radiance, through, alpha } = colorOf(inputs, lighting, shading);
+      const { radiance, through }: Seen = unlit
+        ? { radiance: inputs.unlitColor() }
+        : radianceOf(evaluateMaterial(inputs), inputs.point, lighting, shading);
       if (through && glass) setVector(out.through, through);
       // A custom shader gets one colour, with the page in it.
       setVector(
         out.color,
         through && !glass ? radiance.add(through.mul(lighting.transmissionBuffer.page.vec3())) : radiance,
       );
-      if (features.blends) out.alpha.set(alpha);
+      if (features.blends) out.alpha.set(inputs.coverage());
       out.visibility.set(visibilityAt(stage, shading.fog, inputs.point.position));
     },
     unlit || transmits(features) ? undefined : shading.occlusion,
   );
-  const position =
-    shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features) || Boolean(shadowCatcher);
+  const position = shading.fog !== 'none' || (!unlit && shading.punctual) || transmits(features);
   return {
-    setUp: setUpKernel(varyingsOf(features, !unlit || Boolean(shadowCatcher), position)),
+    setUp: setUpKernel(varyingsOf(features, !unlit, position)),
     shade,
     unlit: Number(unlit),
     glass: Number(glass),

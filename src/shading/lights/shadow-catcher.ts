@@ -3,7 +3,14 @@ import { type F32x4, forRange, Vec3, type ViewOf, variable } from '../../kernel/
 import type { MaterialInputs, SurfacePoint } from '../material-inputs.js';
 import type { ShadowCatcher } from '../material-record.js';
 import { encoded } from '../page.js';
-import { imageBasedLightingOf, type LightingFeatures, type LightingView, LightRecord, lightAt } from './lighting.js';
+import {
+  ambientIrradiance,
+  imageBasedLightingOf,
+  type LightingFeatures,
+  type LightingView,
+  LightRecord,
+  lightAt,
+} from './lighting.js';
 
 /** The share of each channel of a light that gets past what is in its way. */
 type Visibility = (light: ViewOf<typeof LightRecord>, direction: Vec3, distance: F32x4) => Vec3;
@@ -18,7 +25,12 @@ export function leftByShadows(
 ): Vec3 {
   const mean = (color: Vec3): F32x4 => color.dot(new Vec3(1 / 3));
   const ambient = kind === 'light' ? imageBasedLightingOf(lighting, features).diffuse(normal) : new Vec3(0);
-  const total = variable(mean(ambient).mul(lighting.intensity.splat()).mul(Math.PI));
+  const total = variable(
+    mean(ambient)
+      .mul(lighting.intensity.splat())
+      .mul(Math.PI)
+      .add(mean(ambientIrradiance(lighting, normal))),
+  );
   const [lost, mask] = [variable(new Vec3(0)), variable(new Vec3(1))];
   forRange(0, lighting.lightCount.get(), 1, (index) => {
     const light = LightRecord.at(lighting.lights.get(), index);

@@ -1,7 +1,7 @@
 /** Any-hit kernels: during traversal, they decide whether a masked, blended or transmissive surface stops a ray. */
 
 import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
-import { F32x4, four, I32x4, when } from '../../kernel/index.js';
+import { F32x4, four, type I32, I32x4, when } from '../../kernel/index.js';
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import { SubmeshFlag } from '../../prepare/records.js';
@@ -30,6 +30,11 @@ export function needsAnyHit(features: MaterialFeatures): boolean {
   return features.alphaMode !== 'opaque' || transmits(features);
 }
 
+/** Whether the ray comes from the camera, directly or by mirrors and clear glass. Only those look for billboards. */
+function inPlainSight(ray: RayView): I32 {
+  return ray.required.get().and(SubmeshFlag.billboard).ne(0);
+}
+
 /** Sets `stops` for a blended surface. */
 function testBlended(traversal: TraversalView, ray: RayView, coverage: F32x4, unlit: boolean): void {
   const { candidate, layerCount, stops } = traversal;
@@ -40,7 +45,7 @@ function testBlended(traversal: TraversalView, ray: RayView, coverage: F32x4, un
   stops.set(toFraction(random).lt(coverage).any());
   // That would show as noise where the camera sees it. There, unlit surfaces are composited when they are shaded, and
   // lit ones are listed for blended-layers.ts to choose from.
-  when(ray.culls.get().and(coverage.gt(0).any()), () => {
+  when((unlit ? inPlainSight(ray) : ray.culls.get()).and(coverage.gt(0).any()), () => {
     if (unlit) return stops.set(1);
     when(coverage.lt(1).any().and(layerCount.get().lt(MOST_LAYERS)), () => {
       const layer = traversal.layers.at(layerCount.get());
@@ -75,7 +80,7 @@ export function anyHitKernel(
     const inputs = new MaterialInputs(features, MaterialRecord.at(material), point);
     const coverage = inputs.coverage();
     if (cutoff !== undefined) return traversal.stops.set(coverage.ge(cutoff).any());
-    if (features.shadowCatcher) traversal.stops.set(ray.culls.get());
+    if (features.shadowCatcher) traversal.stops.set(inPlainSight(ray));
     else if (features.alphaMode === 'blend') testBlended(traversal, ray, coverage, features.unlit);
     else traversal.stops.set(coverage.gt(0).any());
 

@@ -96,7 +96,7 @@ function atCorners(address: number, stride: number, { vertices, shares }: Ends):
   return values;
 }
 
-/** One mesh of quads for all the instances of a submesh, which `matrices` place. */
+/** One mesh of quads for the instances of a submesh that `matrices` place. */
 function quadsOf(
   { record }: Submesh,
   matrices: readonly Matrix4[],
@@ -187,18 +187,23 @@ export function withBillboards(
 ): TraversalFields {
   const { submeshes } = world.tables.submeshes;
   const { count } = world.tables.instances;
-  const matrices = new Map<Submesh, Matrix4[]>();
+  const batches = new Map<string, { submesh: Submesh; color: number[]; matrices: Matrix4[] }>();
   for (let instance = 0; instance < count; instance++) {
     const address = tables.instances + instance * InstanceRecord.size;
-    const submesh = submeshes[heapView().getInt32(address + InstanceRecord.offsets.submesh, true)];
+    const slot = heapView().getInt32(address + InstanceRecord.offsets.submesh, true);
     const isHidden = tables.hidden && heapView().getUint8(tables.hidden + instance);
-    if (PRIMITIVE_KINDS[submesh.record.kind].mode === 'triangles' || isHidden) continue;
-    if (!matrices.has(submesh)) matrices.set(submesh, []);
-    matrices.get(submesh)?.push(toViewSpace(view, address));
+    if (PRIMITIVE_KINDS[submeshes[slot].record.kind].mode === 'triangles' || isHidden) continue;
+    const color = [...heapArray(Float32Array, address + InstanceRecord.offsets.color, 4)];
+    const key = `${slot} ${color}`;
+    const batch = batches.get(key) ?? { submesh: submeshes[slot], color, matrices: [] };
+    batches.set(key, batch);
+    batch.matrices.push(toViewSpace(view, address));
   }
-  for (const [{ record }, all] of matrices)
-    world.tables.flattened.nodes[0].budget?.spend('triangles in BVHs', 2 * record.primitives * all.length);
-  const added = [...matrices].flatMap(([submesh, all]) => quadsOf(submesh, all, view, sizes, scope) ?? []);
+  const added = [...batches.values()].flatMap(({ submesh, color, matrices }) => {
+    world.tables.flattened.nodes[0].budget?.spend('triangles in BVHs', 2 * submesh.record.primitives * matrices.length);
+    const quads = quadsOf(submesh, matrices, view, sizes, scope);
+    return quads ? { ...quads, color } : [];
+  });
   if (added.length === 0) return tables;
 
   const grown = (address: number, length: number, size: number): Block =>
@@ -206,11 +211,12 @@ export function withBillboards(
   const instances = grown(tables.instances, count, InstanceRecord.size);
   const records = grown(tables.submeshes, submeshes.length, SubmeshRecord.size).address;
   const axes = [view.right, view.up, scale(view.forward, -1)];
-  const billboards = added.map(({ record, bvh }, index): MeshInstance => {
+  const billboards = added.map(({ record, bvh, color }, index): MeshInstance => {
     const [submesh, instance] = [submeshes.length + index, count + index];
     SubmeshRecord.write(heapView(), records + submesh * SubmeshRecord.size, record);
     InstanceRecord.write(heapView(), instances.address + instance * InstanceRecord.size, {
       axes,
+      color,
       translation: view.eye,
       submesh,
     });

@@ -200,16 +200,25 @@ function scatter(vertex: Vertex, inputs: MaterialInputs, materialVariant: Placed
   });
 }
 
-/** The camera sees an unlit colour as it is, and goes on through what it does not cover. To other rays it is a glow. */
+/**
+ * The camera sees an unlit colour as it is, and to other rays it is a glow. Rays from the camera, mirrors and clear
+ * glass go on through what it does not cover; the rest were stopped by chance.
+ */
 function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
   const { paths, stage } = vertex;
   const { features } = inputs;
-  const own = features.addsEmission ? inputs.baseColor().add(inputs.color('emissive')) : inputs.baseColor();
   const { color, alpha: coverage } = features.shadowCatcher
     ? caughtShadow(inputs, readVectors(stage.scratch.leftByShadows), stage.integrator.lighting)
-    : { color: own.saturate(), alpha: features.alphaMode === 'blend' ? inputs.coverage() : F32x4.of(1) };
+    : { color: inputs.unlitColor(), alpha: features.alphaMode === 'blend' ? inputs.coverage() : F32x4.of(1) };
   const fromCamera = paths.bounce.eq(0);
-  const glow = color.mul(paths.get((path) => path.throughput).xyz);
+  const covered = paths.has(PathFlag.guiding).select(coverage, F32x4.of(1));
+  const throughput = paths.get((path) => path.throughput);
+  const glow = color.mul(covered).mul(throughput.xyz);
+  paths.set(
+    (path) => path.throughput,
+    throughput.xyz.mul(fromCamera.select(F32x4.of(1), covered.oneMinus())),
+    throughput.w,
+  );
   paths.addLight(glow.where(fromCamera.not(), 0), Mask.of(false), 1);
   paths.setGuideAlbedo(paths.has(PathFlag.guiding).andNot(fromCamera), glow);
 
@@ -217,11 +226,15 @@ function showUnlit(vertex: Vertex, inputs: MaterialInputs, fog: FogKind): void {
   const share = fromCamera.keep(coverage.mul(before.w.oneMinus()));
   const shown = fog === 'none' ? color : stage.integrator.fog.color.vec3().mix(color, vertex.visibility(fog));
   paths.set((path) => path.found.unlit, before.xyz.add(shown.mul(share)), before.w.add(share));
-  stage.scratch.survivors.set(fromCamera.and(coverage.lt(1)).bits());
+  stage.scratch.survivors.set(covered.lt(1).bits());
   // The same ray goes on from the next distance that a float can hold.
   const onwards = vertex.distance.as(I32x4).add(1).as(F32x4);
   paths.set((path) => path.ray.origin, paths.get((path) => path.ray.origin).xyz, onwards);
-  paths.set((path) => path.ray.direction, vertex.point.view.neg(), paths.get((path) => path.cone).z);
+  paths.set(
+    (path) => path.ray.direction,
+    vertex.point.view.neg(),
+    fromCamera.select(paths.get((path) => path.cone).z, F32x4.of(Infinity)),
+  );
 }
 
 export function shadeKernel(scope: ResourceScope, materialVariant: PlacedMaterialVariant, fog: FogKind): Slot {

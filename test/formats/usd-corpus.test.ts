@@ -52,6 +52,11 @@ describeWithShared('USD files', () => {
     expect(difference(...pictures).rms).toBeLessThan(1);
   });
 
+  test.each(['Elephant/SoC-ElephantWithMonochord.usdc', 'skintest.usdc'])('%s has a skin', async (name) => {
+    const model = await loadModel(testScene(), corpus(`usd/${name}`));
+    expect(model.findAll((node) => node.joints?.length > 0)).not.toEqual([]);
+  });
+
   test('all load with no warning, and all but the libraries of materials have something to draw', async () => {
     for (const name of readdirSync(corpus('usd'), { recursive: true }).filter((file) => /\.usd[acz]?$/.test(file))) {
       const { bounds, warnings } = await loadModel(testScene(), corpus(`usd/${name}`), { root: corpus('usd') });

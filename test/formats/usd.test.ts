@@ -304,6 +304,17 @@ describe('USD materials', () => {
     expect(meshes[1].material.baseColor).toEqual([0.5, 0, 1, 0.25]);
   });
 
+  test('faces outside the subsets show the display colour', async () => {
+    const subset = 'def GeomSubset "Part" { int[] indices = [1]; rel material:binding = </Green> }';
+    const { items } = (
+      await load(usda(`${green} ${square(`color3f[] primvars:displayColor = [(0, 0, 1)]\n${subset}`)}`))
+    ).material;
+    expect(items.map(({ baseColor }) => baseColor.slice(0, 3))).toEqual([
+      [0, 0, 1],
+      [0, 1, 0],
+    ]);
+  });
+
   test('a texture has its channel, scale, bias, transform and UVs, through the inputs of its material', async () => {
     const texture = (name, more) =>
       `def Shader "${name}" { uniform token info:id = "UsdUVTexture"; asset inputs:file.connect = </M.inputs:picture>; ${more} }`;
@@ -375,7 +386,7 @@ describe('USD time samples', () => {
       uniform token[] skel:blendShapes = ["tall"]; rel skel:blendShapeTargets = <Tall>
       def BlendShape "Tall" { vector3f[] offsets = [(0, 2, 0)]; int[] pointIndices = [2]; vector3f[] inbetweens:half = [(0, 6, 0)] (weight = 0.5) }`);
     const body = `def SkelRoot "Root" { ${mesh}
-      def Skeleton "Bones" { uniform token[] joints = ["a", "a/b"]; rel skel:animationSource = <../Move>
+      def Skeleton "Bones" { uniform token purpose = "guide"; uniform token[] joints = ["a", "a/b"]; rel skel:animationSource = <../Move>
         matrix4d[] bindTransforms = [${identity}, ${identity}]; matrix4d[] restTransforms = [${identity}, ${identity}] }
       def SkelAnimation "Move" { uniform token[] joints = ["a"]; quatf[] rotations = [(1, 0, 0, 0)]; half3[] scales = [(1, 2, 1)]
         float3[] translations.timeSamples = { 0: [(0, 0, 0)], 24: [(0, 0, 4)] }

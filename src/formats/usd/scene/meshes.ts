@@ -80,9 +80,11 @@ export class Meshes {
       this.materials.lookOf(boundMaterial(each)),
     );
     const isBare = looks.every((look) => !look);
-    const colorName = isBare ? 'displayColor' : looks.find((look) => look?.colorName)?.colorName;
-    const color = colorName === undefined ? undefined : primvarOf(place, colorName);
-    const colors = storedOf(color, /4/.test(String(color?.attribute.field('typeName'))) ? 4 : 3);
+    const colorName = looks.find((look) => look?.colorName)?.colorName;
+    const color = colorName || looks.includes(undefined) ? primvarOf(place, colorName ?? 'displayColor') : undefined;
+    const stored = storedOf(color, /4/.test(String(color?.attribute.field('typeName'))) ? 4 : 3);
+    // Vertex colours would tint the subsets that have a material too.
+    const colors = isBare || colorName || !varies(stored) ? stored : undefined;
     const opacities = isBare ? storedOf(primvarOf(place, 'displayOpacity'), 1) : undefined;
     const uvNames = uvNamesOf(prim, looks);
     if (uvNames.length > 2) this.context.warn(prim.describe('has textures on more than two sets of UVs'));
@@ -151,6 +153,7 @@ export class Meshes {
       context,
     );
     if (skeleton) addSkin(mesh, place, skeleton, { shape, origins }, context);
+    else if (target) context.warn(prim.describe('is shown without its skin: its skeleton is not on the stage'));
   }
 
   private instance(key: string, { name }: Prim, group: Place['group'], create: () => Mesh): void {

@@ -8,6 +8,8 @@ export interface Place {
   readonly prim: Prim;
   readonly parent: Place | undefined;
   readonly group: Group;
+  /** Its own, or else the nearest above it. */
+  readonly purpose: string;
   /** In the stage's space, before any clip plays. */
   readonly world: Matrix4;
 }

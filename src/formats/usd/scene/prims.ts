@@ -53,7 +53,7 @@ export class SceneBuilder {
 
   async build(): Promise<void> {
     const { stage, root, context } = this;
-    await this.addChildren({ prim: stage.root, parent: undefined, group: root, world: IDENTITY }, root, {
+    await this.addChildren({ prim: stage.root, parent: undefined, group: root, purpose: '', world: IDENTITY }, root, {
       own: new Map(),
       outer: undefined,
     });
@@ -72,8 +72,8 @@ export class SceneBuilder {
   private async add(prim: Prim, parent: Place, holder: Group, skeletons: Skeletons): Promise<void> {
     const { timeline, context, stage } = this;
     await context.checkpoint({ stage: 'build', done: ++this.count, total: this.count + 1 });
-    const purpose = prim.get('purpose').text();
-    if (NOT_SPATIAL.test(prim.type) || purpose === 'guide' || (purpose === 'proxy' && stage.hasRenderPurpose)) return;
+    if (NOT_SPATIAL.test(prim.type)) return;
+    const purpose = prim.get('purpose').text() || parent.purpose;
     const [transform, visibility] = [new Transform(prim), prim.get('visibility')];
     const matrix = transform.matrix();
     const isVisible = (time?: number): boolean => visibility.text(time) !== 'invisible';
@@ -91,21 +91,30 @@ export class SceneBuilder {
       prim,
       parent,
       group,
+      purpose,
       world: transform.isAbsolute ? matrix : affine(multiply(parent.world, matrix)),
     };
 
-    if (prim.type === 'Mesh' || prim.type === 'Points' || isSolid(prim))
-      this.meshes.request(place, (skeleton) => skeletonOf(skeleton, skeletons));
-    else if (prim.type === 'Skeleton') skeletons.own.set(prim, createSkeleton(place, timeline));
+    // Skeletons are often marked as guides, and still move their meshes.
+    const isDrawn = purpose !== 'guide' && !(purpose === 'proxy' && stage.hasRenderPurpose);
+    if (prim.type === 'Skeleton') skeletons.own.set(prim, createSkeleton(place, timeline));
     else if (prim.type === 'Camera') createCamera(place, this.metres, timeline);
-    else if (LIGHT.test(prim.type)) this.lights.push(lightOf(place));
-    else if (NOT_DRAWN.test(prim.type)) context.warn(prim.describe(`is left out: a ${prim.type} is not drawn`));
-    else if (prim.type.startsWith('DomeLight') && prim.get('inputs:texture:file').text())
-      context.warn(prim.describe('is left out: give its picture as the environment'));
+    else if (isDrawn) this.addDrawn(place, skeletons);
 
     if (prim.type === 'PointInstancer') await this.addPoints(place, skeletons);
     else if (prim.prototype) await this.addInstance(place, skeletons);
     else await this.addChildren(place, group, skeletons);
+  }
+
+  private addDrawn(place: Place, skeletons: Skeletons): void {
+    const { prim } = place;
+    const { context } = this;
+    if (prim.type === 'Mesh' || prim.type === 'Points' || isSolid(prim))
+      this.meshes.request(place, (skeleton) => skeletonOf(skeleton, skeletons));
+    else if (LIGHT.test(prim.type)) this.lights.push(lightOf(place));
+    else if (NOT_DRAWN.test(prim.type)) context.warn(prim.describe(`is left out: a ${prim.type} is not drawn`));
+    else if (prim.type.startsWith('DomeLight') && prim.get('inputs:texture:file').text())
+      context.warn(prim.describe('is left out: give its picture as the environment'));
   }
 
   /** Instances share one group of children, if they hand the same things down to them. */
@@ -115,6 +124,7 @@ export class SceneBuilder {
     );
     const key = this.keys.of([
       place.prim.prototype,
+      place.purpose,
       boundMaterial(place),
       inheritedTarget(place, 'skel:animationSource'),
       ...display,

@@ -3,7 +3,7 @@ import type { Coordinates } from '../../math/weld.js';
 import { BY_ANGLE, FLAT } from '../../scene/geometry/normals/fans.js';
 import type { LoadContext } from '../load-context.js';
 import { assemble } from '../mesh/assemble.js';
-import { type MappedValues, type Mapping, PolygonMesh } from '../mesh/polygon-mesh.js';
+import { coordinatesOf, type MappedValues, type Mapping, PolygonMesh } from '../mesh/polygon-mesh.js';
 import { type Channel, flipV, linearColors } from '../mesh/raw-mesh.js';
 import { originsOf, type Shape, ShapeCutter } from '../mesh/shape.js';
 import { sequence } from '../mesh/vertices.js';
@@ -20,12 +20,6 @@ const MAPPINGS = new Map<string | undefined, Mapping>([
 
 const mappingOf = (layer: FbxRecord | undefined): Mapping | undefined =>
   MAPPINGS.get(layer?.child('MappingInformationType')?.text());
-
-function coordinatesOf(record: FbxRecord | undefined, size: number): Coordinates {
-  const numbers = record?.numbers() ?? new Float64Array();
-  const whole = numbers.subarray(0, numbers.length - (numbers.length % size));
-  return whole instanceof Float64Array || whole instanceof Float32Array ? whole : new Float64Array(whole);
-}
 
 /** A negative index, which means none, becomes one that is out of range. */
 function indicesOf(numbers: Numbers): Uint32Array {
@@ -65,7 +59,7 @@ function polygonsOf(record: FbxRecord, positionCount: number): { corners: Uint32
 }
 
 function mappedValues(layer: FbxRecord, name: string, size: number, cornerCount: number): MappedValues | undefined {
-  const values = coordinatesOf(layer.child(name), size);
+  const values = coordinatesOf(layer.child(name)?.numbers() ?? new Float64Array(), size);
   const isDirect = layer.child('ReferenceInformationType')?.text() === 'Direct';
   const list = isDirect ? undefined : layer.children.find((child) => child.name.endsWith('Index'));
   const indices = list && indicesOf(list.numbers());
@@ -110,7 +104,7 @@ export async function readGeometry(
 ): Promise<Geometry | undefined> {
   const list = record.child('PolygonVertexIndex');
   if (!list) return undefined;
-  const positions = coordinatesOf(record.child('Vertices'), 3);
+  const positions = coordinatesOf(record.child('Vertices')?.numbers() ?? new Float64Array(), 3);
   const { corners, sizes } = polygonsOf(list, positions.length / 3);
   context.budget.expect('corners', corners.length);
   const isHole = polygonValues(layersOf(record, 'Hole')[0], 'Hole');

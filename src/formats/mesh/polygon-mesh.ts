@@ -13,6 +13,12 @@ export interface MappedValues extends Channel {
   readonly mapping: Mapping;
 }
 
+/** A file's numbers as reals, less any that do not make up a whole entry of `size`. */
+export function coordinatesOf(numbers: Coordinates | Int32Array | Uint8Array, size: number): Coordinates {
+  const whole = numbers.subarray(0, numbers.length - (numbers.length % size));
+  return whole instanceof Float64Array || whole instanceof Float32Array ? whole : new Float64Array(whole);
+}
+
 /** An index that is not there reads as `MISSING`. */
 const pick = (indices: Uint32Array, picks: Uint32Array): Uint32Array => gather(indices, 1, picks, Uint32Array, MISSING);
 

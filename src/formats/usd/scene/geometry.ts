@@ -1,8 +1,7 @@
 /** The polygons or points of a prim, with their primvars. */
-import type { Coordinates } from '../../../math/weld.js';
 import type { LoadContext } from '../../load-context.js';
 import { assemble } from '../../mesh/assemble.js';
-import { type MappedValues, type Mapping, PolygonMesh } from '../../mesh/polygon-mesh.js';
+import { coordinatesOf, type MappedValues, type Mapping, PolygonMesh } from '../../mesh/polygon-mesh.js';
 import { type Channel, flipV } from '../../mesh/raw-mesh.js';
 import { originsOf, type Runs, type Shape, ShapeCutter } from '../../mesh/shape.js';
 import { shareEntries } from '../../mesh/shared-entries.js';
@@ -18,11 +17,6 @@ const MAPPINGS = new Map<unknown, Mapping>([
   ['varying', 'position'],
   ['faceVarying', 'corner'],
 ]);
-
-export function coordinatesOf(numbers: Numbers, size: number): Coordinates {
-  const whole = numbers.subarray(0, numbers.length - (numbers.length % size));
-  return whole instanceof Float64Array || whole instanceof Float32Array ? whole : new Float64Array(whole);
-}
 
 /** A primvar as the file has it. Its lists are the layer's own objects, so equal ones tell that two prims share them. */
 export interface Stored {

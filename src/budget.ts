@@ -42,6 +42,7 @@ const PRICES = {
   'placed surfaces': { memory: 130, work: 3500 },
   lights: { memory: 2000, work: 20_000 },
   'array values': { memory: 6, work: 10 },
+  splats: { memory: 0, work: 700 },
   'listed values': { memory: 8, work: 60 },
   'sampled keys': { memory: 300, work: 3000 },
   tracks: { memory: 300, work: 4000 },
@@ -55,6 +56,7 @@ const PRICES = {
 
   // What is derived from it.
   'measured corners': { memory: 0, work: 5 },
+  'measured splats': { memory: 0, work: 150 },
   ancestors: { memory: 0, work: 1000 },
   joints: { memory: 0, work: 1000 },
   'posed joints': { memory: 250, work: 1000 },
@@ -75,6 +77,10 @@ const PRICES = {
   'triangles in tiles': { memory: 58, work: 60, brief: true },
   'covered pixels': { memory: 0, work: 3 },
   shading: { memory: 0, work: 1 },
+  'drawn splats': { memory: 64, work: 100 },
+  'splats in tiles': { memory: 0, work: 100 },
+  'sorted splats': { memory: 16, work: 0 },
+  'pixels under splats': { memory: 0, work: 3 },
   'shadow maps': { memory: 4, work: 3 },
 } satisfies Record<string, Price>;
 

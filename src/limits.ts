@@ -33,6 +33,8 @@ export const limits = {
   instances: 10_000_000,
   /** Triangles, lines and points in a frame, counting every instance. */
   triangles: 2_000_000_000,
+  /** Gaussian splats in a file, and in a frame, counting every instance. */
+  splats: 30_000_000,
   /** Blended triangles that touch one pixel. */
   blendedLayers: 16_384,
   /** Times that the edges of one polygon cross each other. */

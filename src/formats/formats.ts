@@ -4,14 +4,16 @@ import type { Group } from '../scene/nodes/group.js';
 import type { Archive } from './archives/archive.js';
 import type { LoadContext } from './load-context.js';
 import type { Model } from './model.js';
+import { hasSplatRecords } from './splats/splat-record.js';
 import { fitsBinaryStl, hasBinaryFacet, hasTextFacets } from './stl/structure.js';
 import { decoderFor } from './text-encoding.js';
 
 export type UpAxis = 'x' | 'y' | 'z';
+export type SignedAxis = UpAxis | `-${UpAxis}`;
 
 /** What a reader says of the nodes that it built. The loader turns and scales them to +Y up and metres. */
 export interface FileSpace {
-  readonly up: UpAxis;
+  readonly up: SignedAxis;
   readonly metresPerUnit?: number;
   /** What the file offers to choose from. Without it, the cameras are those among the nodes. */
   readonly catalogue?: Pick<Model, 'scenes' | 'variants' | 'extensions' | 'cameras'>;
@@ -33,6 +35,18 @@ export interface ModelFormat {
 }
 
 export const FORMATS: readonly ModelFormat[] = [
+  {
+    name: 'sog',
+    extensions: ['sog'],
+    // Its meta.json, which must be told from glTF first.
+    matches: (start) =>
+      /^\s*\{/.test(start) && /"(?:means|scales)"\s*:\s*\{\s*"(?:mins|maxs|shape|files|codebook)"/.test(start),
+    matchesArchive: ({ paths }) =>
+      [/(?:^|\/)meta\.json$/i, /(?:^|\/)means_l\.\w+$/i].every(
+        (name) => paths.filter((path) => name.test(path)).length === 1,
+      ),
+    reader: async () => (await import('./splats/read-sog.js')).readSog,
+  },
   {
     name: 'gltf',
     extensions: ['glb', 'gltf'],
@@ -88,6 +102,12 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./step/read-step.js')).readIges,
   },
   {
+    name: 'spz',
+    extensions: ['spz'],
+    matches: (_, bytes) => hasSignature(bytes, 'NGSP'),
+    reader: async () => (await import('./splats/read-spz.js')).readSpz,
+  },
+  {
     name: 'stl',
     extensions: ['stl'],
     matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),
@@ -98,6 +118,12 @@ export const FORMATS: readonly ModelFormat[] = [
     extensions: ['obj'],
     matches: (start) => /^[ \t]*(?:v[tn]?[ \t]+[-+.\d]|(?:mtllib|newmtl)[ \t])/im.test(start) || isAllComments(start),
     reader: async () => (await import('./obj/read-obj.js')).readObj,
+  },
+  {
+    name: 'splat',
+    extensions: ['splat'],
+    matches: (_, bytes) => hasSplatRecords(bytes),
+    reader: async () => (await import('./splats/read-splat.js')).readSplat,
   },
 ];
 

@@ -12,7 +12,7 @@ import { choose } from './choice.js';
 import type { Access } from './files/location.js';
 import { explainMissing } from './files/side-files.js';
 import { fileNameOf, openSource, type Source } from './files/source.js';
-import { type FileSpace, packingOf, readUnpacked, type UpAxis } from './formats.js';
+import { type FileSpace, packingOf, readUnpacked, type SignedAxis } from './formats.js';
 import type { LoadContext } from './load-context.js';
 import { checkpointFor, HOOK_CHECKS, type Hooks, type JobHooks, loadInto } from './loading.js';
 import { Model, type Placement } from './model.js';
@@ -25,7 +25,14 @@ export interface LoadOptions extends ModelOptions, Hooks {}
 /** More than anyone reads. A file with a fault on every line must not fill memory with warnings. */
 const MOST_WARNINGS = 100;
 
-const UPRIGHT: Record<UpAxis, Vector3> = { x: [0, 0, 90], y: [0, 0, 0], z: [-90, 0, 0] };
+const UPRIGHT: Record<SignedAxis, Vector3> = {
+  x: [0, 0, 90],
+  y: [0, 0, 0],
+  z: [-90, 0, 0],
+  '-x': [0, 0, -90],
+  '-y': [180, 0, 0],
+  '-z': [90, 0, 0],
+};
 
 /** Places the contents, so that the model's own transform is left to the user. */
 function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): Placement {

@@ -6,7 +6,7 @@ import { type Choice, checkChoice } from './choice.js';
 /** How a file is read. These are options of both `loadModel` and `renderModel`. */
 export interface ModelOptions {
   /** The file's axis that points up, in place of what its format says. It becomes +Y. */
-  up?: 'y' | 'z';
+  up?: 'x' | 'y' | 'z' | '-x' | '-y' | '-z';
   /** Moves the middle of the model's bounds to its origin. */
   center?: boolean;
   /** Scales the model so that its longest side is 1. */
@@ -25,7 +25,10 @@ export interface ModelOptions {
 }
 
 export const MODEL_OPTIONS = {
-  up: { check: oneOf('y', 'z'), flag: { value: 'y|z', form: 'word', help: "the file's axis that points up" } },
+  up: {
+    check: oneOf('x', 'y', 'z', '-x', '-y', '-z'),
+    flag: { value: 'AXIS', form: 'word', help: "the file's axis that points up: x, y, z, -x, -y or -z" },
+  },
   center: { check: flag, flag: { help: "move the model's middle to the origin" } },
   normalize: { check: flag, flag: { help: "scale the model's longest side to 1" } },
   entry: { check: text, flag: { value: 'NAME', form: 'text', help: 'one of the models in a zip archive' } },

@@ -17,13 +17,15 @@ const Trait = {
   styleShift: 7,
 } as const;
 
+const SPLATS_TRAIT = 1 << 15;
+
 /** The settings of a node that its entry depends on, as `Trait` bits. */
 function traitsOf(node: Object3D): number {
   if (!node.visible) return 0;
   // A camera's target matters only to what hangs below the camera.
   const dependent = node.dependsOnOthers && (node.dependents || !(node instanceof Camera));
   const common = Trait.visible | (dependent ? Trait.dependent : 0);
-  if (!(node instanceof Mesh)) return common;
+  if (!(node instanceof Mesh)) return common | (node.isSplats ? SPLATS_TRAIT : 0);
   const { style } = node;
   return (
     common |
@@ -47,6 +49,8 @@ export class FlattenedScene {
   readonly volatile: Uint8Array;
   /** The entries that were not copied from that one, in order. */
   readonly visited: number[] = [];
+  /** The entries that are visible splats, in order. */
+  readonly splats: number[] = [];
   private readonly parents: Int32Array;
   private readonly traits: Uint16Array;
 
@@ -95,10 +99,12 @@ export class FlattenedScene {
     for (let entry = nodes.length - 1; entry >= 0; entry--) {
       ends[entry] ||= entry + 1;
       if (traits[entry] & Trait.dependent) volatile[entry] = 1;
+      if (traits[entry] & SPLATS_TRAIT) this.splats.push(entry);
       if (entry === 0) break;
       ends[parents[entry]] ||= ends[entry];
       volatile[parents[entry]] |= volatile[entry];
     }
+    this.splats.reverse();
   }
 
   isVisible(entry: number): boolean {

@@ -2,6 +2,7 @@
 
 import { renderSettings } from '../frame/picture-options.js';
 import type { Viewpoint } from '../frame/projection.js';
+import { placeSplats } from '../prepare/placed-splats.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
 import { SubmeshFlag } from '../prepare/records.js';
 import { Block, withScope } from '../runtime/block.js';
@@ -24,6 +25,7 @@ export function renderDepthMaps(
     const tables = PreparedScene.of(scene).update(scene, renderSettings({}), 1);
     const rasterizer = new Rasterizer(tables, nodes, scope, 1, view);
     const depths = scope.own(Block.allocate(view.width * view.height * 4));
+    const placed = placeSplats(tables.flattened, nodes, scope);
     await rasterizer.ready;
     const mapOf = async (casters: number): Promise<Float32Array> => {
       await drawDepths(rasterizer, view, depths.address, casters);
@@ -32,6 +34,8 @@ export function renderDepthMaps(
     };
     const hasGlass = tables.submeshes.submeshes.some(({ record }) => record.flags & SubmeshFlag.castsTintedShadow);
     const opaque = await mapOf(SubmeshFlag.castsFullShadow);
+    if (placed.length > 0)
+      await (await (await import('./splats/splat-pass.js')).SplatPass.of(rasterizer, placed)).addToDepths(opaque);
     return { opaque, glass: hasGlass ? await mapOf(SubmeshFlag.castsTintedShadow) : undefined };
   });
 }

@@ -3,6 +3,7 @@
 import { reject } from '../checks.js';
 import { type RenderOptions, renderSettings } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
+import { placeSplats } from '../prepare/placed-splats.js';
 import { PreparedScene } from '../prepare/prepared-scene.js';
 import { withScope } from '../runtime/block.js';
 import { threadCount } from '../runtime/pool.js';
@@ -21,7 +22,7 @@ import { Rasterizer } from './rasterizer.js';
 import { samplePattern } from './records.js';
 
 export interface RenderResult extends Passes {
-  /** False if no part of any mesh shows in the picture. */
+  /** False if no part of any mesh or splat shows in the picture. */
   visible: boolean;
 }
 
@@ -53,7 +54,10 @@ export function render(
     const lighting = new FrameLighting(scene, rasterizer, settings);
     const isOrdered = tables.submeshes.materialVariants.some(({ drawState }) => drawState);
     const orders = isOrdered && tables.flattened.nodes.map((node) => (node as Mesh).renderOrder ?? 0);
-    const picture = new ColorBuffer(view, samplePattern(settings.samples, settings.anisotropicFiltering), scope);
+    const placed = placeSplats(tables.flattened, lens.meshes, scope);
+    // Splats are filtered as they are projected, so only meshes gain from samples.
+    const samples = placed.length > 0 && tables.instances.count === 0 ? 1 : settings.samples;
+    const picture = new ColorBuffer(view, samplePattern(samples, settings.anisotropicFiltering), scope);
     const { pixels } = frame;
     // From here on the scene is not read again.
     if (after) await after;
@@ -72,10 +76,12 @@ export function render(
     color = litBy(color, await drawTransmissionPass(rasterizer, lighting, color, settings));
 
     // Shading: opaque and masked surfaces, lines, the sky and blended surfaces, tone mapped and resolved.
-    const visible = await rasterizer.draw(color);
+    const splats =
+      placed.length > 0 ? await (await import('./splats/splat-pass.js')).SplatPass.of(rasterizer, placed) : undefined;
+    const visible = await (splats ? splats.drawAround(color) : rasterizer.draw(color));
 
     // After shading. The framebuffer is written last, so a frame that fails or is aborted leaves it as it was.
-    const data = await drawDataPasses(rasterizer, settings);
+    const data = await drawDataPasses(rasterizer, settings, splats);
     color.keepDepths?.();
     picture.copyTo(pixels);
     return { visible, ...data };

@@ -6,6 +6,7 @@ import { type Bounds, cornersOf, sizeOf } from '../math/bounds.js';
 import type { Color } from '../math/color.js';
 import { transformPoint } from '../math/matrix.js';
 import { dot, subtract, type Vector3, vector3 } from '../math/vector.js';
+import { countGeometry } from '../prepare/geometry-counts.js';
 import { render } from '../raster/render.js';
 import { isInvisible, materialPicker } from '../scene/geometry/drawn-extent.js';
 import { geometryOf } from '../scene/geometry/geometry.js';
@@ -25,6 +26,7 @@ const meshesOf = (model: Object3D): Mesh[] => model.findAll((node) => node insta
 /** For a model that has no bounds. */
 export function whyNothingToDraw(model: Object3D): string {
   const meshes = meshesOf(model).filter((mesh) => geometryOf(mesh)?.ranges.length);
+  if (countGeometry(model).splats > 0 && meshes.length === 0) return 'its splats are all clear, or not finite';
   if (meshes.length === 0) return 'the model has no triangles, lines or points';
   if (meshes.every((mesh) => firstPath(mesh).nodes.some(({ visible }) => !visible))) return 'all its meshes are hidden';
   const isClear = (mesh: Mesh): boolean => {
@@ -106,5 +108,6 @@ export async function whyNothingShows(
     .map((corner) => projectPoint(view, corner))
     .every((point) => point && point[0] >= 0 && point[0] <= size.width && point[1] >= 0 && point[1] <= size.height);
   if (!inView && Math.max(...sizeOf(bounds)) > 0) return "it is outside the camera's view";
+  if (meshesOf(scene).length === 0) return 'its splats are too small or faint to show';
   return `its triangles cover no pixel: ${whyLittle}`;
 }

@@ -17,6 +17,7 @@ export interface ModelInfo {
   points: number;
   vertices: number;
   meshes: number;
+  splats: number;
   materials: number;
   images: number;
   lights: number;

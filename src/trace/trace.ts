@@ -1,5 +1,7 @@
 /** `trace`: the path tracer's entry point, which adds samples in rounds until it has enough or its time is up. */
+
 import { reject } from '../checks.js';
+import { NinuaError } from '../errors.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { clamp } from '../math/elementary.js';
 import type { Tables } from '../prepare/prepared-scene.js';
@@ -92,6 +94,13 @@ export function trace(
     signal?.throwIfAborted();
     const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path), threadCount(settings.threads)];
     const world = RayScene.of(scene, threads, view);
+    if (world.tables.flattened.splats.length > 0) {
+      const reason = 'their colours hold the light that they were captured in, and they have no surfaces to bounce off';
+      throw new NinuaError(
+        'UNSUPPORTED',
+        `Gaussian splats cannot be path traced: ${reason}; draw them without tracing`,
+      );
+    }
     const warnings = warningsFor(world.tables);
     const integrator = new PathIntegrator(scene, world, lens, view, settings, scope, threads);
 

@@ -83,6 +83,16 @@ export const TABLE = {
       meshes: (parent) => [new Mesh(parent)],
     },
   },
+  Splats: {
+    deep: {
+      colorSpace: 'linear',
+      positions: floats(3),
+      scales: floats(3),
+      rotations: floats(4),
+      colors: floats(4),
+      harmonics: floats(9),
+    },
+  },
   Mesh: {
     superficial: {
       style: 'edges',

@@ -1,9 +1,8 @@
 import type { Budget } from '../../budget.js';
 import { dataViewOf, hasSignature } from '../../bytes.js';
-import { messageOf, NinuaError } from '../../errors.js';
+import { NinuaError } from '../../errors.js';
 import { invalidFile, quoted } from '../load-context.js';
-import { decoderFor } from '../text-encoding.js';
-import { Json } from './json.js';
+import { type Json, parseJson } from './json.js';
 
 const [HEADER_BYTES, CHUNK_HEADER_BYTES] = [12, 8];
 const [JSON_CHUNK, BINARY_CHUNK] = [0x4e4f534a, 0x004e4942];
@@ -14,20 +13,8 @@ export interface Container {
   readonly binary: Uint8Array | undefined;
 }
 
-function parseJson(bytes: Uint8Array, budget: Budget): Json {
-  budget.spend('JSON', bytes.length);
-  let value: unknown;
-  try {
-    // Some exporters pad the chunk with zeros in place of spaces.
-    value = JSON.parse(
-      decoderFor(bytes)
-        .decode(bytes)
-        .replace(/(?<!\0)\0+$/, ''),
-    );
-  } catch (error) {
-    throw invalidFile(`the glTF JSON is cut short or malformed: ${messageOf(error)}`);
-  }
-  const json = new Json(value, '', budget);
+function parseGltf(bytes: Uint8Array, budget: Budget): Json {
+  const json = parseJson(bytes, budget, 'glTF');
   checkVersion(json);
   return json;
 }
@@ -50,7 +37,7 @@ function checkVersion(json: Json): void {
 
 export function openContainer(bytes: Uint8Array, budget: Budget): Container {
   const isBinary = hasSignature(bytes, 'glTF'.slice(0, bytes.length));
-  if (!isBinary) return { json: parseJson(bytes, budget), binary: undefined };
+  if (!isBinary) return { json: parseGltf(bytes, budget), binary: undefined };
   if (bytes.length < HEADER_BYTES)
     throw invalidFile(`the file is truncated: ${bytes.length} bytes is less than a GLB header`);
   const view = dataViewOf(bytes);
@@ -71,5 +58,5 @@ export function openContainer(bytes: Uint8Array, budget: Budget): Container {
   }
   const json = chunks.get(JSON_CHUNK);
   if (!json) throw invalidFile('the GLB has no JSON chunk');
-  return { json: parseJson(json, budget), binary: chunks.get(BINARY_CHUNK) };
+  return { json: parseGltf(json, budget), binary: chunks.get(BINARY_CHUNK) };
 }

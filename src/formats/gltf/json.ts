@@ -1,8 +1,9 @@
 import type { Budget } from '../../budget.js';
 import { describe } from '../../checks.js';
-import type { NinuaError } from '../../errors.js';
+import { messageOf, type NinuaError } from '../../errors.js';
 import { clamp } from '../../math/elementary.js';
 import { invalidFile } from '../load-context.js';
+import { decoderFor } from '../text-encoding.js';
 
 /** A place in a glTF file's JSON. Reading it checks its type, and errors name the place. */
 export class Json {
@@ -140,4 +141,20 @@ export class Json {
     const isKnown = typeof this.value !== 'object' && Object.hasOwn(choices, String(this.value));
     return choices[this.read(`one of ${Object.keys(choices).join(', ')}`, isKnown, fallback)];
   }
+}
+
+export function parseJson(bytes: Uint8Array, budget: Budget, format: string): Json {
+  budget.spend('JSON', bytes.length);
+  let value: unknown;
+  try {
+    // Some exporters pad the chunk with zeros in place of spaces.
+    value = JSON.parse(
+      decoderFor(bytes)
+        .decode(bytes)
+        .replace(/(?<!\0)\0+$/, ''),
+    );
+  } catch (error) {
+    throw invalidFile(`the ${format} JSON is cut short or malformed: ${messageOf(error)}`);
+  }
+  return new Json(value, '', budget);
 }

@@ -3,6 +3,7 @@ import { CORNERS } from '../../scene/geometry/geometry.js';
 import type { DataArray } from '../../scene/nodes/data-array.js';
 import { Material } from '../../scene/nodes/materials/material.js';
 import { Mesh, type MeshOptions } from '../../scene/nodes/mesh.js';
+import type { Splats } from '../../scene/nodes/splats.js';
 import type { LoadContext } from '../load-context.js';
 import { onceEach } from './buffers.js';
 import { DRACO } from './compression.js';
@@ -15,6 +16,7 @@ import type { TextureLibrary, UvSets } from './textures.js';
 import { TOPOLOGIES, type Topology } from './topology.js';
 
 export const VARIANTS = 'KHR_materials_variants';
+export const SPLATTING = 'KHR_gaussian_splatting';
 
 const ATTRIBUTES = [
   { semantic: 'POSITION', option: 'positions', types: ['VEC3'] },
@@ -58,20 +60,29 @@ export class Meshes {
     return { material: this.made.add(source.path, material), semantics: { uvs, uvs1 } };
   });
 
-  /** One `Mesh` for each primitive. */
-  readonly get = onceEach(async (mesh): Promise<Mesh[]> => {
-    const made: Mesh[] = [];
+  /** One `Mesh` or `Splats` for each primitive. */
+  readonly get = onceEach(async (mesh): Promise<(Mesh | Splats)[]> => {
+    const made: (Mesh | Splats)[] = [];
     const morphWeights = mesh
       .get('weights')
       .items()
       .map((weight) => weight.number());
     for (const primitive of mesh.get('primitives').items()) {
       if (primitive.get('attributes').get('POSITION').exists)
-        made.push(await this.primitive(primitive, { name: mesh.name, morphWeights }));
+        made.push(
+          (await this.splats(primitive, mesh.name)) ??
+            (await this.primitive(primitive, { name: mesh.name, morphWeights })),
+        );
       else this.context.warn(`${primitive.path} has no positions, and is left out`);
     }
     return made;
   });
+
+  private async splats(primitive: Json, name: string): Promise<Splats | undefined> {
+    if (!primitive.extension(SPLATTING).exists) return undefined;
+    const splats = await (await import('./splats.js')).readSplats(primitive, SPLATTING, this.arrays, this.context);
+    return splats && Object.assign(splats, { name });
+  }
 
   private material(primitive: Json): { material: Material; semantics: UvSemantics } {
     const mappings = primitive.extension(VARIANTS).get('mappings').items();

@@ -5,7 +5,7 @@ import type { Quaternion } from '../../math/rotation.js';
 import type { Vector3 } from '../../math/vector.js';
 import type { Body } from '../../scene/graph/body.js';
 import { Group } from '../../scene/nodes/group.js';
-import type { Mesh } from '../../scene/nodes/mesh.js';
+import { Mesh } from '../../scene/nodes/mesh.js';
 import type { Object3DOptions } from '../../scene/nodes/object-3d.js';
 import type { LoadContext } from '../load-context.js';
 import { createCamera, createLight } from './fixtures.js';
@@ -168,14 +168,17 @@ export class Nodes {
         .items()
         .map((weight) => weight.number());
     return Array.from({ length: count }).flatMap((_, instance) =>
-      primitives.map((primitive) => {
+      primitives.flatMap((primitive) => {
         const mesh = primitive.copyInstance(group);
-        if (weights) mesh.morphWeights = weights;
         given.forEach(({ property, size }, index) => {
           const value = lists[index].subarray(instance * size, (instance + 1) * size);
-          if (property === 'instanceColor') mesh.instanceColor = Array.from(value, (part) => Math.max(part, 0));
-          else if (size === 3 || value.some(Boolean)) Reflect.set(mesh, property, value);
+          if (property !== 'instanceColor') {
+            if (size === 3 || value.some(Boolean)) Reflect.set(mesh, property, value);
+          } else if (mesh instanceof Mesh) mesh.instanceColor = Array.from(value, (part) => Math.max(part, 0));
         });
+        // Splats have neither skins nor morph targets.
+        if (!(mesh instanceof Mesh)) return [];
+        if (weights) mesh.morphWeights = weights;
         return mesh;
       }),
     );

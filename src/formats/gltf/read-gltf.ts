@@ -10,7 +10,7 @@ import { DRACO, MESHOPT } from './compression.js';
 import { openContainer } from './container.js';
 import type { Json } from './json.js';
 import { MATERIAL_EXTENSIONS } from './materials.js';
-import { Meshes, VARIANTS } from './meshes.js';
+import { Meshes, SPLATTING, VARIANTS } from './meshes.js';
 import { INSTANCING, LIGHTS, Nodes, VISIBILITY } from './nodes.js';
 import { Made, POINTER } from './pointers.js';
 import { ArrayReader } from './primitive-data.js';
@@ -20,7 +20,7 @@ const SUPPORTED = new Set([
   ...MATERIAL_EXTENSIONS,
   ...IMAGE_EXTENSIONS,
   ...MESHOPT,
-  ...[DRACO, INSTANCING, LIGHTS, POINTER, TEXTURE_TRANSFORM, VARIANTS, VISIBILITY],
+  ...[DRACO, INSTANCING, LIGHTS, POINTER, SPLATTING, TEXTURE_TRANSFORM, VARIANTS, VISIBILITY],
   'KHR_mesh_quantization',
   // Metadata, which changes no picture.
   ...['KHR_xmp', 'KHR_xmp_json_ld'],

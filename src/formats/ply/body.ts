@@ -159,9 +159,11 @@ export class Body {
 
   async read(context: LoadContext): Promise<void> {
     const { values } = this;
-    for (const { element, columns } of this.tables) {
+    for (const table of this.tables) {
+      const { element, columns } = table;
       for (let row = 0; row < element.count; row += ROWS_PER_SLICE) {
         const end = Math.min(element.count, row + ROWS_PER_SLICE);
+        table.findTargets();
         if (!values.readAlike(columns, row, end)) readRows(columns, row, end, values);
         await context.checkpoint({ stage: 'parse', done: values.at, total: this.bytes.length });
       }

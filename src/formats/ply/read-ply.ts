@@ -17,6 +17,8 @@ import { type Header, readHeader } from './header.js';
 import type { Table } from './table.js';
 
 const INDEX_NAMES = ['vertex_indices', 'vertex_index'];
+/** Vertices that have all of either list are Gaussian splats. */
+const SPLAT_PROPERTIES = [['scale_0', 'rot_0', 'opacity'], ['packed_position']];
 const FACE_ELEMENTS = ['face', 'faces', 'polygon', 'triangle'];
 
 /** Warns of the elements that stand for faces or edges, but that are not `drawn`. */
@@ -36,6 +38,10 @@ export const readPly: Reader = async (bytes, root, context) => {
   const header = readHeader(text);
   const body = new Body(header, text);
   const [vertexTable, faceTable] = [body.table('vertex', 'vertices'), body.table(...FACE_ELEMENTS)];
+  if (vertexTable && !faceTable && SPLAT_PROPERTIES.some((names) => names.every((name) => vertexTable.has(name)))) {
+    await (await import('../splats/splat-ply.js')).readSplatPly(body, vertexTable, root, context);
+    return { up: '-y' };
+  }
   const count = vertexTable?.element.count ?? 0;
   checkLimit('triangles', faceTable?.element.count ?? 0, 'the number of faces');
   const positions = vertexTable?.scalars(['x y z'])?.values;

@@ -31,6 +31,7 @@ export interface List<T extends Uint32Array | Float64Array> {
 /** An element's rows. Ask for the properties that are wanted; what is returned fills as the body is read. */
 export class Table {
   readonly columns: Column[];
+  private readonly lent: { columns: (Column | undefined)[]; target: () => Float32Array }[] = [];
 
   constructor(
     readonly element: Element,
@@ -52,6 +53,22 @@ export class Table {
       return { values, size: columns.length, first: columns[0].property };
     }
     return undefined;
+  }
+
+  has(name: string): boolean {
+    return this.find([name], false) !== undefined;
+  }
+
+  /** Interleaves properties in an array of the heap, which may move, and so is asked for again by `findTargets`. */
+  readInto(names: readonly string[], target: () => Float32Array): void {
+    this.lent.push({ columns: names.map((name) => this.find([name], false)), target });
+  }
+
+  /** Call it before reading rows, and again after any wait. */
+  findTargets(): void {
+    for (const { columns, target } of this.lent)
+      for (const [offset, column] of columns.entries())
+        if (column) Object.assign(column, { target: target(), offset, stride: columns.length });
   }
 
   /** A property that holds bits. A binary float is read as an integer, since a NaN would not keep them. */

@@ -4,11 +4,13 @@ import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
 import type { RenderSettings } from '../../frame/picture-options.js';
 import type { Viewpoint } from '../../frame/projection.js';
 import { dot, type Vector3 } from '../../math/vector.js';
+import type { SplatsAppearance } from '../../prepare/placed-splats.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
 import type { Rasterizer } from '../rasterizer.js';
 import { samplePattern } from '../records.js';
+import type { SplatPass } from '../splats/splat-pass.js';
 import { DataPixel } from '../tile/data-output.js';
 import { dataProgram } from '../tile/material-programs.js';
 import { outputLayout } from '../viewport.js';
@@ -19,10 +21,10 @@ export interface Passes {
   depth?: Float32Array;
   /** The world normal that shading uses: x, y and z for each pixel. */
   normal?: Float32Array;
-  /** A number from 1 for each surface of each appearance of a mesh. It stays the same while the scene's structure does. */
+  /** A number from 1 for each surface of each appearance of a mesh or of splats. It stays the same while the scene's structure does. */
   id?: Uint32Array;
   /** What each id in the picture stands for. */
-  ids?: Map<number, Appearance>;
+  ids?: Map<number, Appearance | SplatsAppearance>;
   /** Linear red, green and blue, with textures and vertex colours but no light. */
   baseColor?: Float32Array;
   /** `normal` in the camera's axes: x to the right, y up, and z towards the camera. */
@@ -39,6 +41,7 @@ async function drawData(
   rasterizer: Rasterizer,
   { lineWidth, pointSize }: RenderSettings,
   value: 'normal' | 'baseColor',
+  splats: SplatPass | undefined,
 ): Promise<Extract> {
   const view = rasterizer.camera;
   const pattern = samplePattern(1);
@@ -54,6 +57,7 @@ async function drawData(
     programOf: (materialVariant) => dataProgram(rasterizer.scope, materialVariant, pattern, value),
     fields: { lineWidth, pointSize, output: output.address, outputStride, keep: 1 },
   });
+  await splats?.addToData({ output: output.address, outputStride }, value);
 
   return (name, count) => {
     const [source, values] = [output.view(Uint32Array), new Uint32Array(view.width * view.height * count)];
@@ -76,14 +80,20 @@ function turnToCamera(normals: Float32Array, { right, up, forward }: Viewpoint):
   return normals;
 }
 
-export async function drawDataPasses(rasterizer: Rasterizer, settings: RenderSettings): Promise<Passes> {
+export async function drawDataPasses(
+  rasterizer: Rasterizer,
+  settings: RenderSettings,
+  splats?: SplatPass,
+): Promise<Passes> {
   const names = settings.passes;
   const passes: Passes = {};
   if (names.includes('baseColor'))
-    passes.baseColor = new Float32Array((await drawData(rasterizer, settings, 'baseColor'))('normal', 3).buffer);
+    passes.baseColor = new Float32Array(
+      (await drawData(rasterizer, settings, 'baseColor', splats))('normal', 3).buffer,
+    );
   if (names.every((name) => name === 'baseColor')) return passes;
 
-  const extract = await drawData(rasterizer, settings, 'normal');
+  const extract = await drawData(rasterizer, settings, 'normal', splats);
   if (names.includes('cameraNormal'))
     passes.cameraNormal = turnToCamera(new Float32Array(extract('normal', 3).buffer), rasterizer.camera);
   if (names.includes('mask')) passes.mask = new Uint8Array(extract('id', 1).map((id) => id && 255));
@@ -91,10 +101,13 @@ export async function drawDataPasses(rasterizer: Rasterizer, settings: RenderSet
   if (names.includes('normal')) passes.normal = new Float32Array(extract('normal', 3).buffer);
   if (names.includes('id')) {
     passes.id = extract('id', 1);
-    const seen = new Uint8Array(rasterizer.tables.instances.count + 1);
+    const [{ tables }, placed] = [rasterizer, splats?.placed ?? []];
+    const seen = new Uint8Array(tables.instances.count + placed.length + 1);
     for (const id of passes.id) seen[id] = 1;
     passes.ids = new Map();
-    for (let id = 1; id < seen.length; id++) if (seen[id]) passes.ids.set(id, rasterizer.tables.appearanceOf(id - 1));
+    for (let id = 1; id < seen.length; id++)
+      if (seen[id])
+        passes.ids.set(id, placed[id - 1 - tables.instances.count]?.appearance ?? tables.appearanceOf(id - 1));
   }
   return passes;
 }

@@ -210,7 +210,8 @@ export interface Mesh {
 
 const dataArray = nodeOf('a DataArray or an array of numbers', DataArray);
 
-function arraySlot(
+/** @internal */
+export function arraySlot(
   type: DataType,
   convert = (values: ArrayLike<number>): ArrayLike<number> => values,
 ): StoredAttribute<Node | null> {
@@ -221,7 +222,8 @@ function arraySlot(
   });
 }
 
-function unitColors(values: ArrayLike<number>): ArrayLike<number> {
+/** @internal */
+export function unitColors(values: ArrayLike<number>): ArrayLike<number> {
   if (!isUnsignedArray(values) || values instanceof Uint32Array) return values;
   const full = values instanceof Uint16Array ? 65535 : 255;
   return Float32Array.from(values, (value) => value / full);

@@ -155,6 +155,11 @@ export abstract class Object3D extends Node {
     return true;
   }
 
+  /** @internal Asked in place of `instanceof`, so that a page without splats leaves out their class. */
+  get isSplats(): boolean {
+    return false;
+  }
+
   /** @internal 1 if its front is +Z, -1 if it is -Z. */
   get frontAlongZ(): number {
     return 1;

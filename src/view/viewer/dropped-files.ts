@@ -56,7 +56,8 @@ export function sortOut(files: DroppedFiles): { model?: string; environment?: st
   const paths = [...files.keys()].sort((a, b) => a.split('/').length - b.split('/').length);
   const named = (extensions: readonly string[]): string | undefined =>
     paths.find((path) => extensions.includes(extname(path).slice(1).toLowerCase()));
-  const [model, environment] = [named(MODEL_EXTENSIONS), named(['hdr', 'exr'])];
+  const sog = paths.find((path) => /(?:^|\/)meta\.json$/i.test(path));
+  const [model, environment] = [named(MODEL_EXTENSIONS) ?? sog, named(['hdr', 'exr'])];
   if (model || environment || paths.length === 0) return { model, environment };
   if (paths.length > 1)
     throw new NinuaError('UNKNOWN_FORMAT', `none of the ${paths.length} files is named like a model`);

@@ -15,13 +15,14 @@ function describeSize(metres: readonly number[]): string {
 }
 
 function detailsOf(node: Object3D): [string, string | undefined][] {
-  const [{ triangles, vertices }, bounds] = [countGeometry(node), node.worldBounds(node.paths()[0])];
+  const [{ triangles, vertices, splats }, bounds] = [countGeometry(node), node.worldBounds(node.paths()[0])];
   const material = node instanceof Mesh ? node.material : null;
   const materials = material instanceof MaterialMulti ? material.items : [material];
   return [
     ['Name', node.name],
     ['Triangles', triangles.toLocaleString('en')],
     ['Vertices', vertices.toLocaleString('en')],
+    ['Splats', splats ? splats.toLocaleString('en') : ''],
     ['Size', bounds ? describeSize(sizeOf(bounds)) : ''],
     ['Material', materials.flatMap((item) => item?.name || []).join(', ')],
   ];

@@ -146,8 +146,14 @@ export class Viewer {
   }
 
   private present(model: Model, name: string): void {
-    const { triangles, lines, points } = countGeometry(model);
-    const counts = Object.entries({ triangle: triangles, line: lines, point: points, warning: model.warnings.length });
+    const { triangles, lines, points, splats } = countGeometry(model);
+    const counts = Object.entries({
+      triangle: triangles,
+      line: lines,
+      point: points,
+      splat: splats,
+      warning: model.warnings.length,
+    });
     document.title = `${name} – ninua`;
     byId('name').textContent = name;
     byId('summary').textContent = counts.flatMap(([noun, count]) => (count ? counted(count, noun) : [])).join(' · ');

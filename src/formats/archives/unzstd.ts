@@ -1,0 +1,35 @@
+/** Unpacks one zstd frame (RFC 8878) whose size is known. */
+import { decompress } from 'fzstd';
+import type { Budget } from '../../budget.js';
+import { hasSignature } from '../../bytes.js';
+import { messageOf } from '../../errors.js';
+import { invalidFile } from '../load-context.js';
+
+const LARGEST_BLOCK = 1 << 17;
+const RUN_BLOCK = 1;
+
+/** The frame without what follows it, and how many blocks it has. The library would go on past the size that it is given. */
+function measureFrame(bytes: Uint8Array): { frame: Uint8Array; blocks: number } {
+  const flags = bytes[4];
+  const isOneSegment = (flags >> 5) & 1;
+  let at = 6 - isOneSegment + [0, 1, 2, 4][flags & 3] + [isOneSegment, 2, 4, 8][flags >> 6];
+  for (let blocks = 1; at + 3 <= bytes.length; blocks++) {
+    const header = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16);
+    at += 3 + (((header >> 1) & 3) === RUN_BLOCK ? 1 : header >> 3);
+    if (header & 1 && at <= bytes.length) return { frame: bytes.subarray(0, at + (flags & 4)), blocks };
+  }
+  throw invalidFile('the packed data is cut short');
+}
+
+export function unzstd(bytes: Uint8Array, size: number, budget: Budget): Uint8Array {
+  if (!hasSignature(bytes, [0x28, 0xb5, 0x2f, 0xfd])) throw invalidFile('the packed data is not zstd');
+  const { frame, blocks } = measureFrame(bytes);
+  if (blocks * LARGEST_BLOCK < size) throw invalidFile(`the packed data cannot hold the ${size} bytes that it should`);
+  budget.unpack(size, 'this stream');
+  budget.spend('decoding', 4 * blocks * LARGEST_BLOCK);
+  try {
+    return decompress(frame, new Uint8Array(size));
+  } catch (error) {
+    throw invalidFile(`the packed data is damaged (${messageOf(error)})`);
+  }
+}

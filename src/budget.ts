@@ -68,6 +68,9 @@ const PRICES = {
   'shaded points': { memory: 40, work: 400 },
   'triangles in BVHs': { memory: 150, work: 500 },
   edges: { memory: 30, work: 150 },
+  'corners of solids': { memory: 0, work: 20 },
+  'shells and rims': { memory: 200, work: 1000 },
+  'cut triangles': { memory: 500, work: 4000 },
 
   // Drawing.
   'kinds of material': { memory: 200_000, work: 8_000_000 },
@@ -81,6 +84,9 @@ const PRICES = {
   'splats in tiles': { memory: 0, work: 100 },
   'sorted splats': { memory: 16, work: 0 },
   'pixels under splats': { memory: 0, work: 3 },
+  'triangles behind lines': { memory: 0, work: 40 },
+  'pixels of lines': { memory: 0, work: 200 },
+  'tests of lines': { memory: 0, work: 6 },
   'shadow maps': { memory: 4, work: 3 },
 } satisfies Record<string, Price>;
 

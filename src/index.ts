@@ -73,13 +73,17 @@ export { Shaders, type ShadersOptions, type ShaderVariable } from './scene/nodes
 export { Splats, type SplatsOptions } from './scene/nodes/splats.js';
 export { Sprite } from './scene/nodes/sprite.js';
 export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
+export type { Annotation } from './studio/annotations/annotate-option.js';
 export type { Transforms } from './studio/cameras/transforms.js';
 export type { ViewName } from './studio/cameras/views.js';
 export { createGroundShadow } from './studio/ground-shadow.js';
 export { inspectModel, type ModelInfo } from './studio/inspect-model.js';
 export type { JobLimits } from './studio/job-limits.js';
 export type { OutputFormat, RenderModelOptions } from './studio/job-options.js';
+export type { Measures } from './studio/measures/measure-model.js';
 export type { Output } from './studio/pass-files.js';
+export { type CapOptions, createCaps } from './studio/sections/create-caps.js';
+export type { Section } from './studio/sections/section-option.js';
 export type { TreeWork } from './trace/bvh/mesh-bvh.js';
 export type { Hit } from './trace/queries/hit.js';
 export {

@@ -50,7 +50,7 @@ const PARSERS: Record<TextForm<number | string | number[] | string[]>, NonNullab
 interface Entry {
   readonly check: unknown;
   readonly default?: unknown;
-  readonly flag?: Pick<Flag, 'help' | 'short' | 'value'> & { readonly form?: keyof typeof PARSERS };
+  readonly flag?: Pick<Flag, 'help' | 'short' | 'value' | 'repeats'> & { readonly form?: keyof typeof PARSERS };
 }
 
 /** The flags of a table's options. */
@@ -93,7 +93,7 @@ export function parseFlags(
     } else {
       const text = rawName.startsWith('--') ? value : value.replace(/^=/, '');
       const parsed = flag.parse ? flag.parse(text, rawName) : text;
-      options[key] = flag.repeats ? [...((options[key] as unknown[]) ?? []), parsed] : parsed;
+      options[key] = flag.repeats ? [options[key] ?? [], parsed].flat() : parsed;
     }
   }
   return { options, operands: positionals };

@@ -1,7 +1,6 @@
 import { NinuaError } from '../errors.js';
 import { MODEL_OPTIONS } from '../formats/model-options.js';
 import { inspectOnJobThread } from '../jobs/job-threads.js';
-import { sizeOf } from '../math/bounds.js';
 import { inspectModel, type ModelInfo } from '../studio/inspect-model.js';
 import { JOB_OPTIONS } from '../studio/job-options.js';
 import type { Command } from './command.js';
@@ -10,6 +9,12 @@ import { isSafeHere } from './own-thread.js';
 import { say } from './terminal.js';
 
 function rowsOf({
+  size,
+  up,
+  unit,
+  area,
+  volume,
+  closed,
   bounds,
   warnings,
   scenes,
@@ -20,12 +25,17 @@ function rowsOf({
   ...others
 }: ModelInfo): [string, string][] {
   const rounded = (values: readonly number[]): number[] => values.map((value) => Number(value.toPrecision(7)));
-  const rows = Object.entries(others).map(([name, value]): [string, string] => [name, String(value)]);
-  if (bounds)
-    rows.push(
-      ['bounds', `${rounded(bounds.min)} to ${rounded(bounds.max)}`],
-      ['size', rounded(sizeOf(bounds)).join(' x ')],
-    );
+  const inUnit = (value: unknown, power = ''): string => (unit ? `${value} ${unit}${power}` : `${value}`);
+  const rows = Object.entries({
+    size: size && inUnit(size.join(' x ')),
+    up,
+    unit: unit ?? 'none stated',
+    area: area > 0 ? inUnit(area, '²') : null,
+    volume: volume === null ? null : inUnit(volume, '³'),
+    closed: closed ? 'yes' : 'no',
+    ...others,
+    bounds: bounds && `${rounded(bounds.min)} to ${rounded(bounds.max)}`,
+  }).flatMap(([name, value]): [string, string][] => (value === null ? [] : [[name, String(value)]]));
   const numbered = (names: (string | null)[]): string[] =>
     names.map((name, index) => `${index}  ${name ?? '(not in this scene)'}`.trim());
   const lists = {
@@ -44,7 +54,7 @@ function rowsOf({
 
 export const infoCommand: Command = {
   usage: 'ninua info MODEL [flags]',
-  summary: 'Tell what a model holds: its geometry, bounds, scenes, cameras, animations, variants and warnings.',
+  summary: 'Tell what a model holds: its size, volume, geometry, scenes, cameras, animations, variants and warnings.',
   flags: [
     { name: 'json', help: 'print one JSON object' },
     ...flagsOf({ ...MODEL_OPTIONS, strict: JOB_OPTIONS.strict }),

@@ -15,6 +15,8 @@ export type SignedAxis = UpAxis | `-${UpAxis}`;
 export interface FileSpace {
   readonly up: SignedAxis;
   readonly metresPerUnit?: number;
+  /** The file's own unit in metres, if the reader has turned that into another. */
+  readonly statedUnit?: number;
   /** What the file offers to choose from. Without it, the cameras are those among the nodes. */
   readonly catalogue?: Pick<Model, 'scenes' | 'variants' | 'extensions' | 'cameras'>;
 }

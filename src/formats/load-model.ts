@@ -25,7 +25,8 @@ export interface LoadOptions extends ModelOptions, Hooks {}
 /** More than anyone reads. A file with a fault on every line must not fill memory with warnings. */
 const MOST_WARNINGS = 100;
 
-const UPRIGHT: Record<SignedAxis, Vector3> = {
+/** The turn that makes each axis +Y. */
+export const UPRIGHT: Record<SignedAxis, Vector3> = {
   x: [0, 0, 90],
   y: [0, 0, 0],
   z: [-90, 0, 0],
@@ -46,7 +47,9 @@ function place(contents: Group, space: FileSpace, { up, center, normalize }: Mod
   }
   if (center && bounds) contents.position = scale(centerOf(bounds), Number.isFinite(factor) ? -factor : -1);
   const offset = vector3((axis) => contents.position[axis] + 0);
-  return { up: up ?? space.up, metresPerUnit: space.metresPerUnit ?? null, scale: contents.scale[0], offset };
+  const { metresPerUnit: built, statedUnit = built } = space;
+  const size = contents.scale[0] * ((statedUnit ?? 1) / (built ?? 1));
+  return { up: up ?? space.up, metresPerUnit: statedUnit ?? null, scale: size, offset };
 }
 
 /** `loadModel` with options already checked, which also notes the files that it reads. */

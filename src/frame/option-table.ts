@@ -13,7 +13,9 @@ export type TextForm<T> = T extends number
         : never;
 
 /** A switch has only `help`. One whose default is true is named `--no-NAME`, and its help says what that does. */
-export type FlagSpec<T> = { readonly help: string; readonly short?: string } & ([T] extends [boolean]
+export type FlagSpec<T> = { readonly help: string; readonly short?: string; readonly repeats?: boolean } & ([
+  T,
+] extends [boolean]
   ? { readonly value?: never; readonly form?: never }
   : { readonly value: string; readonly form: TextForm<T> });
 

@@ -8,7 +8,7 @@ import { PASS_NAMES, type PassName } from './data-passes.js';
 import { checkAgainst, defaultsOf, type OptionTable, type Settings } from './option-table.js';
 import type { WebGlOptions } from './webgl-options.js';
 
-export const STYLES = ['shaded', 'wireframe', 'hidden-line', 'edges'] as const;
+export const STYLES = ['shaded', 'wireframe', 'hidden-line', 'edges', 'drawing'] as const;
 export type Style = (typeof STYLES)[number];
 export const TONE_MAPPERS = ['neutral', 'aces', 'linear'] as const;
 export type ToneMapper = (typeof TONE_MAPPERS)[number];
@@ -37,6 +37,8 @@ export interface PictureOptions {
   style?: Style;
   /** The colour of the lines that styles draw. The default is nearly black, or nearly white on a dark background. */
   lineColor?: ColorInput;
+  /** Draws as dashes the lines of a style that surfaces hide. */
+  hiddenEdges?: boolean;
   /** In pixels. */
   lineWidth?: number;
   /** In pixels. */
@@ -77,6 +79,7 @@ export const SHARED_PICTURE_OPTIONS = {
     flag: { value: TONE_MAPPERS.join('|'), form: 'word', help: 'tone mapping' },
   },
   exposure: { check: nonNegative, default: 1, flag: { value: 'E', form: 'number', help: 'multiply all light' } },
+  hiddenEdges: { check: flag, default: false, flag: { help: "draw a style's hidden lines as dashes" } },
   lineWidth: {
     check: between(0.01, MAX_LINE_WIDTH),
     default: 1.5,
@@ -132,13 +135,13 @@ const RENDER_OPTIONS = {
 
 export type RenderSettings = Settings<typeof RENDER_OPTIONS> & { lineColor: Color };
 
+/** Two styles have only the background behind their lines. A drawing's must show against that and its white faces. */
+const LINES_ON_DARK: Partial<Record<Style, number>> = { wireframe: 0.9, 'hidden-line': 0.9, drawing: 0.14 };
+
 export function renderSettings(options: RenderOptions): RenderSettings {
   const settings = { ...defaultsOf(RENDER_OPTIONS), ...checkAgainst(options, RENDER_OPTIONS) };
   const { background, style } = settings;
-  // These styles have nothing but the background behind their lines.
-  const onDark =
-    (style === 'wireframe' || style === 'hidden-line') &&
-    (background[3] ?? 1) > 0.5 &&
-    Math.max(...background.slice(0, 3)) < 0.15;
-  return { lineColor: onDark ? [0.9, 0.9, 0.9] : [0.01, 0.01, 0.01], ...settings };
+  const onDark = (background[3] ?? 1) > 0.5 && Math.max(...background.slice(0, 3)) < 0.15;
+  const grey = (onDark && LINES_ON_DARK[style]) || 0.01;
+  return { lineColor: [grey, grey, grey], ...settings };
 }

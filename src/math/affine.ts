@@ -12,6 +12,8 @@ export interface Affine {
   readonly shear?: Vector3 | undefined;
 }
 
+const ROUNDING = 1e-15;
+
 /** Turns and stretches about `pivot`, then moves. */
 export function compose({ position, quaternion, scale: size, shear }: Affine, pivot?: Vector3): Matrix4 {
   let matrix = mat4.fromRotationTranslationScale(
@@ -20,6 +22,13 @@ export function compose({ position, quaternion, scale: size, shear }: Affine, pi
     position,
     shear ? [1, 1, 1] : size,
   ) as number[];
+  // A quarter turn is exact, though the root of a half in its quaternion is not.
+  for (let at = 0; at < 11; at++) {
+    const full = shear ? 1 : Math.abs(size[at >> 2]);
+    const share = Math.abs(matrix[at]) / full;
+    if (share < ROUNDING) matrix[at] = 0;
+    else if (Math.abs(share - 1) < ROUNDING) matrix[at] = matrix[at] < 0 ? -full : full;
+  }
   if (shear) {
     const stretch = [size[0], 0, 0, 0, shear[0], size[1], 0, 0, shear[1], shear[2], size[2], 0, 0, 0, 0, 1];
     matrix = multiply(matrix, stretch) as number[];

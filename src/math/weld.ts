@@ -73,8 +73,8 @@ export function nextCorner(corner: number): number {
   return corner % 3 === 2 ? corner - 2 : corner + 1;
 }
 
-/** Unit normals of triangles, three numbers each; zero for a triangle with no area. */
-export function faceNormals(positions: Coordinates, corners: Uint32Array): Float32Array {
+/** Unit normals of triangles, three numbers each; zero for a triangle with no area. `areas` gets twice each one's. */
+export function faceNormals(positions: Coordinates, corners: Uint32Array, areas?: Float32Array): Float32Array {
   const normals = new Float32Array(corners.length);
   for (let at = 0; at < corners.length; at += 3) {
     const a = corners[at] * 3;
@@ -91,6 +91,7 @@ export function faceNormals(positions: Coordinates, corners: Uint32Array): Float
     const z = ux * vy - uy * vx;
     const size = Math.sqrt(x * x + y * y + z * z);
     if (!(size > 0 && size < Infinity)) continue;
+    if (areas) areas[at / 3] = size;
     normals[at] = x / size;
     normals[at + 1] = y / size;
     normals[at + 2] = z / size;

@@ -110,7 +110,7 @@ export class ShaderUses {
   }
 }
 
-/** The lines that a style draws on a mesh move with it, and keep their own colour. */
-export function forEdges(use: ShaderUse | undefined): ShaderUse | undefined {
-  return use && use.vertex !== null ? { ...use, key: `${use.key} edges`, mode: 'lines', fragment: null } : undefined;
+/** The lines and faces that a style draws on a mesh move with it, and keep their own colour. */
+export function vertexOnly(use: ShaderUse | undefined, mode: ShaderUse['mode']): ShaderUse | undefined {
+  return use && use.vertex !== null ? { ...use, key: `${use.key} ${mode}`, mode, fragment: null } : undefined;
 }

@@ -3,18 +3,18 @@ import type { Style } from '../frame/picture-options.js';
 import type { DataOf } from '../kernel/index.js';
 import { Block } from '../runtime/block.js';
 import { heapArray } from '../runtime/heap.js';
-import { materialPicker } from '../scene/geometry/drawn-extent.js';
+import { isInvisible, materialPicker } from '../scene/geometry/drawn-extent.js';
 import { emptyExtent, include } from '../scene/geometry/extent.js';
 import { CORNERS, type Geometry, type SurfaceRange } from '../scene/geometry/geometry.js';
 import { rangeBox } from '../scene/geometry/vertex-extent.js';
 import type { Mesh, PrimitiveMode } from '../scene/nodes/mesh.js';
 import type { Surface } from '../scene/nodes/surface.js';
 import { tangentUvSet, transmits } from '../shading/material-record.js';
-import { edgesOf } from './edges.js';
-import type { MaterialSpec } from './material-spec.js';
+import { type Edges, edgeIndices, edgesOf } from './edges.js';
+import { flatColorSpec, type MaterialSpec } from './material-spec.js';
 import type { MaterialEntry, MaterialTable, PlacedMaterialVariant } from './material-table.js';
 import { PRIMITIVE_KINDS, type StreamRecord, SubmeshFlag, type SubmeshRecord } from './records.js';
-import { forEdges, type ShaderUses } from './shader-use.js';
+import { type ShaderUses, vertexOnly } from './shader-use.js';
 import type { Sources } from './sources.js';
 import { generatedTangents } from './tangents.js';
 
@@ -26,6 +26,11 @@ export interface Submesh {
     readonly materialVariant: number;
   };
   readonly surface: Surface | null;
+  /** For the line pass: how many vertices its mesh has, and how much it hides of the lines behind it. */
+  readonly vertexCount?: number;
+  readonly opacity?: number;
+  /** What the line pass draws of its mesh. */
+  readonly edges?: Edges | undefined;
 }
 
 /** What the meshes of one update share. */
@@ -35,6 +40,21 @@ export interface SubmeshContext {
   /** For meshes that have no style of their own. */
   readonly style: Style;
   readonly lineSpec: MaterialSpec;
+}
+
+/** Glass hides this much of a line. */
+const GLASS_OPACITY = 0.5;
+const PAPER = /* @__PURE__ */ flatColorSpec([1, 1, 1]);
+
+/** The white face of a drawing, which is cut as its own material is. */
+function paperFor({ clippings = [], sparedByScene = false }: MaterialSpec): MaterialSpec {
+  return clippings.length > 0 || sparedByScene ? { ...PAPER, clippings, sparedByScene } : PAPER;
+}
+
+function opacityOf(spec: MaterialSpec, { features, holdout, helper }: PlacedMaterialVariant): number {
+  if (holdout) return 1;
+  if (features.alphaMode === 'blend') return helper ? 0 : Math.min(Number(spec.factors.alpha ?? 1), 1);
+  return transmits(features) ? GLASS_OPACITY : 1;
 }
 
 let defaults: number | undefined;
@@ -155,17 +175,28 @@ export function submeshesOf(
     (style === 'wireframe' ? 0 : SubmeshFlag.inPicture) |
     (helper ? 0 : SubmeshFlag.inPasses) |
     (triangles && !helper && style !== 'wireframe' ? SubmeshFlag.occludes : 0) |
-    (mesh.castShadow && triangles && (style === 'shaded' || style === 'edges') ? SubmeshFlag.castsShadow : 0);
+    (mesh.castShadow && triangles && style !== 'wireframe' && !holdout ? SubmeshFlag.castsShadow : 0);
 
-  const submeshes = geometry.ranges.map((range) => {
-    const spec = materials.specOf(materialOf(range.identifier));
+  // The line pass cannot follow a vertex shader, so the rasterizer draws such lines, as it does a wireframe's.
+  const [rest, creasesOnly] = [
+    geometry.pose?.rest ?? geometry.creased?.original ?? geometry,
+    style === 'edges' || style === 'drawing',
+  ];
+  const lineShaders = style === 'shaded' ? undefined : vertexOnly(shadersOf(geometry.ranges[0]?.identifier), 'lines');
+  const isRasterized = style === 'wireframe' || lineShaders !== undefined;
+  const edges = style === 'shaded' || isRasterized ? undefined : edgesOf(rest, creasesOnly);
+
+  const submeshes = geometry.ranges.map((range): Submesh & { material: MaterialEntry } => {
+    const own = materialOf(range.identifier);
+    const isPaper = style === 'drawing' && !isInvisible(own);
+    const spec = isPaper ? paperFor(materials.specOf(own)) : materials.specOf(own);
     const unlit = spec.unlit || (!triangles && !geometry.normals);
     const use = {
-      vertexColors: geometry.colors !== undefined || mesh.instanceColor !== null,
+      vertexColors: !isPaper && (geometry.colors !== undefined || mesh.instanceColor !== null),
       unlit,
       holdout,
       helper,
-      shaders: shadersOf(range.identifier),
+      shaders: isPaper ? vertexOnly(shadersOf(range.identifier), 'triangles') : shadersOf(range.identifier),
     };
     const material = materials.acquire(spec, use, sources.threads);
     const without = spec.shadowCatcher ? SubmeshFlag.castsShadow | SubmeshFlag.occludes : 0;
@@ -174,13 +205,15 @@ export function submeshesOf(
       record: rangeRecord(geometry, range, material, (flags & ~without) | sides, sources),
       surface: range.surface,
       material,
+      vertexCount: geometry.vertexCount,
+      opacity: isInvisible(own) ? 0 : opacityOf(spec, material.variant),
+      edges,
     };
   });
 
-  const lines = style === 'shaded' ? undefined : edgesOf(geometry.pose?.rest ?? geometry, style === 'edges');
+  const lines = isRasterized ? edgeIndices(rest, creasesOnly) : undefined;
   if (lines?.size) {
-    const shaders = forEdges(shadersOf(geometry.ranges[0]?.identifier));
-    const use = { vertexColors: false, unlit: true, holdout: false, helper, shaders };
+    const use = { vertexColors: false, unlit: true, holdout: false, helper, shaders: lineShaders };
     const material = materials.acquire(lineSpec, use, sources.threads);
     submeshes.push({ record: edgeRecord(geometry, lines, material, sources), surface: null, material });
   }

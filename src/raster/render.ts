@@ -82,8 +82,12 @@ export function render(
 
     // After shading. The framebuffer is written last, so a frame that fails or is aborted leaves it as it was.
     const data = await drawDataPasses(rasterizer, settings, splats);
+    const lines = tables.submeshes.submeshes.some(({ edges }) => edges)
+      ? (await import('./lines/line-pass.js')).drawLinePass(rasterizer, lighting, settings)
+      : undefined;
     color.keepDepths?.();
     picture.copyTo(pixels);
-    return { visible, ...data };
+    lines?.layOver(pixels, settings.lineColor);
+    return { visible: visible || lines?.isEmpty === false, ...data };
   });
 }

@@ -8,9 +8,10 @@ import { Light } from '../scene/nodes/lights/light.js';
 import { BaseMaterial } from '../scene/nodes/materials/base-material.js';
 import { Image } from '../scene/nodes/materials/image.js';
 import { Scene } from '../scene/nodes/scene.js';
+import type { Measures } from './measures/measure-model.js';
 
 /** What a model holds. Counts of geometry take in every instance. */
-export interface ModelInfo {
+export interface ModelInfo extends Measures {
   format: string;
   triangles: number;
   lines: number;
@@ -32,7 +33,7 @@ export interface ModelInfo {
   warnings: string[];
 }
 
-function describeModel(model: Model): ModelInfo {
+function describeModel(model: Model): Omit<ModelInfo, keyof Measures> {
   const nodes = model.findAll(() => true);
   const [materials, images, lights] = [BaseMaterial, Image, Light].map(
     (type) => nodes.filter((node) => node instanceof type).length,
@@ -64,7 +65,8 @@ export async function inspectModel(source: Source, options: LoadOptions = {}): P
   try {
     const model = await loadModel(scene, source, options);
     try {
-      return describeModel(model);
+      const { measureModel } = await import('./measures/measure-model.js');
+      return { ...measureModel(model), ...describeModel(model) };
     } catch (error) {
       throw located(error, nameOf(source));
     }

@@ -26,9 +26,11 @@ import { type ColorInput, linearColor } from '../math/color.js';
 import type { Vector3 } from '../math/vector.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import { PATH_OPTIONS, type PathOptions, sampleCount } from '../trace/trace-options.js';
+import { type Annotation, checkAnnotations } from './annotations/annotate-option.js';
 import type { Transforms } from './cameras/transforms.js';
 import { VIEWS, type ViewName } from './cameras/views.js';
 import { checkJobLimits, type JobLimits } from './job-limits.js';
+import { checkSections, type Section } from './sections/section-option.js';
 
 const OUTPUT_FORMATS = [...IMAGE_FORMATS, 'gif', 'hdr'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -107,6 +109,10 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   ground?: boolean;
   /** A density for exponential fog, or `[near, far]` for linear. Its colour is the background's, or white. */
   fog?: number | readonly [near: number, far: number];
+  /** Cuts the model across an axis of its file, such as `'x'` or `'z=12.5'`, and removes the side that faces the camera. */
+  section?: Section | readonly Section[];
+  /** Names each view, and draws the file's axes, the overall sizes or a floor grid. */
+  annotate?: Annotation | readonly Annotation[];
   /** Data to return, and write, beside the picture. */
   pass?: JobPass | readonly JobPass[];
   /** False leaves out the PNG that shows each `.npy` pass to people. */
@@ -285,6 +291,19 @@ export const JOB_OPTIONS = {
   ground: { check: flag, flag: { help: 'a soft contact shadow under the model' } },
   fog: { check: fog, flag: { value: 'DENSITY|near,far', form: 'numberOrNumbers', help: 'exponential or linear fog' } },
   ...PICTURE_OPTIONS,
+  section: {
+    check: checkSections,
+    flag: {
+      value: 'x|y|z[=AT]',
+      form: 'words',
+      repeats: true,
+      help: "cut the model open, in the file's axes and unit",
+    },
+  },
+  annotate: {
+    check: checkAnnotations,
+    flag: { value: 'NAME,...', form: 'words', repeats: true, help: 'add labels, axes, dimensions or a grid' },
+  },
   samples: {
     check: PICTURE_OPTIONS.samples.check,
     flag: { value: '1|4|16', form: 'number', help: 'samples to a pixel (16, or 4 above 2048x2048)' },

@@ -108,6 +108,9 @@ function settingsOf(options: RenderModelOptions) {
   const cell = cellSize({ width, height }, Math.max(1, views.length));
   if (cell.width * cell.height === 0) throw conflict(`${width}x${height} is too small for ${views.length} views`);
   checkTracing(given, format);
+  if (given.annotate?.length && format === 'hdr') throw conflict('the hdr format holds light, and cannot be annotated');
+  if (given.hiddenEdges && ['shaded', 'wireframe'].includes(given.style ?? 'shaded'))
+    throw conflict('hiddenEdges needs the drawing, edges or hidden-line style');
   if (given.trim && given.skybox) throw conflict('a skybox fills the picture, so there is nothing to trim');
   if (given.numbered && format === 'gif') throw conflict('a GIF is one file, so its frames cannot be numbered');
   const { fps, quality, envRotation, envIntensity } = { ...defaultsOf(JOB_OPTIONS), ...given };
@@ -121,10 +124,14 @@ function settingsOf(options: RenderModelOptions) {
   );
   // These formats have no alpha, and glass is drawn best when what is behind it is known.
   const background = given.background ?? (format === 'jpeg' || format === 'gif' ? WHITE : undefined);
+  // Annotations keep clear of the part by its mask.
+  if (given.annotate?.length) framePasses.push('mask');
   return {
     ...given,
     ...(background && { background }),
     framePasses,
+    // White faces gain nothing from occlusion, and a drawing's lines are smooth by themselves.
+    draft: given.draft ?? given.style === 'drawing',
     sized: (given.size ?? given.width ?? given.height) !== undefined,
     width,
     height,

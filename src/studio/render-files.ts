@@ -12,6 +12,7 @@ import { CameraLog } from './cameras/camera-log.js';
 import type { Transforms } from './cameras/transforms.js';
 import { isAlmostEmpty, whyAlmostEmpty, whyNothingShows } from './diagnosis.js';
 import { type Draw, drawersFor } from './drawing.js';
+import { explainedViews } from './explain.js';
 import { type FileSink, frameWriter } from './frame-files.js';
 import type { JobSettings } from './job-settings.js';
 import { depthScaleFor } from './pass-files.js';
@@ -56,7 +57,7 @@ export async function renderFiles(
   scene.budget?.startPictures(size.width * size.height);
   const studio = new Studio(scene, model, settings, fileCameras);
   await studio.setUp();
-  const cameras = studio.placeCameras(size);
+  const { cameras, explained } = await explainedViews(scene, studio, settings);
   const total = studio.frameCount;
   const { draw, rasterize } = drawersFor(scene, studio, settings, hooks, warnings);
   const cell = new Framebuffer(size.width, size.height);
@@ -64,7 +65,7 @@ export async function renderFiles(
   const drawFrame = async (frame: number, how: Draw): Promise<Picture> => {
     await studio.show(frame);
     const paid: Draw = async (camera, target) => {
-      const drawn = await how(camera, target);
+      const drawn = await explained(how)(camera, target);
       if (total * cameras.length > 1) scene.budget?.nextPicture();
       return drawn;
     };

@@ -29,6 +29,14 @@ const MOST_FITTED_POSES = 120;
 /** A key light that is added for shadows, in lux, and the exposure that keeps the picture as bright as without it. */
 const [KEY_INTENSITY, KEY_EXPOSURE] = [3, 0.58];
 
+/** What a picture shows around the model, which a fitted camera must leave room for. */
+export interface Surroundings {
+  /** In percent of the picture. */
+  readonly margin: number;
+  /** In the world, for the model's present pose. */
+  framedPoints(): Vector3[];
+}
+
 export class Studio implements Subject {
   readonly frameCount: number;
   readonly bounds: Bounds;
@@ -41,6 +49,7 @@ export class Studio implements Subject {
   /** Set if the camera moves from frame to frame. */
   private cameraPoses: CameraOptions[] | undefined;
   private ground: Mesh | null = null;
+  private surroundings: Surroundings | undefined;
 
   constructor(
     private readonly scene: Scene,
@@ -96,7 +105,15 @@ export class Studio implements Subject {
   async show(frame: number): Promise<void> {
     this.pose(frame);
     if (this.cameraPoses) Object.assign(this.cameras[0], this.cameraPoses[frame]);
-    if (!this.settings.ground || (this.ground && !this.playing)) return;
+    if (!this.ground || this.playing) await this.renewGround();
+  }
+
+  get isPlaying(): boolean {
+    return this.playing !== undefined;
+  }
+
+  async renewGround(): Promise<void> {
+    if (!this.settings.ground) return;
     this.ground?.destroy();
     this.ground = await createGroundShadow(this.turntable, this.model, this.playing && this.bounds);
   }
@@ -123,7 +140,17 @@ export class Studio implements Subject {
   }
 
   measure(rows: Matrix4): Extent {
-    return this.inAllPoses(() => extentOf(this.model, this.turntable.matrix, rows));
+    return this.inAllPoses(() => {
+      const extent = emptyExtent();
+      include(extent, extentOf(this.model, this.turntable.matrix, rows));
+      for (const [x, y, z] of this.surroundings?.framedPoints() ?? []) {
+        const values = [0, 1, 2, 3].map(
+          (row) => rows[row] * x + rows[4 + row] * y + rows[8 + row] * z + rows[12 + row],
+        );
+        include(extent, { min: values, max: values });
+      }
+      return extent;
+    });
   }
 
   get measureShadow(): Subject['measureShadow'] {
@@ -139,11 +166,13 @@ export class Studio implements Subject {
   }
 
   /** The cameras that draw each frame: one for each view. */
-  placeCameras(size: Size): Camera[] {
+  placeCameras(size: Size, surroundings?: Surroundings): Camera[] {
+    this.surroundings = surroundings;
+    const settings = surroundings ? { ...this.settings, margin: surroundings.margin } : this.settings;
     const { camera, poses } = this.settings;
     if (camera !== undefined) this.cameras = [this.model.camera(camera)];
     else {
-      const placed = this.fileCameras ? withNearPlane(this.fileCameras, this) : fitCameras(this, this.settings, size);
+      const placed = this.fileCameras ? withNearPlane(this.fileCameras, this) : fitCameras(this, settings, size);
       if (poses !== undefined) this.cameraPoses = placed;
       this.cameras = (poses === undefined ? placed : placed.slice(0, 1)).map(
         (options) => new Camera(this.scene, options),

@@ -164,7 +164,9 @@ it('info prints JSON or a table', () => {
     bounds: { min: [0, 0, -2], max: [1, 1, 0] },
     warnings: [],
   });
-  expect(ninua(['info', 'a.glb', '--up', 'z'], folder).stdout).toMatch(/^size +1 x 2 x 1$/m);
+  expect(ninua(['info', 'a.glb', '--up', 'z'], folder).stdout).toMatch(
+    /^size +1 x 1 x 2 m\nup +z\nunit +m\narea +1 m²\nclosed +no\n/,
+  );
   expect(existsSync(join(folder, 'a.render.png'))).toBe(false);
 });
 

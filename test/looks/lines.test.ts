@@ -65,14 +65,18 @@ describe('styles', () => {
 
   it('keeps lines on a surface whole from any side', async () => {
     const scene = testScene();
-    createPlane(scene, { size: 2, segments: 3 });
+    const plane = createPlane(scene, { size: 2, segments: 3 });
+    const invisible = new Material(scene, { baseColor: [1, 1, 1, 0] });
     const tenths = (min, max) => fc.integer({ min, max }).map((value) => value / 10);
     const eye = fc.tuple(tenths(-40, 40), tenths(3, 40), tenths(15, 40));
     await fc.assert(
       fc.asyncProperty(eye, fc.constantFrom('perspective', 'orthographic'), async (position, projection) => {
         const camera = new Camera(scene, { position, projection }).lookAt([0, 0, 0]);
         const [free, onSurface] = await Promise.all(
-          ['wireframe', 'hidden-line'].map((style) => draw(scene, camera, 120, { style })),
+          [invisible, null].map((material) => {
+            plane.material = material;
+            return draw(scene, camera, 120, { style: 'hidden-line' });
+          }),
         );
         expect(areaOf(free)).toBeGreaterThan(100);
         expect(areaOf(onSurface)).toBe(areaOf(free));

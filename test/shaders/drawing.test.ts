@@ -138,7 +138,14 @@ describe('a vertex shader', () => {
           }),
         { style },
       );
-      const placed = await drawStage((torus) => Object.assign(turned(torus), { rotation: [90, 0, 0] }), { style });
+      const placed = await drawStage(
+        (torus) => {
+          Object.assign(turned(torus), { rotation: [90, 0, 0] });
+          // A mesh with a vertex shader has no silhouettes.
+          if (style === 'edges') withShaders(torus, { vertex: moveTo('position') });
+        },
+        { style },
+      );
       expect(apart(shaded.pixels, placed.pixels, 12)).toBeLessThan(0.01);
       expectAlike({ ...shaded, pixels: placed.pixels }, placed);
     },

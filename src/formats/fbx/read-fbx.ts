@@ -22,7 +22,10 @@ import { inheritsVisibility, isCoarserLevel, isShown, isVisible, VISIBILITY } fr
 const OLDEST_VERSION = 6000;
 
 /** The loader knows Y up and Z up. A file that also faces another way, or is left-handed, gets a group that turns it. */
-function spaceOf({ settings }: FbxDocument, root: Group): Required<Omit<FileSpace, 'catalogue'>> & { top: Group } {
+function spaceOf(
+  { settings }: FbxDocument,
+  root: Group,
+): Required<Pick<FileSpace, 'up' | 'metresPerUnit'>> & { top: Group } {
   const [right, up, front] = ['CoordAxis', 'UpAxis', 'FrontAxis'].map((name, usual) =>
     vector3((axis) => (axis === settings.number(name, usual) ? Math.sign(settings.number(`${name}Sign`, 1)) : 0)),
   );

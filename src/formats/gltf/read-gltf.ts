@@ -84,5 +84,5 @@ export const readGltf: Reader = async (bytes, root, context) => {
     .get('cameras')
     .items()
     .map(({ path }) => (made.of(path)[0] as Camera | undefined) ?? null);
-  return { up: 'y', catalogue: { scenes, variants, extensions, cameras } };
+  return { up: 'y', metresPerUnit: 1, catalogue: { scenes, variants, extensions, cameras } };
 };

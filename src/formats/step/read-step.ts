@@ -14,6 +14,7 @@ import { utf8Of } from '../text-encoding.js';
 import { checkText } from './check-text.js';
 import { motionBetween } from './congruence.js';
 import { faceEdgesOf } from './face-edges.js';
+import { statedUnit } from './stated-unit.js';
 import { type Assembly, type Solid, tessellate } from './tessellate.js';
 
 /** Parts that differ only in their sizes have the same triangles, and each would be compared with all the others. */
@@ -120,7 +121,7 @@ const readerOf =
     };
     await build(tree, root, 0);
     // Neither format says which way is up. Most CAD programs have Z.
-    return { up: 'z', metresPerUnit: 0.001 };
+    return { up: 'z', metresPerUnit: 0.001, statedUnit: statedUnit(text, method === 'ReadStepFile') };
   };
 
 export const [readStep, readIges] = [readerOf('ReadStepFile'), readerOf('ReadIgesFile')];

@@ -65,6 +65,11 @@ export function versionOf(...blocks: (Block | undefined)[]): string {
   return blocks.map((block) => block?.version).join();
 }
 
+/** Names the triangles that are drawn. */
+export function trianglesVersion({ positions, indices, ranges }: Geometry): string {
+  return `${versionOf(positions, indices)} ${ranges.map(({ start, length }) => [start, length])}`;
+}
+
 /** Unlike `geometryOf`, it leaves the clock alone, so that building a deep graph does not climb it at every mesh. */
 export function checkGeometry(mesh: Mesh): Geometry | undefined {
   const { cache } = mesh.deep;

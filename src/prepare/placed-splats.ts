@@ -1,4 +1,4 @@
-/** The splats of a frame as they were when it began. Taken before the code that draws them has been imported. */
+/** A snapshot of a scene's Gaussian splats and their transforms, taken as a frame begins, before their rasterizer is imported. */
 import { type Clipping, clippingsOf } from '../frame/clip-planes.js';
 import type { Matrix4 } from '../math/matrix.js';
 import type { ResourceScope } from '../runtime/block.js';

@@ -1,6 +1,7 @@
 /**
- * Pays for a pass from the budget of the file that it draws. Overdraw shows only once the triangles are binned, so the
- * tile stage is priced from the bins, before it runs. What a tile's bin holds does not depend on the number of threads.
+ * Estimates a pass's time and memory, and counts them against the limits that guard against costly files (budget.ts).
+ * Overdraw shows only once the triangles are binned, so the tile stage is priced from the bins, before it runs. What a
+ * tile's bin holds does not depend on the number of threads.
  */
 import type { Budget } from '../budget.js';
 import { array, type DataOf, F32, F64, f32, f64, I32, pointer, struct, variable, when } from '../kernel/index.js';

@@ -1,4 +1,4 @@
-/** How the kernels of ambient occlusion go over their picture: a tile to an item, four texels across at a time. */
+/** The loop that the kernels of ambient occlusion share: a thread takes a tile, and goes over it four texels at a time. */
 
 import {
   type F32x4,

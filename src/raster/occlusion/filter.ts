@@ -1,6 +1,6 @@
 /**
- * Smooths visibility along surfaces, and never across a step in depth: a separable bilateral blur that averages out
- * the 4x4 sampling pattern, and a joint bilateral lookup (Kopf et al., 2007) for the fragments being shaded.
+ * Denoises ambient occlusion along surfaces, and never across a step in depth: a separable bilateral blur that averages
+ * out the 4x4 sampling pattern, and a joint bilateral lookup (Kopf et al., 2007) for the fragments being shaded.
  */
 
 import {

@@ -1,4 +1,4 @@
-/** The memory of ambient occlusion: a picture of the scene's nearest two depth layers, and what is found from it. */
+/** The memory layouts of ambient occlusion: a texel of the nearest two depth layers, and the parameters of its kernels. */
 
 import {
   array,

@@ -1,4 +1,7 @@
-/** Draws a tile's ordered layer as a GPU would: one fragment after another, each tested, blended and written. */
+/**
+ * Draws a tile's order-dependent materials, such as those with a blend mode or no depth test, as a GPU would: one
+ * fragment after another, each tested, blended and written.
+ */
 import {
   choose,
   F32x4,

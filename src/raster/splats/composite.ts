@@ -1,4 +1,4 @@
-/** Blends the footprints of one tile front to back, four pixels at a time. */
+/** Blends one tile's projected Gaussians (their footprints) front to back, four pixels at a time. */
 import {
   block,
   choose,

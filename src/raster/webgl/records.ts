@@ -1,4 +1,4 @@
-/** What the kernels of a frame in WebGL's conventions read beside the pass. */
+/** The memory layout of what only three.js's conventions need: the camera's axes, the sky, kept depths and area lights. */
 import { array, f32, f32x4, i32, struct, type ViewOf } from '../../kernel/index.js';
 import type { Stage } from '../stage.js';
 import { RectLightRecord } from './rect-lights.js';

@@ -1,4 +1,4 @@
-/** What clip planes leave of each material variant, for rays: a hit outside it does not count. */
+/** The clip planes of each material variant, laid out for traversal, which skips the hits that they cut away. */
 import type { Clipping } from '../../frame/clip-planes.js';
 import { clipRegion } from '../../frame/clip-region.js';
 import { array, type F64, f64, forRange, type I32, i32, struct, variable } from '../../kernel/index.js';

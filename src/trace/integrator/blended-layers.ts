@@ -1,6 +1,6 @@
 /**
- * Decides which of the blended surfaces along a camera ray its path goes on from. The any-hit kernels have only listed
- * them. Taking them front to back with one random number keeps a pixel's samples stratified over all the layers.
+ * Stochastic transparency for camera rays: chooses which of the alpha-blended surfaces listed by the any-hit kernels a path
+ * hits. Taking them front to back with one random number keeps a pixel's samples stratified over all the layers.
  */
 import { F32, F32x4, forRange, I32, I32x4, loop, variable, when } from '../../kernel/index.js';
 import type { Slot } from '../../runtime/kernel-table.js';

@@ -27,7 +27,8 @@ const onPond = (y) => around(Math.random(), 0.9 * POND_RADIUS * Math.sqrt(Math.r
 const scene = new Scene();
 // Two rows of linear light: a dusky sky over dark ground.
 scene.environment = new Environment(scene, { width: 1, height: 2, pixels: [0.3, 0.42, 0.65, 0.03, 0.04, 0.06] });
-const camera = new Camera(scene, { fov: innerWidth > innerHeight ? 36 : 70, position: [4, 5, 10.5] });
+// However the window is shaped or turned, all of this view stays in it.
+const camera = new Camera(scene, { fov: 36, aspect: 1.2, fit: 'contain', position: [4, 5, 10.5] });
 
 function painted(mesh, look) {
   mesh.material = new Material(mesh, look);
@@ -98,8 +99,10 @@ for (let index = 0; index < LANTERNS; index++) {
 const view = new View(document.querySelector('canvas'), scene, camera, {
   background: '#101722',
   statistics: true,
+  // Clicks go through the rain and the ripples.
+  pickable: [pond, ...switches.keys()],
 });
-view.controls.target = [0, 0.7, 0];
+Object.assign(view.controls, { target: [0, 0.7, 0], minDistance: 4, maxDistance: 30 });
 view.on('frame', ({ delta }) => {
   if (Math.random() < 12 * delta) ripple(onPond(0), 0.35);
 });

@@ -4,7 +4,15 @@ import type { Surface } from '../scene/nodes/surface.js';
 import type { Hit } from '../trace/queries/hit.js';
 import type { DomMouseEvent } from './dom-types.js';
 
-export const POINTER_EVENTS = ['click', 'dblclick', 'pointerdown', 'pointerup', 'pointermove', 'pointerleave'] as const;
+export const POINTER_EVENTS = [
+  'click',
+  'dblclick',
+  'pointerdown',
+  'pointerup',
+  'pointermove',
+  'pointerleave',
+  'pointercancel',
+] as const;
 
 /** What is under the pointer. */
 export interface ViewPointerEvent {
@@ -24,7 +32,7 @@ export interface ViewEvents extends Record<(typeof POINTER_EVENTS)[number], View
   frame: { readonly time: number; readonly delta: number };
   /** After a picture has gone on the canvas. */
   draw: { readonly width: number; readonly height: number; readonly milliseconds: number };
-  /** What drawing, a tween or a listener threw. With no listener, it is reported as uncaught. */
+  /** What drawing, a tween or a listener threw. With no listener, it is reported as uncaught, as is what one for `error` throws. */
   error: unknown;
 }
 
@@ -46,8 +54,12 @@ export class Listeners {
   emit<Name extends keyof ViewEvents>(name: Name, event: ViewEvents[Name]): void {
     if (name === 'error' && !this.has(name)) reportError(event);
     for (const listener of [...(this.byName.get(name) ?? [])]) {
-      if (name === 'error') listener(event as never);
-      else this.guard(() => listener(event as never));
+      try {
+        listener(event as never);
+      } catch (error) {
+        if (name === 'error') reportError(error);
+        else this.emit('error', error);
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 /** Turns the mouse, touch and keys into moves of the controls. */
 import { clamp, exp } from '../math/elementary.js';
 import type { OrbitControls } from './orbit-controls.js';
+import type { ViewOptions } from './view-options.js';
 
 /** For a drag over the canvas's shorter side. */
 const DRAG_DEGREES = 240;
@@ -25,47 +26,103 @@ function gripOf(pointers: Map<number, PointerEvent>): { x: number; y: number; sp
   };
 }
 
-export function bindGestures(canvas: HTMLCanvasElement, controls: OrbitControls, signal: AbortSignal): void {
+/** Whether a press has strayed too far for a click. A finger wobbles more than a mouse. */
+export function isDrag(press: PointerEvent, { clientX, clientY }: MouseEvent): boolean {
+  const slack = press.pointerType === 'mouse' ? 5 : 12;
+  return Math.abs(clientX - press.clientX) + Math.abs(clientY - press.clientY) > slack;
+}
+
+/** Whether anything round the event's target could scroll. A frame cannot tell, so there the answer is yes. */
+function couldScroll(event: Event): boolean {
+  const scrolls = (node: Element): boolean =>
+    node.scrollHeight > node.clientHeight &&
+    (node === document.scrollingElement ? /^(?!hidden|clip)/ : /auto|scroll/).test(getComputedStyle(node).overflowY);
+  return top !== window || event.composedPath().some((node) => scrolls(node as Element));
+}
+
+export function moveByKey(controls: OrbitControls, event: KeyboardEvent): void {
+  const [arrow, zoom] = [ARROWS[event.key], ZOOM_KEYS[event.key]];
+  if ((!arrow && !zoom) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  if (zoom) controls.zoom(zoom);
+  else if (event.shiftKey) controls.pan(-arrow[0] * KEY_PAN, -arrow[1] * KEY_PAN);
+  else controls.orbit(-arrow[0] * KEY_DEGREES, -arrow[1] * KEY_DEGREES);
+}
+
+interface Controlled {
+  readonly canvas: HTMLCanvasElement;
+  readonly controls: OrbitControls;
+  readonly options: ViewOptions;
+}
+
+export function bindGestures(view: Controlled, signal: AbortSignal): void {
+  const { canvas, controls } = view;
   const pointers = new Map<number, PointerEvent>();
+  /** From a click, tap or drag on the view, until the mouse leaves it or something else is pressed. */
+  let engaged = false;
+  let [wasEnabled, dragging, takenByListener] = [false, false, false];
   const on = <Type extends keyof HTMLElementEventMap>(
     type: Type,
-    handle: (event: HTMLElementEventMap[Type]) => void,
-  ): void => canvas.addEventListener(type, (event) => controls.enabled && handle(event), { signal, passive: false });
+    handle: (event: HTMLElementEventMap[Type]) => unknown,
+  ): void => canvas.addEventListener(type, handle, { signal, passive: false });
+  const takesScrolling = (event: Event): boolean =>
+    engaged || view.options.gestures === 'greedy' || !couldScroll(event);
+  const takesSwipes = (event: Event): boolean => {
+    const { touchAction } = getComputedStyle(canvas);
+    return touchAction === 'none' || (!touchAction.includes('pan-y') && takesScrolling(event));
+  };
   if (!canvas.hasAttribute('tabindex')) canvas.tabIndex = 0;
 
+  const beforeListeners = (event: PointerEvent): void => {
+    wasEnabled = controls.enabled;
+    engaged &&= event.composedPath().includes(canvas);
+  };
+  canvas.ownerDocument.addEventListener('pointerdown', beforeListeners, { signal, capture: true });
   on('pointerdown', (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    pointers.set(event.pointerId, event);
+    if (event.isPrimary) takenByListener = false;
+    takenByListener ||= wasEnabled && !controls.enabled;
+    if (controls.enabled || takenByListener) canvas.setPointerCapture(event.pointerId);
+    if (!controls.enabled) return;
+    dragging = pointers.set(event.pointerId, event).size > 1;
+    engaged ||= event.pointerType === 'mouse';
   });
-  canvas.addEventListener('lostpointercapture', ({ pointerId }) => pointers.delete(pointerId), { signal });
+  on('pointerup', ({ pointerId }) => {
+    engaged ||= pointers.has(pointerId);
+  });
+  on('pointerleave', ({ pointerType }) => {
+    engaged &&= pointerType !== 'mouse';
+  });
+  on('lostpointercapture', ({ pointerId }) => pointers.delete(pointerId));
   on('pointermove', (event) => {
-    if (!pointers.has(event.pointerId)) return;
+    const last = pointers.get(event.pointerId);
+    if (!last || !controls.enabled || !(dragging || isDrag(last, event))) return;
+    const isUpright = Math.abs(event.clientY - last.clientY) > Math.abs(event.clientX - last.clientX);
+    if (!dragging && isUpright && event.pointerType !== 'mouse' && !takesSwipes(event)) return pointers.clear();
+    dragging = true;
     const before = gripOf(pointers);
     const after = gripOf(pointers.set(event.pointerId, event));
     const [right, down] = [before.x - after.x, before.y - after.y];
+    const { width, height } = canvas.getBoundingClientRect();
     if (pointers.size > 1 || event.buttons > 1 || event.shiftKey || event.ctrlKey || event.metaKey) {
-      controls.pan(right / canvas.clientHeight, down / canvas.clientHeight);
+      controls.pan(right / height, down / height);
       if (before.spread > 0 && after.spread > 0) controls.zoom(after.spread / before.spread);
     } else {
-      const degrees = DRAG_DEGREES / Math.min(canvas.clientWidth, canvas.clientHeight);
+      const degrees = DRAG_DEGREES / Math.min(width, height);
       controls.orbit(right * degrees, down * degrees);
     }
   });
-  on('contextmenu', (event) => event.preventDefault());
-  // Keeps a finger from scrolling the page instead.
-  on('touchmove', (event) => event.cancelable && event.preventDefault());
+  on('contextmenu', (event) => controls.enabled && event.preventDefault());
+  // Keeps a finger that drags from scrolling the page too.
+  on('touchmove', (event) => {
+    const isOurs = takenByListener || (pointers.size > 0 && (dragging || takesSwipes(event)));
+    if (isOurs && event.cancelable) event.preventDefault();
+  });
   on('wheel', (event) => {
+    // A pinch on a trackpad comes as small steps with the control key.
+    if (!controls.enabled || !(event.ctrlKey || takesScrolling(event))) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : 33);
-    // A pinch on a trackpad comes as small steps with the control key.
     controls.zoom(exp(-clamp(pixels * (event.ctrlKey ? 8 : 1), -300, 300) * ZOOM_PER_WHEEL_PIXEL));
   });
-  on('keydown', (event) => {
-    const [arrow, zoom] = [ARROWS[event.key], ZOOM_KEYS[event.key]];
-    if ((!arrow && !zoom) || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    if (zoom) controls.zoom(zoom);
-    else if (event.shiftKey) controls.pan(-arrow[0] * KEY_PAN, -arrow[1] * KEY_PAN);
-    else controls.orbit(-arrow[0] * KEY_DEGREES, -arrow[1] * KEY_DEGREES);
-  });
+  on('keydown', (event) => controls.enabled && moveByKey(controls, event));
 }

@@ -1,9 +1,10 @@
 import { finite, positive } from '../checks.js';
 import { centerOf } from '../math/bounds.js';
 import { atan2, clamp, tan } from '../math/elementary.js';
-import { column } from '../math/matrix.js';
+import { column, IDENTITY, invert, transformPoint } from '../math/matrix.js';
 import { pointingZ, rotationMatrix } from '../math/rotation.js';
 import { add, dot, length, scale, subtract, type Vector3 } from '../math/vector.js';
+import { placeAlong } from '../scene/graph/placement.js';
 import type { Camera } from '../scene/nodes/camera.js';
 import { vector } from '../scene/nodes/object-3d.js';
 import type { Scene } from '../scene/nodes/scene.js';
@@ -51,8 +52,7 @@ export class OrbitControls {
     const [right, back] = [this.axis(0), this.axis(2)];
     const level = length([back[0], 0, back[2]]);
     const theta = level > 1e-6 ? atan2(back[0], back[2]) : atan2(-right[2], right[0]);
-    const bounds = this.pivot ? null : this.scene.bounds;
-    const offset = subtract(this.camera.position, this.pivot ?? (bounds ? centerOf(bounds) : [0, 0, 0]));
+    const offset = subtract(this.camera.position, this.pivot ?? this.middleOfScene());
     const depth = dot(offset, back);
     return [theta, atan2(level, back[1]), depth > 0 ? depth : length(offset) || 1];
   }
@@ -87,6 +87,13 @@ export class OrbitControls {
     );
     if (isFlat) this.camera.height = wanted;
     else this.place(this.target, clamp(wanted, this.minDistance, this.maxDistance));
+  }
+
+  /** In the space of the camera's parent. */
+  private middleOfScene(): Vector3 {
+    const { bounds } = this.scene;
+    const toParent = invert(placeAlong(this.camera.paths()[0].nodes.slice(0, -1))) ?? IDENTITY;
+    return transformPoint(toParent, bounds ? centerOf(bounds) : [0, 0, 0]);
   }
 
   private axis(index: number): Vector3 {

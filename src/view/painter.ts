@@ -1,3 +1,5 @@
+import { subset } from '../frame/option-table.js';
+import { SHARED_PICTURE_OPTIONS } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { render } from '../raster/render.js';
 import { noteTime } from '../scene/graph/owned.js';
@@ -17,6 +19,8 @@ export class Painter {
   drawn: ViewEvents['draw'] = { width: 0, height: 0, milliseconds: 0 };
   /** Forces a picture, for a change that the scene does not know of. */
   stale = true;
+  /** Set if the last picture could not be drawn. */
+  failure: { error: unknown } | undefined;
   private readonly frame = new Framebuffer(1, 1);
   private readonly resolution = new Resolution();
   private seen = { time: 0, camera: '', size: '' };
@@ -34,11 +38,11 @@ export class Painter {
     until.addEventListener('abort', () => this.refining?.abort());
   }
 
-  /** Resolves to true if the canvas was already up to date and sharp. */
+  /** Resolves to true if there was nothing to do: the canvas is up to date and sharp, or cannot be for `failure`. */
   async tick(options: ViewOptions): Promise<boolean> {
     const { scene, camera, screen, seen } = this;
     const { lowerResolution = 'camera', refine } = options;
-    const ratio = options.pixelRatio ?? devicePixelRatio;
+    const ratio = options.pixelRatio ?? devicePixelRatio * screen.zoom;
     const { projection, fov, height, fit, aspect } = camera;
     // The camera's parents need not be in the scene, and so need not stamp it.
     const pose = [camera.paths().map((path) => camera.worldMatrix(path)), projection, fov, height, fit, aspect].join();
@@ -51,8 +55,10 @@ export class Painter {
     if (changed) {
       this.refining?.abort();
       this.refining = undefined;
+    } else if (this.failure) {
+      return true;
     } else if (this.isSharp || inMotion) {
-      if (refine && !inMotion && this.drawn.width > 0) this.refining ??= this.startRefining(refine);
+      if (refine && !inMotion && this.drawn.width > 0) this.refining ??= this.startRefining(refine, options);
       return this.isSharp;
     }
 
@@ -60,7 +66,11 @@ export class Painter {
     this.seen = { time: noteTime(), camera: pose, size };
     this.stale = false;
     this.isSharp = scale === 1;
-    await this.draw(options, ratio, scale);
+    this.failure = undefined;
+    await this.draw(options, ratio, scale).catch((error) => {
+      this.failure = { error };
+      this.listeners.emit('error', error);
+    });
     if (this.movedAt === now) this.movedAt = performance.now();
     return false;
   }
@@ -78,7 +88,7 @@ export class Painter {
     this.listeners.emit('draw', this.drawn);
   }
 
-  private startRefining(refine: Refine): AbortController {
+  private startRefining(refine: Refine, options: ViewOptions): AbortController {
     const controller = new AbortController();
     const { signal } = controller;
     // A frame of its own, because an aborted job may write to it for a moment longer.
@@ -87,9 +97,12 @@ export class Painter {
     const show = (): void => {
       if (!signal.aborted) this.screen.show(frame);
     };
-    (async () => refine(frame, { signal, show }))().then(show, (error) => {
-      if (!signal.aborted) this.listeners.emit('error', error);
-    });
+    (async () => refine(frame, { signal, show, options: subset(options, SHARED_PICTURE_OPTIONS) }))().then(
+      show,
+      (error) => {
+        if (!signal.aborted) this.listeners.emit('error', error);
+      },
+    );
     return controller;
   }
 }

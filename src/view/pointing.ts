@@ -1,9 +1,10 @@
 import type { Camera } from '../scene/nodes/camera.js';
 import type { Scene } from '../scene/nodes/scene.js';
-// Not loaded on demand: a listener must run within its event, before the controls move the camera.
-import { pick } from '../trace/queries/queries.js';
+import type { pickInView } from '../trace/queries/queries.js';
 import { type Listeners, POINTER_EVENTS } from './events.js';
+import { isDrag } from './gestures.js';
 import type { Screen } from './screen.js';
+import type { ViewOptions } from './view-options.js';
 
 type PointerEventName = (typeof POINTER_EVENTS)[number];
 
@@ -11,32 +12,61 @@ interface PointedAt {
   readonly canvas: HTMLCanvasElement;
   readonly scene: Scene;
   readonly camera: Camera;
+  readonly options: ViewOptions;
   readonly destroyed: boolean;
 }
 
-/** A press that strays further, in CSS pixels, is a drag and no click. */
-const CLICK_SLACK = 5;
-
 /** Passes the canvas's pointer events on, with what is under them. No ray is cast for an event without a listener. */
-export function bindPointing(view: PointedAt, screen: Screen, listeners: Listeners, signal: AbortSignal): void {
-  let press: MouseEvent | undefined;
-  let dragged = false;
+export class Pointing {
+  isLoading = false;
+  private pick: typeof pickInView | undefined;
+  /** The events that came before the code that picks. */
+  private readonly early: (() => void)[] = [];
+  private press: PointerEvent | undefined;
+  private dragged = false;
 
-  function pass(name: PointerEventName, original: MouseEvent): void {
-    const [[x, y], { width, height }, size] = [screen.placeOf(original), screen.size, screen.pixelsAt(1)];
-    const place = [(x * size.width) / width, (y * size.height) / height] as const;
-    const hit = name === 'pointerleave' ? null : pick(view.scene, view.camera, ...place, size);
-    listeners.emit(name, { mesh: hit?.mesh ?? null, surface: hit?.surface ?? null, hit, x, y, original });
+  constructor(
+    private readonly view: PointedAt,
+    private readonly screen: Screen,
+    private readonly listeners: Listeners,
+    signal: AbortSignal,
+  ) {
+    for (const name of POINTER_EVENTS)
+      view.canvas.addEventListener(name, (event) => listeners.guard(() => this.receive(name, event)), { signal });
   }
 
-  function receive(name: PointerEventName, original: MouseEvent): void {
-    if (name === 'pointerdown') [press, dragged] = [original, false];
-    const { clientX, clientY } = press ?? original;
-    if (original.buttons > 0)
-      dragged ||= Math.abs(original.clientX - clientX) + Math.abs(original.clientY - clientY) > CLICK_SLACK;
-    if (dragged && name.endsWith('click')) return;
-    if (listeners.has(name) && screen.isShown && !view.destroyed) listeners.guard(() => pass(name, original));
+  /** Fetches the ray tracer once there is a listener that needs it. From then on, listeners run within their events. */
+  prepare(): void {
+    if (this.pick || this.isLoading || !POINTER_EVENTS.some((name) => this.listeners.has(name))) return;
+    this.isLoading = true;
+    import('../trace/queries/queries.js')
+      .then(({ pickInView }) => {
+        this.pick = pickInView;
+        for (const pass of this.early.splice(0)) this.listeners.guard(pass);
+      })
+      .catch((error) => this.listeners.emit('error', error))
+      .finally(() => {
+        this.isLoading = false;
+      });
   }
 
-  for (const name of POINTER_EVENTS) view.canvas.addEventListener(name, (event) => receive(name, event), { signal });
+  private receive(name: PointerEventName, original: PointerEvent | MouseEvent): void {
+    const { view, screen } = this;
+    if (name === 'pointerdown') [this.press, this.dragged] = [original as PointerEvent, false];
+    if (this.press && original.buttons > 0) this.dragged ||= isDrag(this.press, original);
+    if (this.dragged && name.endsWith('click')) return;
+    if (!this.listeners.has(name) || !screen.isShown || view.destroyed) return;
+
+    const [[x, y], viewpoint] = [screen.placeOf(original), view.camera.viewpoint(screen.size)];
+    const pass = (): void => {
+      if (view.destroyed) return;
+      const { pickable } = view.options;
+      const meshes = pickable?.filter((node) => !node.destroyed) ?? view.camera.meshes;
+      const isMiss = name === 'pointerleave' || name === 'pointercancel' || (pickable && meshes.length === 0);
+      const hit = isMiss ? null : (this.pick?.(view.scene, viewpoint, x, y, meshes) ?? null);
+      this.listeners.emit(name, { mesh: hit?.mesh ?? null, surface: hit?.surface ?? null, hit, x, y, original });
+    };
+    if (this.isLoading && !this.pick) this.early.push(pass);
+    else pass();
+  }
 }

@@ -11,7 +11,9 @@ export interface ViewStatistics {
 }
 
 const REFRESH_MILLISECONDS = 250;
-const STYLE = `position: absolute; margin: 8px; padding: 6px 9px; border-radius: 6px; pointer-events: none;
+/** From the canvas's corner, in CSS pixels. */
+const INSET = 8;
+const STYLE = `position: absolute; left: 0; top: 0; margin: 0; padding: 6px 9px; border-radius: 6px; pointer-events: none;
   font: 11px/1.5 ui-monospace, monospace; white-space: pre; color: #e8eaee; background: #000a`;
 
 /** @internal A panel over the canvas's top left corner. It is an element of its own, so it stays sharp and out of the picture. */
@@ -27,19 +29,29 @@ export class StatisticsOverlay {
 
   /** Counting takes time, so `read` is called only a few times a second, and only once for each `picture`. */
   refresh(picture: unknown, read: () => ViewStatistics): void {
-    const { canvas, element } = this;
-    if (performance.now() < this.shownAt + REFRESH_MILLISECONDS) return;
-    this.shownAt = performance.now();
-    if (element.parentNode !== canvas.parentNode) canvas.after(element);
-    Object.assign(element.style, { left: `${canvas.offsetLeft}px`, top: `${canvas.offsetTop}px` });
-    if (picture === this.shown) return;
-    this.shown = picture;
+    this.follow();
+    if (picture === this.shown || performance.now() < this.shownAt + REFRESH_MILLISECONDS) return;
+    [this.shown, this.shownAt] = [picture, performance.now()];
     const { triangles, milliseconds, width, height, bytes, threads } = read();
-    element.textContent = [
+    this.element.textContent = [
       `${triangles.toLocaleString('en')} triangles`,
       `${milliseconds.toFixed(1)} ms at ${width}×${height}`,
       `${(bytes / 1e6).toFixed(1)} MB, ${threads} thread${threads > 1 ? 's' : ''}`,
     ].join('\n');
+  }
+
+  /** Moves by the distance on screen, which takes in any scrolling or transform between the two. */
+  private follow(): void {
+    const { canvas, element } = this;
+    if (element.parentNode !== canvas.parentNode) canvas.after(element);
+    const { position, zIndex } = getComputedStyle(canvas);
+    Object.assign(element.style, { position: position === 'fixed' ? position : 'absolute', zIndex });
+    const [wanted, actual] = [canvas.getBoundingClientRect(), element.getBoundingClientRect()];
+    const scale = actual.width / element.offsetWidth;
+    for (const side of ['left', 'top'] as const) {
+      const step = (wanted[side] - actual[side]) / scale + INSET;
+      if (Math.abs(step) > 0.5) element.style[side] = `${parseFloat(element.style[side]) + step}px`;
+    }
   }
 
   remove(): void {

@@ -11,10 +11,10 @@ import { Listeners, type ViewEvents } from './events.js';
 import { bindGestures } from './gestures.js';
 import { OrbitControls } from './orbit-controls.js';
 import { Painter } from './painter.js';
-import { bindPointing } from './pointing.js';
+import { Pointing } from './pointing.js';
 import { Screen } from './screen.js';
-import { StatisticsOverlay, type ViewStatistics } from './statistics.js';
-import { mergeOptions, type ViewOptions } from './view-options.js';
+import type { StatisticsOverlay, ViewStatistics } from './statistics.js';
+import { mergeOptions, OPTIONS_BESIDE_PICTURE, type ViewOptions } from './view-options.js';
 
 /** After a longer gap, as when the tab was hidden, animation goes on from where it was. */
 const LONGEST_STEP_SECONDS = 0.5;
@@ -39,8 +39,9 @@ export class View {
   private readonly listeners = new Listeners();
   private readonly screen: Screen;
   private readonly painter: Painter;
+  private readonly pointing: Pointing;
   private overlay: StatisticsOverlay | undefined;
-  private readonly waiting: (() => void)[] = [];
+  private readonly waiting: [resolve: () => void, reject: (error: unknown) => void][] = [];
 
   constructor(
     readonly canvas: Canvas,
@@ -57,8 +58,8 @@ export class View {
     this.painter = new Painter(scene, camera, this.screen, this.listeners, signal);
     this.controls = new OrbitControls(scene, camera);
     // Pointing comes first, so that a listener can turn the controls off to drag something itself.
-    bindPointing(this, this.screen, this.listeners, signal);
-    bindGestures(canvas, this.controls, signal);
+    this.pointing = new Pointing(this, this.screen, this.listeners, signal);
+    bindGestures(this, signal);
     void this.run();
   }
 
@@ -69,12 +70,14 @@ export class View {
   /** Changes some options and keeps the rest. One given as undefined goes back to its default. */
   configure(changes: ViewOptions): this {
     this.current = mergeOptions(this.current, changes);
-    return this.redraw();
+    return Object.keys(changes).every((name) => name in OPTIONS_BESIDE_PICTURE) ? this : this.redraw();
   }
 
   /** Returns a function that removes the listener. */
   on<Name extends keyof ViewEvents>(name: Name, listener: (event: ViewEvents[Name]) => void): () => void {
-    return this.listeners.add(name, listener);
+    const remove = this.listeners.add(name, listener);
+    this.pointing.prepare();
+    return remove;
   }
 
   /** Draws again though the scene is the same, as a `draw` function of your own may need. */
@@ -83,10 +86,10 @@ export class View {
     return this;
   }
 
-  /** Resolves when the canvas shows the scene as it is, at full resolution, or the view is destroyed. */
+  /** Resolves when the canvas shows the scene as it is, at full resolution, or the view is destroyed. Rejects if that picture cannot be drawn. */
   settled(): Promise<void> {
     // A change of the canvas's size is known only after the next frame's layout.
-    return nextFrame().then(() => (this.destroyed ? undefined : new Promise((resolve) => this.waiting.push(resolve))));
+    return nextFrame().then(() => (this.destroyed ? undefined : new Promise((...settle) => this.waiting.push(settle))));
   }
 
   get statistics(): ViewStatistics {
@@ -102,7 +105,11 @@ export class View {
   destroy(): void {
     this.life.abort();
     this.overlay?.remove();
-    for (const resolve of this.waiting.splice(0)) resolve();
+    this.settle();
+  }
+
+  private settle(failure?: Painter['failure']): void {
+    for (const [resolve, fail] of this.waiting.splice(0)) failure ? fail(failure.error) : resolve();
   }
 
   private async run(): Promise<void> {
@@ -112,7 +119,11 @@ export class View {
       const [now, refreshed] = [performance.now() / 1000, nextFrame()];
       if (!this.paused) this.advance(now, Math.min(now - last, LONGEST_STEP_SECONDS));
       last = now;
-      if (this.isAlive()) await this.paint().catch((error) => this.listeners.emit('error', error));
+      if (this.isAlive())
+        await this.paint().catch((error) => {
+          this.settle({ error });
+          this.listeners.emit('error', error);
+        });
       await refreshed;
     }
   }
@@ -133,11 +144,16 @@ export class View {
   }
 
   private async paint(): Promise<void> {
-    if (this.screen.isShown && (await this.painter.tick(this.current)))
-      for (const resolve of this.waiting.splice(0)) resolve();
-    if (this.isAlive() && this.current.statistics && this.screen.isShown) {
-      this.overlay ??= new StatisticsOverlay(this.canvas);
-      this.overlay.refresh(this.painter.drawn, () => this.statistics);
+    const { screen, painter } = this;
+    screen.follow();
+    const isFirst = painter.drawn.width === 0;
+    // Nothing is shown to be clicked on before clicks can be answered.
+    const isReady = !this.pointing.isLoading;
+    const isWanted = isFirst ? isReady : screen.isInViewport || this.waiting.length > 0;
+    if (screen.isShown && isWanted && (await painter.tick(this.current)) && isReady) this.settle(painter.failure);
+    if (this.current.statistics) this.overlay ??= new (await import('./statistics.js')).StatisticsOverlay(this.canvas);
+    if (this.isAlive() && this.current.statistics && screen.isShown && screen.isInViewport) {
+      this.overlay?.refresh(painter.drawn, () => this.statistics);
     } else {
       this.overlay?.remove();
     }

@@ -21,6 +21,18 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
+/** Many servers, Vite's among them, answer a request for a missing file with the site's first page. */
+function unlessWebPage(bytes: Uint8Array, { headers }: Response): Uint8Array {
+  // The type alone proves nothing: it is also the default of scripts that hand out files.
+  const isMarkup = /^\s*<(?!\?xml|COLLADA)/.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
+  if (!isMarkup || !/^text\/html/i.test(headers.get('content-type') ?? '')) return bytes;
+  const advice = 'under Vite, put the file in public/ or import its address with ?url';
+  throw new NinuaError(
+    'FILE_NOT_FOUND',
+    `a web page came back in place of the file, so it is not at that address; ${advice}`,
+  );
+}
+
 /** `fetch` refuses an address with credentials, so they go in a header (RFC 7617). */
 function request(url: URL, init: RequestInit): Promise<Response> {
   if (!url.username && !url.password) return fetch(url, init);
@@ -50,7 +62,7 @@ export async function download(
         response = await request(url, { signal: signal ?? null });
         url = new URL(response.url);
       }
-      if (response.ok) return { bytes: await bodyOf(response), url };
+      if (response.ok) return { bytes: unlessWebPage(await bodyOf(response), response), url };
       await response.body?.cancel();
       const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
       if (!location)

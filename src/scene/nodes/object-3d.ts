@@ -193,6 +193,9 @@ export interface Object3D {
 
 export const spatialNode: Check<Object3D> = nodeOf('a spatial node', Object3D);
 
+export const nodeList: Check<Object3D[]> = (value, name) =>
+  Array.isArray(value) ? value.map((node) => spatialNode(node, `each of ${name}`)) : reject(name, 'an array', value);
+
 const rotationQuaternion: Check<Quaternion> = (value, name) => {
   const given = numbers<Quaternion>(4)(value, name);
   return given.some(Boolean) ? unitQuaternion(given) : reject(name, 'a rotation', value);

@@ -11,7 +11,7 @@ import { nodeOf } from '../../scene/graph/attributes.js';
 import type { NodePath } from '../../scene/graph/node-path.js';
 import { type Camera, checkCamera } from '../../scene/nodes/camera.js';
 import { isNumberList } from '../../scene/nodes/data-array.js';
-import { type Object3D, spatialNode } from '../../scene/nodes/object-3d.js';
+import { nodeList, type Object3D } from '../../scene/nodes/object-3d.js';
 import { Scene } from '../../scene/nodes/scene.js';
 import { pickingPrograms } from '../bvh/any-hit.js';
 import type { TreeWork } from '../bvh/mesh-bvh.js';
@@ -58,8 +58,6 @@ export interface Hits {
 
 const triples: Check<ArrayLike<number>> = (value, name) =>
   isNumberList(value) && value.length % 3 === 0 ? value : reject(name, 'an array with three numbers to a ray', value);
-const nodeList: Check<Object3D[]> = (value, name) =>
-  Array.isArray(value) ? value.map((node) => spatialNode(node, `each of ${name}`)) : reject(name, 'an array', value);
 const LIMITS = { near: nonNegative, far: positiveOrInfinite, meshes: nodeList };
 
 function checkRays(rays: Rays): Rays {
@@ -181,15 +179,25 @@ export function pick(
 ): Hit | null {
   const { lens, path } = checkCamera(camera);
   checkPictureSize(frame?.width, frame?.height);
-  const view = lens.viewpoint(frame, path);
-  const { near, far } = view;
   const [across, down] = [finite(x, 'x'), finite(y, 'y')];
-  const { origin, direction: directions } = rayThrough(view, across, frame.flipped ? frame.height - down : down);
+  return pickInView(
+    scene,
+    lens.viewpoint(frame, path),
+    across,
+    frame.flipped ? frame.height - down : down,
+    lens.meshes,
+  );
+}
+
+/** `pick` for a camera as it was at some moment. An empty list of meshes stands for all. */
+export function pickInView(scene: Scene, view: Viewpoint, x: number, y: number, only: readonly Object3D[]): Hit | null {
+  const { near, far } = view;
+  const { origin, direction: directions } = rayThrough(view, x, y);
   // An orthographic camera may see behind itself.
   const behind = Math.min(near, 0);
   const origins = add(origin, scale(directions, behind));
   const [from, to] = [near, far].map((depth) => (depth - behind) * length(directions));
-  const meshes = lens.meshes.length > 0 ? { meshes: lens.meshes } : {};
+  const meshes = only.length > 0 ? { meshes: only } : {};
   const hit = nearestHit(scene, { origins, directions, near: from, far: to, ...meshes }, view);
   return hit && { ...hit, distance: hit.distance + behind };
 }

@@ -10,6 +10,7 @@ import { fileNameOf, readSource, sideFilesOf } from '../formats/files/source.js'
 import { readModel } from '../formats/load-model.js';
 import type { ModelOptions } from '../formats/model-options.js';
 import { occtFile } from '../formats/step/occt-library.js';
+import { limits } from '../limits.js';
 import { extname } from '../runtime/file-system.js';
 import { Scene } from '../scene/nodes/scene.js';
 import type { Session, SideFile } from '../view/viewer/session.js';
@@ -38,7 +39,7 @@ function readGiven(path: string): Promise<Uint8Array> {
 
 /** Loads the model once, to see what it asks for. */
 async function sideFilesUsed(path: string, options: ModelOptions, files: SideFiles): Promise<SideFile[]> {
-  const used = new Map<string, SideFile>();
+  const used = new Map<string | undefined, SideFile>();
   const read: SideFiles['read'] = (reference) => {
     used.set(reference, { reference });
     return files.read(reference).catch((error: NinuaError) => {
@@ -47,8 +48,9 @@ async function sideFilesUsed(path: string, options: ModelOptions, files: SideFil
     });
   };
   const scene = new Scene();
-  // The page meets the same fault, and shows it.
-  await readModel(scene, path, { ...options, sideFiles: { read } }, new Set()).catch(() => {});
+  await readModel(scene, path, { ...options, sideFiles: { read } }, new Set()).catch((error: NinuaError) =>
+    used.set(undefined, { problem: { code: error.code, message: error.message } }),
+  );
   scene.destroy();
   return [...used.values()];
 }
@@ -60,6 +62,7 @@ async function routesFor(model: string, env: string | undefined, options: ModelO
     model: { path: model, name: fileNameOf(model) },
     environment: env === undefined ? undefined : { path: env, name: fileNameOf(env) },
     options,
+    limits,
     shell: process.platform === 'win32' ? 'powershell' : 'posix',
   };
   const routes = new Map<string, Route>();
@@ -74,7 +77,7 @@ async function routesFor(model: string, env: string | undefined, options: ModelO
     const used = await sideFilesUsed(model, options, files);
     for (const route of routes.keys()) if (route.startsWith('/side-files/')) routes.delete(route);
     for (const [index, { reference, problem }] of used.entries())
-      if (!problem) routes.set(`/side-files/${index}`, () => files.read(reference));
+      if (reference !== undefined && !problem) routes.set(`/side-files/${index}`, () => files.read(reference));
     return JSON.stringify(used);
   });
   return routes;

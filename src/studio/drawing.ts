@@ -16,6 +16,9 @@ import type { Picture } from './picture.js';
 import { closingPointSize, cloudOf } from './point-size.js';
 import type { Studio } from './studio.js';
 
+/** With `preview`, a frame that is being traced holds the picture so far at each call of `onProgress`. */
+export type DrawingHooks = Hooks & { preview?: boolean };
+
 export type Draw = (camera: Camera, frame: Framebuffer) => Promise<Picture>;
 
 /** The depth of the target, or else of what is in the middle of the picture, or else of the middle of the model. */
@@ -38,7 +41,7 @@ export function drawersFor(
   scene: Scene,
   studio: Studio,
   settings: JobSettings,
-  hooks: Hooks,
+  hooks: DrawingHooks,
   warnings: string[],
 ): { draw: Draw; rasterize: Draw } {
   const exposure = (settings.exposure ?? 1) * studio.exposure;
@@ -75,6 +78,7 @@ export function drawersFor(
       samples,
       pointSize: pointSizeFor(camera, frame),
       exposure,
+      preview: hooks.preview ?? false,
       radiance: settings.format === 'hdr',
       signal: hooks.signal,
       onProgress: ({ done }) => hooks.onProgress?.({ stage: 'trace', done: before + done, total }),

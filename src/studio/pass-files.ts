@@ -52,7 +52,7 @@ export async function passFiles(
     const values = picture[name];
     if (!values || !pass.includes(name)) continue;
     files[`${ending}.npy`] = encodeNpy(values, [size.height, size.width, ...components]);
-    if (previews) files[`${ending}.png`] = encodePng(passPicture(name, picture, size));
+    if (previews) files[`${ending}.png`] = encodePng(passPicture(name, picture, size, settings.background));
   }
   if (ids) files['id.json'] = idTable(ids);
   if (mask) files['mask.png'] = encodeGreyPng(size, mask);

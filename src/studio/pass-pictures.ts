@@ -2,7 +2,7 @@
 
 import type { PassName } from '../frame/data-passes.js';
 import type { Bitmap, Size } from '../image/size.js';
-import { packRgba, toBytes } from '../math/color.js';
+import { type Color, packRgba, toBytes } from '../math/color.js';
 import type { Passes } from '../raster/passes/data-passes.js';
 
 /** Gives a pixel's RGB in its low bytes, or undefined where nothing is there. */
@@ -50,11 +50,17 @@ const COLORINGS = {
 };
 
 /** `passes` must hold the named one. */
-export function passPicture(name: PassName, passes: Passes, { width, height }: Size): Bitmap {
+export function passPicture(
+  name: PassName,
+  passes: Passes,
+  { width, height }: Size,
+  background: Color = [0, 0, 0, 0],
+): Bitmap {
+  const nothing = packRgba(toBytes(background));
   const colorAt = COLORINGS[name](passes[name] as never);
   const words = new Int32Array(width * height).map((_, pixel) => {
     const word = colorAt(pixel);
-    return word === undefined ? 0 : word | 0xff000000;
+    return word === undefined ? nothing : word | 0xff000000;
   });
   return { width, height, pixels: new Uint8Array(words.buffer) };
 }

@@ -195,7 +195,7 @@ describeWithProgram('chromium')('the viewer', () => {
     expect(await page.textContent('#warning-list')).toMatch(/absent.mtl/);
     await page.expectNewPicture(() => page.getByLabel('Normal').check());
     const colors = new Set(new Uint32Array(new Uint8Array(await page.savedPixels()).buffer));
-    expect(colors).toEqual(new Set([0, 0xffff8080]));
+    expect(colors).toEqual(new Set([0xff26201d, 0xffff8080]));
     expect(await page.getByLabel('Path tracing').isDisabled()).toBe(true);
 
     await page.getByLabel('Colour').check();

@@ -1,8 +1,10 @@
 /** The page's elements and notices. Text always goes in as text, so no name from a model can become markup. */
 import { messageOf } from '../../errors.js';
 import type { Progress } from '../../formats/load-context.js';
+import { blameServer } from './served-files.js';
 
-const TOAST_MILLISECONDS = 2500;
+/** Time to read it in. */
+const TOAST_MILLISECONDS_PER_LETTER = 80;
 const STAGES: Partial<Record<Progress['stage'], string>> = { read: 'Reading', textures: 'Decoding the textures of' };
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
@@ -28,8 +30,11 @@ export function showText(id: string, text: string): void {
   Object.assign(byId(id), { textContent: text, hidden: !text });
 }
 
-export function showError(error: unknown): void {
-  byId('problem').textContent = messageOf(error);
+/** Errors that come together, as those of a model and an environment may, are all shown. */
+export async function showError(error: unknown): Promise<void> {
+  const message = messageOf(await blameServer(error));
+  const lines = byId('error').hidden ? [] : (byId('problem').textContent ?? '').split('\n');
+  byId('problem').textContent = [...new Set([...lines.slice(-1), message])].join('\n');
   byId('error').hidden = false;
 }
 
@@ -48,5 +53,5 @@ let toastTimer: number | undefined;
 export function toast(text: string): void {
   showText('toast', text);
   clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => showText('toast', ''), TOAST_MILLISECONDS);
+  toastTimer = window.setTimeout(() => showText('toast', ''), text.length * TOAST_MILLISECONDS_PER_LETTER);
 }

@@ -1,76 +1,125 @@
-/** What the viewer draws: a style or a pass with the selection marked, or a traced picture. */
-import { stillQuality } from '../../frame/picture-options.js';
-import { over, wordsOf } from '../../image/compositing.js';
-import type { Framebuffer } from '../../image/framebuffer.js';
-import { packRgba } from '../../math/color.js';
+/** What the viewer draws of one model in one look. It all goes through the code that `ninua render` draws with. */
+import type { PassName } from '../../frame/data-passes.js';
+import { unprojectPoint } from '../../frame/projection.js';
+import { Framebuffer } from '../../image/framebuffer.js';
+import type { Size } from '../../image/size.js';
+import type { Vector3 } from '../../math/vector.js';
 import type { Passes } from '../../raster/passes/data-passes.js';
-import { render } from '../../raster/render.js';
-import type { Object3D } from '../../scene/nodes/object-3d.js';
+import type { NodePath } from '../../scene/graph/node-path.js';
+import { type DrawingHooks, drawersFor } from '../../studio/drawing.js';
+import type { RenderModelOptions } from '../../studio/job-options.js';
+import { jobSettings } from '../../studio/job-settings.js';
 import { passPicture } from '../../studio/pass-pictures.js';
-import { trace } from '../../trace/trace.js';
+import type { Studio } from '../../studio/studio.js';
 import type { View } from '../view.js';
 import type { Refine } from '../view-options.js';
 import type { Look } from './look.js';
-import { showText } from './page.js';
+import { showError, showText } from './page.js';
+import { markSelection, nearestCovered } from './selection.js';
 
-export const TRACED_SAMPLES = 256;
-const [OUTLINE, WASH] = [packRgba([255, 180, 84, 255]), packRgba([255, 180, 84, 36])];
+type Drawer = (frame: Framebuffer) => Promise<Passes>;
 
-function markSelection(frame: Framebuffer, { id, ids }: Passes, selected: Object3D, thickness: number): void {
-  if (!id || !ids) return;
-  const chosen: boolean[] = [];
-  for (const [number, { path }] of ids) chosen[number] = path.nodes.includes(selected);
-  const [words, { width }] = [wordsOf(frame), frame];
-  const isOutside = (pixel: number): boolean => pixel >= 0 && pixel < id.length && !chosen[id[pixel]];
-  for (let pixel = 0; pixel < id.length; pixel++) {
-    if (!chosen[id[pixel]]) continue;
-    const [across, down] = [thickness, thickness * width];
-    const isEdge =
-      isOutside(pixel - across) || isOutside(pixel + across) || isOutside(pixel - down) || isOutside(pixel + down);
-    words[pixel] = isEdge ? OUTLINE : over(WASH, words[pixel]);
+/** In CSS pixels. */
+const [OUTLINE_WIDTH, CLICK_REACH] = [2, 5];
+
+export class Pictures {
+  private selected: NodePath | undefined;
+  private draft: Drawer;
+  /** The best picture so far of a view at rest, without the selection, and what shows it with the selection. */
+  private still: { frame: Framebuffer; present(): void } | undefined;
+
+  constructor(
+    private readonly view: View,
+    private readonly studio: Studio,
+    private readonly look: Look,
+    selected: NodePath | undefined,
+  ) {
+    this.selected = selected;
+    this.draft = this.draftDrawer();
+    view.configure({ draw: (frame) => this.drawDraft(frame), refine: (frame, job) => this.refine(frame, job) });
   }
-}
 
-export async function drawLook(
-  view: View,
-  frame: Framebuffer,
-  { picture, pass }: Look,
-  selected?: Object3D,
-  signal?: AbortSignal,
-): Promise<void> {
-  const passes = [...new Set([pass, selected && ('id' as const)])].filter((name) => name !== undefined);
-  const result = await render(view.scene, view.camera, frame, { ...picture, passes, signal });
-  if (pass) frame.pixels.set(passPicture(pass, result, frame).pixels);
-  const thickness = Math.max(1, Math.round((2 * frame.width) / view.canvas.clientWidth));
-  if (selected) markSelection(frame, result, selected, thickness);
-}
+  select(selected: NodePath | undefined): void {
+    this.selected = selected;
+    this.draft = this.draftDrawer();
+    if (this.still) this.still.present();
+    else this.view.redraw();
+  }
 
-/** The look as `ninua render` would draw it. */
-export function stillLook(look: Look, frame: Framebuffer): Look {
-  return { ...look, picture: { ...stillQuality(frame), ...look.picture } };
-}
+  /** At full resolution and without the selection. A trace is as far as it has come. */
+  async finished({ width, height }: Size): Promise<Framebuffer> {
+    if (this.look.trace && this.still) return this.still.frame;
+    const frame = new Framebuffer(width, height);
+    await this.drawer({ trace: undefined })(frame);
+    return frame;
+  }
 
-/** `onPicture` gets the frame that is being traced into, and undefined once that is out of date. */
-export function tracer(view: View, { picture }: Look, onPicture: (frame: Framebuffer | undefined) => void): Refine {
-  const { style: _, ...options } = picture;
-  return async (frame, { signal, show }) => {
+  /** What shows at or near a place, in CSS pixels. Unlike a ray, this finds points and lines. */
+  async shownAt(x: number, y: number, size: Size): Promise<{ path: NodePath; point: Vector3 } | undefined> {
+    const [viewpoint, ratio] = [this.view.camera.viewpoint(size), this.ratioOf(size)];
+    const { id, ids, depth } = await this.passes(size, ['id', 'depth']);
+    const pixel = id && nearestCovered(id, size, x * ratio, y * ratio, CLICK_REACH * ratio);
+    const path = pixel === undefined ? undefined : ids?.get(id?.[pixel] ?? 0)?.path;
+    return path && { path, point: unprojectPoint(viewpoint, x * ratio, y * ratio, depth?.[pixel ?? 0] ?? 0) };
+  }
+
+  private drawer(changes: RenderModelOptions, hooks: DrawingHooks = {}, warnings: string[] = []): Drawer {
+    const { view, look } = this;
+    const settings = jobSettings({ ...look, ...changes });
+    const { draw } = drawersFor(view.scene, this.studio, settings, hooks, warnings);
+    return async (frame) => {
+      const picture = await draw(view.camera, frame);
+      if (look.pass && picture[look.pass])
+        frame.pixels.set(passPicture(look.pass, picture, frame, settings.background).pixels);
+      return picture;
+    };
+  }
+
+  private draftDrawer(): Drawer {
+    const pass = [...new Set([this.look.pass, this.selected && ('id' as const)])].filter((name) => name !== undefined);
+    return this.drawer({ draft: true, trace: undefined, pass: pass.length > 0 ? pass : undefined });
+  }
+
+  private passes({ width, height }: Size, pass: PassName[]): Promise<Passes> {
+    return this.drawer({ draft: true, trace: undefined, pass })(new Framebuffer(width, height));
+  }
+
+  private ratioOf({ width }: Size): number {
+    return width / this.view.canvas.clientWidth;
+  }
+
+  private mark(frame: Framebuffer, passes: Passes): void {
+    const thickness = Math.max(1, Math.round(OUTLINE_WIDTH * this.ratioOf(frame)));
+    if (this.selected) markSelection(frame, passes, this.selected, thickness);
+  }
+
+  private async drawDraft(frame: Framebuffer): Promise<void> {
+    this.mark(frame, await this.draft(frame));
+  }
+
+  private async refine(...[shown, { signal, show }]: Parameters<Refine>): Promise<void> {
+    const [frame, { trace }, warnings] = [new Framebuffer(shown.width, shown.height), this.look, [] as string[]];
+    let ids: Promise<Passes> | undefined;
+    const compose = async (): Promise<void> => {
+      if (this.selected) ids ??= this.passes(frame, ['id']);
+      const passes = await ids;
+      shown.pixels.set(frame.pixels);
+      this.mark(shown, passes ?? {});
+      show();
+    };
+    const report = (status: string): void => {
+      if (signal.aborted) return;
+      this.still = { frame, present: () => compose().catch(showError) };
+      this.still.present();
+      if (trace) showText('tracing', status);
+    };
     signal.addEventListener('abort', () => {
-      onPicture(undefined);
+      this.still = undefined;
       showText('tracing', '');
     });
-    showText('tracing', 'Path tracing…');
-    const { warnings } = await trace(view.scene, view.camera, frame, {
-      ...options,
-      samples: TRACED_SAMPLES,
-      preview: true,
-      signal,
-      onProgress({ done, total }) {
-        showText('tracing', `Path tracing: ${done} of ${total} samples`);
-        onPicture(frame);
-        show();
-      },
-    });
-    if (!signal.aborted)
-      showText('tracing', [`Path traced with ${TRACED_SAMPLES} samples`, ...warnings.slice(0, 1)].join('; '));
-  };
+    if (trace) showText('tracing', 'Path tracing…');
+    const onProgress: DrawingHooks['onProgress'] = ({ done }) => report(`Path tracing: ${done} of ${trace} samples`);
+    await this.drawer({}, { signal, onProgress, preview: true }, warnings)(frame);
+    report([`Path traced with ${trace} samples`, ...warnings.slice(0, 1)].join('; '));
+  }
 }

@@ -1,7 +1,11 @@
 import type { Clip } from '../../animation/clip.js';
 import type { Model } from '../../formats/model.js';
+import { type Extent, emptyExtent, include } from '../../scene/geometry/extent.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { byId, element } from './page.js';
+
+/** A clip is measured at this many evenly spaced times, and the picture's margin covers those between. */
+const MEASURED_POSES = 60;
 
 /** The bar that chooses, plays and scrubs a model's animations. */
 export class Playback {
@@ -12,7 +16,7 @@ export class Playback {
   private readonly list = byId<HTMLSelectElement>('clip');
   private readonly slider = byId<HTMLInputElement>('time');
 
-  constructor() {
+  constructor(private readonly onPose: () => void) {
     byId('play').onclick = () => this.play(!this.playing);
     this.list.onchange = () => this.rewind();
     this.slider.oninput = () => {
@@ -30,7 +34,24 @@ export class Playback {
     const { clip, clips } = this;
     if (!clip) return {};
     const isUsable = /^\P{C}+$/u.test(clip.name) && clips.find(({ name }) => name === clip.name) === clip;
-    return { animation: isUsable ? clip.name : clips.indexOf(clip), time: this.time };
+    return { animation: isUsable ? clip.name : clips.indexOf(clip), time: clip.start + this.time };
+  }
+
+  /** Where the bar begins in the window, if it is shown. */
+  get top(): number {
+    return this.clip ? byId('playback').getBoundingClientRect().top : Infinity;
+  }
+
+  /** All that `measure` gives, at this moment and over the whole clip. */
+  inAllPoses(measure: () => Extent): Extent {
+    const [{ clip }, extent] = [this, emptyExtent()];
+    for (let pose = 0; clip && pose < MEASURED_POSES; pose++) {
+      clip.apply(clip.start + (clip.playingTime * pose) / (MEASURED_POSES - 1));
+      include(extent, measure());
+    }
+    clip?.apply(clip.start + this.time);
+    include(extent, measure());
+    return extent;
   }
 
   show(model: Model): void {
@@ -64,6 +85,8 @@ export class Playback {
     this.time = Number(time.toFixed(4));
     this.clip?.apply(this.clip.start + this.time);
     this.slider.value = String(this.time);
-    byId('clock').textContent = `${this.time.toFixed(2)} / ${this.clip?.playingTime.toFixed(2)} s`;
+    const clock = `${this.time.toFixed(2)} / ${this.clip?.playingTime.toFixed(2)} s`;
+    byId('clock').textContent = this.slider.ariaValueText = clock;
+    this.onPose();
   }
 }

@@ -3,10 +3,23 @@ import type { SideFiles } from '../../formats/files/side-files.js';
 import type { Progress } from '../../formats/load-context.js';
 import type { SideFile } from './session.js';
 
+function stopped(cause: unknown): NinuaError {
+  return new NinuaError('FILE_UNREADABLE', 'the server does not answer; is ninua view still running?', { cause });
+}
+
+/** Readers and decoders are fetched when they are first needed, so without the server a good file fails too. */
+export async function blameServer(error: unknown): Promise<unknown> {
+  let cause = error;
+  while (cause instanceof Error && cause.cause) cause = cause.cause;
+  // That is what a browser throws for a failed download.
+  if (!(cause instanceof TypeError)) return error;
+  return fetch('session').then(() => error, stopped);
+}
+
 export async function request(route: string, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(route, { signal }).catch((cause) => {
     signal?.throwIfAborted();
-    throw new NinuaError('FILE_UNREADABLE', 'the server does not answer; is ninua view still running?', { cause });
+    throw stopped(cause);
   });
   if (!response.ok) throw new NinuaError('FILE_UNREADABLE', await response.text());
   return response;
@@ -38,8 +51,9 @@ export function servedSideFiles(signal: AbortSignal): SideFiles {
       listing ??= request('side-files', signal).then((response) => response.json());
       const files = await listing;
       const index = files.findIndex((file) => file.reference === reference);
-      const problem = index < 0 ? ({ code: 'FILE_NOT_FOUND', message: 'no such file' } as const) : files[index].problem;
+      const { problem } = files[index] ?? files.find((file) => file.reference === undefined) ?? {};
       if (problem) throw new NinuaError(problem.code, problem.message);
+      if (index < 0) throw new NinuaError('FILE_NOT_FOUND', 'the server did not find it in the model; reload the page');
       return new Uint8Array(await (await request(`side-files/${index}`, signal)).arrayBuffer());
     },
   };

@@ -1,62 +1,80 @@
-import { NinuaError } from '../../errors.js';
+import { located } from '../../errors.js';
 import type { SideFiles } from '../../formats/files/side-files.js';
 import type { Progress } from '../../formats/load-context.js';
 import { readModel } from '../../formats/load-model.js';
 import { loadEnvironment } from '../../formats/load-pictures.js';
 import type { Model } from '../../formats/model.js';
 import type { ModelOptions } from '../../formats/model-options.js';
-import { Framebuffer } from '../../image/framebuffer.js';
 import type { Size } from '../../image/size.js';
-import { centerOf } from '../../math/bounds.js';
 import { clamp } from '../../math/elementary.js';
-import { IDENTITY } from '../../math/matrix.js';
-import { add, dot, scale, subtract } from '../../math/vector.js';
 import { countGeometry } from '../../prepare/geometry-counts.js';
-import { extentOf } from '../../scene/geometry/extent.js';
 import { Camera } from '../../scene/nodes/camera.js';
 import type { Environment } from '../../scene/nodes/environment.js';
 import { Scene } from '../../scene/nodes/scene.js';
-import { frameCamera } from '../../studio/cameras/framing.js';
-import { type Orbit, orbitAxes, THREE_QUARTER_VIEW } from '../../studio/cameras/views.js';
+import { type Orbit, THREE_QUARTER_VIEW } from '../../studio/cameras/views.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
+import { jobSettings } from '../../studio/job-settings.js';
+import { Studio } from '../../studio/studio.js';
+import type { ViewPointerEvent } from '../events.js';
 import { View } from '../view.js';
-import type { Refine } from '../view-options.js';
-import { type Look, readLook } from './look.js';
+import { fit } from './fit.js';
+import { field, type Look, readLook } from './look.js';
+import { showDetails } from './node-details.js';
 import { NodeTree } from './node-tree.js';
 import { byId, counted, element, hideError, showError, showProgress } from './page.js';
-import { drawLook, stillLook, TRACED_SAMPLES, tracer } from './pictures.js';
+import { Pictures } from './pictures.js';
 import { Playback } from './playback.js';
 import type { ServedFile } from './session.js';
 
+/** A browser does not know where a dropped file is, so its path is only that within what was dropped. */
+interface GivenFile extends ServedFile {
+  readonly isDropped?: boolean;
+}
+
 /** A model to open, from the server or from the user's own files. */
-interface Opening extends ServedFile {
+interface Opening extends GivenFile {
   readonly options: ModelOptions;
   read(signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<{ file: File; sideFiles: SideFiles }>;
 }
+
+const DEFAULTS = jobSettings({});
 
 /** The state of the viewer: one model, the environments on offer, and how they are shown. */
 export class Viewer {
   private readonly scene = new Scene();
   private readonly library = new Scene();
-  readonly view = new View(byId<HTMLCanvasElement>('canvas'), this.scene, new Camera(this.scene));
-  private readonly tree = new NodeTree(() => this.view.redraw());
-  private readonly playback = new Playback();
-  private readonly environments: { path: string; node: Environment }[] = [];
+  readonly view = new View(
+    byId<HTMLCanvasElement>('canvas'),
+    this.scene,
+    new Camera(this.scene, { fov: DEFAULTS.fov }),
+    {
+      gestures: 'greedy',
+    },
+  );
+  private readonly tree = new NodeTree(() => this.pictures?.select(this.tree.selected));
+  private readonly playback = new Playback(() => showDetails(this.tree.selected));
+  private readonly environments: (GivenFile & { node: Environment })[] = [];
   private look: Look = readLook();
-  private shown: { model: Model; opening: Opening } | undefined;
+  private shown: { studio: Studio; opening: Opening; isSolid: boolean } | undefined;
+  private pictures: Pictures | undefined;
   private loading: AbortController | undefined;
-  private traced: Framebuffer | undefined;
 
   constructor() {
     const { view } = this;
     view.on('error', showError);
     view.on('frame', ({ delta }) => this.playback.advance(delta));
-    view.on('click', ({ hit }) => this.tree.select(hit?.path.nodes ?? []));
-    view.on('dblclick', ({ hit }) => {
-      if (hit) view.controls.target = hit.point;
-    });
-    byId('look').oninput = () => this.applyLook();
-    this.applyLook();
+    view.on('click', (event) => this.withPointed(event, (found) => this.tree.select(found?.path)));
+    view.on('dblclick', (event) =>
+      this.withPointed(event, (found) => {
+        if (found) view.controls.target = found.point;
+      }),
+    );
+    byId('look').oninput = ({ target }) => {
+      hideError();
+      if (target === field('coarse') || target === field('statistics')) this.applySwitches();
+      else this.applyLook();
+    };
+    this.applySwitches();
   }
 
   /** A model that fails leaves the last one in view. A later call cuts an earlier one short. */
@@ -67,19 +85,15 @@ export class Viewer {
     const onProgress = (progress: Progress): unknown => signal.aborted || showProgress(opening.name, progress);
     const staging = new Scene();
     try {
-      hideError();
       onProgress({ stage: 'read', done: 0, total: 1 });
       const { file, sideFiles } = await opening.read(signal, onProgress);
       const model = await readModel(staging, file, { ...opening.options, sideFiles, signal, onProgress }, new Set());
       signal.throwIfAborted();
-      if (!model.bounds) throw new NinuaError('NOTHING_VISIBLE', `${opening.name} has no triangles, lines or points`);
-      this.shown?.model.destroy();
-      this.shown = { model: this.scene.add(model), opening };
-      staging.destroy();
-      this.present(model, opening.name);
+      model.budget?.close();
+      this.present(this.stage(model, staging), opening);
       await new Promise((resolve) => {
         const stop = this.view.on('draw', () => resolve(stop()));
-        this.view.settled().then(resolve);
+        this.view.settled().then(resolve, resolve);
       });
     } catch (error) {
       if (!signal.aborted) showError(error);
@@ -89,54 +103,52 @@ export class Viewer {
     }
   }
 
-  async addEnvironment(path: string, file: File): Promise<void> {
-    this.environments.push({ path, node: await loadEnvironment(this.library, file) });
+  async addEnvironment(given: GivenFile, file: File): Promise<void> {
+    this.environments.push({ ...given, node: await loadEnvironment(this.library, file) });
     byId('environment').append(element('option', { selected: true }, file.name));
     this.applyLook();
   }
 
   /** Frames the whole model, from the present direction unless another is given. */
   fit(direction?: Orbit): void {
-    const [model, { camera, controls }] = [this.shown?.model, this.view];
-    const bounds = model?.bounds;
-    if (!model || !bounds) return;
-    const orbit = direction ?? [controls.spherical[0], controls.spherical[1]];
-    const subject = { bounds, measure: (rows: readonly number[]) => extentOf(model, IDENTITY, rows) };
-    Object.assign(camera, frameCamera(subject, { orbit, fov: camera.fov, ortho: false }, this.size));
-    const { back } = orbitAxes(orbit);
-    controls.target = add(camera.position, scale(back, dot(subtract(centerOf(bounds), camera.position), back)));
+    const [theta, phi] = this.view.controls.spherical;
+    if (this.shown) fit(this.view, this.shown.studio.model, this.playback, direction ?? [theta, phi]);
   }
 
-  /** The model's path and the options with which `ninua render` draws what is in view. */
-  get job(): { path: string; options: RenderModelOptions } {
-    const { path, options } = (this.shown as { opening: Opening }).opening;
-    const [{ picture, pass, traced, environment }, { width, height }] = [this.look, this.size];
+  /** The model's path, the options with which `ninua render` draws what is in view, and the dropped files among them. */
+  get job(): { path: string; options: RenderModelOptions; dropped: string[] } {
+    const { opening } = this.shown as { opening: Opening };
+    const [{ environment }, { width, height }] = [this, this.size];
     const [{ target }, [theta, phi, radius]] = [this.view.controls, this.view.controls.spherical];
     // Far finer than a pixel, whatever the model's scale and place.
     const decimals = clamp(6 - Number(radius.toExponential().split('e')[1]), 0, 100);
     const round = (value: number, places = decimals): number => Number(value.toFixed(places));
     return {
-      path,
+      path: opening.path,
+      dropped: [opening, environment].flatMap((file) => (file?.isDropped ? file.path : [])),
       options: {
         size: `${width}x${height}`,
         orbit: [round(theta, 4), round(phi, 4), round(radius)],
         target: [round(target[0]), round(target[1]), round(target[2])],
-        env: this.environments[environment]?.path,
-        ...picture,
-        pass,
-        trace: traced ? TRACED_SAMPLES : undefined,
+        fov: this.view.camera.fov,
+        env: environment?.path,
+        ...this.look,
         ...this.playback.options,
-        ...options,
+        ...opening.options,
       },
     };
   }
 
   /** The view at full resolution, without the selection. */
   async picture(): Promise<File> {
-    const frame = this.traced ?? new Framebuffer(this.size.width, this.size.height);
+    const frame = await (this.pictures as Pictures).finished(this.size);
     const name = `${this.shown?.opening.name.replace(/\.[^.]*$/, '')}.png`;
-    if (!this.traced) await drawLook(this.view, frame, stillLook(this.look, frame));
     return new File([(await frame.encode('png')) as BlobPart], name, { type: 'image/png' });
+  }
+
+  /** Undefined for the studio's. */
+  private get environment(): (GivenFile & { node: Environment }) | undefined {
+    return this.environments[byId<HTMLSelectElement>('environment').selectedIndex - 1];
   }
 
   private get size(): Size {
@@ -145,7 +157,32 @@ export class Viewer {
     return { width: pixels(width), height: pixels(height) };
   }
 
-  private present(model: Model, name: string): void {
+  /** The event's ray has met only triangles, so a model with anything else in it is asked of the picture. */
+  private withPointed(
+    { hit, x, y }: ViewPointerEvent,
+    use: (found: Awaited<ReturnType<Pictures['shownAt']>>) => void,
+  ): void {
+    if (this.shown?.isSolid) use(hit ?? undefined);
+    else this.pictures?.shownAt(x, y, this.size).then(use).catch(showError);
+  }
+
+  /** Puts a model in the place of the last one, unless it cannot be drawn. */
+  private stage(model: Model, staging: Scene): Studio {
+    const { scene, view } = this;
+    const old = scene.children.filter((node) => node !== view.camera);
+    model.reparent(staging, scene);
+    try {
+      const studio = new Studio(scene, model, DEFAULTS);
+      for (const node of old) node.destroy();
+      return studio;
+    } catch (error) {
+      model.destroy();
+      throw located(error, model.name);
+    }
+  }
+
+  private present(studio: Studio, opening: Opening): void {
+    const [{ model }, { name }] = [studio, opening];
     const { triangles, lines, points, splats } = countGeometry(model);
     const counts = Object.entries({
       triangle: triangles,
@@ -161,25 +198,23 @@ export class Viewer {
     byId('warning-count').textContent = counted(model.warnings.length, 'warning');
     byId('warning-list').replaceChildren(...model.warnings.map((warning) => element('li', {}, warning)));
     for (const id of ['save', 'copy']) byId<HTMLButtonElement>(id).disabled = false;
+    this.shown = { studio, opening, isSolid: lines + points + splats === 0 };
+    this.pictures = undefined;
+    this.tree.show(model.paths()[0]);
     this.playback.show(model);
-    this.tree.show(model);
+    this.applyLook();
     this.fit(THREE_QUARTER_VIEW);
   }
 
+  /** Neither changes the picture, so a trace goes on. */
+  private applySwitches(): void {
+    const lowerResolution = field('coarse').checked ? 'change' : 'never';
+    this.view.configure({ lowerResolution, statistics: field('statistics').checked });
+  }
+
   private applyLook(): void {
-    const [look, { view }] = [readLook(), this];
-    this.look = look;
-    this.scene.environment = this.environments[look.environment]?.node ?? null;
-    const keep = (frame: Framebuffer | undefined): void => {
-      this.traced = frame;
-    };
-    const drawStill: Refine = (frame, { signal }) =>
-      drawLook(view, frame, stillLook(look, frame), this.tree.selected, signal);
-    view.configure({
-      lowerResolution: look.coarseInMotion ? 'change' : 'never',
-      statistics: look.statistics,
-      draw: (frame) => drawLook(view, frame, look, this.tree.selected),
-      refine: look.traced ? tracer(view, look, keep) : look.pass ? null : drawStill,
-    });
+    this.look = readLook();
+    this.scene.environment = this.environment?.node ?? null;
+    this.pictures = this.shown && new Pictures(this.view, this.shown.studio, this.look, this.tree.selected);
   }
 }

@@ -10,6 +10,7 @@ import {
   type ToJob,
   trimmed,
   unpackRequest,
+  unpackSource,
   type Work,
 } from './jobs/job-messages.js';
 import { memoryUsage } from './jobs/memory-usage.js';
@@ -63,7 +64,7 @@ parentPort?.on('message', async ({ work, port, limits: given }: Order) => {
   session = next;
   const outcome = await outcomeOf<unknown>(() => {
     if (work.kind === 'render') return render(work, port);
-    return work.kind === 'inspect' ? inspectModel(work.path, work.options) : undefined;
+    return work.kind === 'inspect' ? inspectModel(unpackSource(work.source), work.options) : undefined;
   });
   const { heapTotal, arrayBuffers } = process.memoryUsage();
   const footprint = heapSize() + heapTotal + arrayBuffers;

@@ -6,6 +6,7 @@ import { JOB_OPTIONS } from '../studio/job-options.js';
 import type { Command } from './command.js';
 import { flagsOf } from './flags.js';
 import { isSafeHere } from './own-thread.js';
+import { modelNamed } from './standard-input.js';
 import { say } from './terminal.js';
 
 function rowsOf({
@@ -62,7 +63,8 @@ export const infoCommand: Command = {
   examples: ['ninua info helmet.glb', 'ninua info helmet.glb --json'],
   async run(models, { json, strict, ...options }) {
     if (models.length > 1) throw new NinuaError('INVALID_ARGUMENT', `info takes one model, not ${models.length}`);
-    const info = await (isSafeHere(models[0]) ? inspectModel : inspectOnJobThread)(models[0], options);
+    const model = await modelNamed(models[0]);
+    const info = await (isSafeHere(model) ? inspectModel : inspectOnJobThread)(model, options);
     if (strict && info.warnings.length > 0)
       throw new NinuaError('STRICT_WARNING', `${models[0]}: ${info.warnings.join('; ')}`);
     if (json) say(JSON.stringify(info));

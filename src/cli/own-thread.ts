@@ -19,8 +19,9 @@ function sizeOf(path: string): number {
 }
 
 /** If JavaScript's memory runs out on the main thread, the process aborts, while a job thread only ends. */
-export function isSafeHere(model: string): boolean {
+export function isSafeHere(model: string | File): boolean {
   const { heap_size_limit: heap } = process.getBuiltinModule('node:v8').getHeapStatistics();
-  const size = Math.max(sizeOf(model), sizeOf(model.replace(/\.gltf$/i, '.bin')));
+  const size =
+    typeof model !== 'string' ? model.size : Math.max(sizeOf(model), sizeOf(model.replace(/\.gltf$/i, '.bin')));
   return heap >= Math.max(AMPLE_HEAP_BYTES, size * HEAP_PER_FILE_BYTE) && JSON.stringify(limits) === DEFAULT_LIMITS;
 }

@@ -1,4 +1,5 @@
 import { NinuaError } from '../errors.js';
+import { nameOf } from '../formats/files/source.js';
 import type { Progress } from '../formats/load-context.js';
 import type { Hooks } from '../formats/loading.js';
 import { type BatchEntry, runBatch } from '../jobs/batches/batch.js';
@@ -14,19 +15,24 @@ import { type Flag, flagsOf } from './flags.js';
 import { withInterrupts } from './interrupts.js';
 import { isSafeHere } from './own-thread.js';
 import { printEntry } from './print-entry.js';
+import { modelNamed, STANDARD_INPUT } from './standard-input.js';
 import { showProgress } from './terminal.js';
 import { QUEUE_FLAG } from './worker-command.js';
 
-function renderOne(model: string, options: RenderModelOptions, how: Omit<RunOptions, 'staysHere'>): Promise<RunResult> {
+function renderOne(
+  model: string | File,
+  options: RenderModelOptions,
+  how: Omit<RunOptions, 'staysHere'>,
+): Promise<RunResult> {
   return runJob({ source: model, settings: jobSettings(options) }, { ...how, staysHere: isSafeHere(model) });
 }
 
-async function toStandardOutput(model: string, options: RenderModelOptions, hooks: Hooks): Promise<void> {
+async function toStandardOutput(model: string | File, options: RenderModelOptions, hooks: Hooks): Promise<void> {
   if (process.stdout.isTTY) refuseStandardOutput('that is a terminal; redirect it to a file or a pipe');
   const outputs: Output[] = [];
   const { warnings, timings } = await renderOne(model, { ...options, output: undefined }, { ...hooks, outputs });
   if (outputs.length > 1) refuseStandardOutput(`this job makes ${outputs.length} files`);
-  printEntry({ model, files: [], warnings, timings });
+  printEntry({ model: nameOf(model), files: [], warnings, timings });
   process.stdout.write(outputs[0].bytes);
 }
 
@@ -34,22 +40,26 @@ function refuseStandardOutput(why: string): never {
   throw new NinuaError('INVALID_ARGUMENT', `-o - writes one picture to standard output, but ${why}`);
 }
 
-async function renderSingle(model: string, options: RenderModelOptions, signal: AbortSignal): Promise<number> {
+async function renderSingle(model: string | File, options: RenderModelOptions, signal: AbortSignal): Promise<number> {
   const onProgress = ({ stage, done, total }: Progress): void => {
-    if (stage === (options.trace ? 'trace' : 'render') && total > 1) showProgress(done, total, model);
+    if (stage === (options.trace ? 'trace' : 'render') && total > 1) showProgress(done, total, nameOf(model));
   };
   const [{ output }, hooks] = [options, { signal, onProgress }];
   let status = 0;
   if (output === '-') {
     await toStandardOutput(model, options, hooks);
   } else if (output !== undefined && !/[\\/]$/.test(output) && (await kindOf(output)) !== 'folder') {
-    printEntry({ model, ...(await Drafts.use((drafts) => renderOne(model, options, { ...hooks, drafts }))) });
+    printEntry({
+      model: nameOf(model),
+      ...(await Drafts.use((drafts) => renderOne(model, options, { ...hooks, drafts }))),
+    });
   } else {
     const onModel = (entry: BatchEntry): void => {
       printEntry(entry);
       if (entry.error) status = 1;
     };
-    await runBatch({ items: namedItems([model]), count: 1, mayStayHere: isSafeHere(model) }, options, {
+    const items = typeof model === 'string' ? namedItems([model]) : [{ source: model, stem: STANDARD_INPUT }];
+    await runBatch({ items, count: 1, mayStayHere: isSafeHere(model) }, options, {
       ...hooks,
       onModel,
     });
@@ -76,15 +86,18 @@ export const renderCommand: Command = {
     'ninua render chair.glb --turntable 36 --ground --size 512 -o chair.gif',
     'ninua render fox.glb --animation Walk -o walk.gif',
     'ninua render vase.glb --trace 128 --env room.hdr --ground',
+    'cat part.stl | ninua render - -o - > part.png',
     'ninua render models/*.glb --size 256 -o thumbnails',
     'ninua render --list models.txt --size 512 -o out --resume --report out.jsonl',
   ],
   needsModel: ({ list }) => list === undefined,
-  run(models, options) {
-    return withInterrupts(async (signal) => {
-      if (models.length === 1 && !BATCH_FLAGS.some(({ name }) => name in options))
-        return renderSingle(models[0], options, signal);
-      return (await import('./render-batch.js')).renderBatch(models, options, signal);
-    });
+  async run(models, options) {
+    if (models.length === 1 && !BATCH_FLAGS.some(({ name }) => name in options)) {
+      const model = await modelNamed(models[0]);
+      return withInterrupts((signal) => renderSingle(model, options, signal));
+    }
+    if (models.includes('-'))
+      throw new NinuaError('INVALID_ARGUMENT', 'a model from standard input must be the only one, and not in a batch');
+    return withInterrupts(async (signal) => (await import('./render-batch.js')).renderBatch(models, options, signal));
   },
 };

@@ -36,7 +36,7 @@ export const UPRIGHT: Record<SignedAxis, Vector3> = {
 };
 
 /** Places the contents, so that the model's own transform is left to the user. */
-function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): Placement {
+export function place(contents: Group, space: FileSpace, { up, center, normalize }: ModelOptions): Placement {
   contents.rotation = UPRIGHT[up ?? space.up];
   contents.scale = space.metresPerUnit ?? 1;
   const bounds = center || normalize ? contents.bounds : null;

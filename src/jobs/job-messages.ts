@@ -23,7 +23,7 @@ export type Work =
       readonly hasProgress: boolean;
       readonly hasResolve: boolean;
     }
-  | { readonly kind: 'inspect'; readonly path: string; readonly options: ModelOptions }
+  | { readonly kind: 'inspect'; readonly source: PackedSource; readonly options: ModelOptions }
   | { readonly kind: 'closeSession' };
 
 export interface Order {
@@ -76,7 +76,7 @@ export function trimmed(bytes: Uint8Array): Uint8Array {
   return bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
 }
 
-async function packSource(source: Source): Promise<PackedSource> {
+export async function packSource(source: Source): Promise<PackedSource> {
   if (typeof source === 'string') return source;
   if (source instanceof URL) return { href: source.href };
   const bytes = await readSource(source, { filesRead: new Set() }).catch((error) => {
@@ -85,7 +85,7 @@ async function packSource(source: Source): Promise<PackedSource> {
   return { bytes: trimmed(bytes), fileName: source instanceof Blob ? ((source as File).name ?? '') : undefined };
 }
 
-function unpackSource(source: PackedSource): Source {
+export function unpackSource(source: PackedSource): Source {
   if (typeof source === 'string') return source;
   if ('href' in source) return new URL(source.href);
   return source.fileName === undefined ? source.bytes : new File([source.bytes as BlobPart], source.fileName);

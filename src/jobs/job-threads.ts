@@ -1,12 +1,12 @@
 /** The pool of job threads. A job takes an idle one or starts another, and the system shares the cores among them. */
 import { asUint8Array } from '../formats/files/side-files.js';
-import { nameOf } from '../formats/files/source.js';
+import { nameOf, type Source } from '../formats/files/source.js';
 import type { ModelOptions } from '../formats/model-options.js';
 import { limits } from '../limits.js';
 import { heapsThatFit } from '../runtime/platform.js';
 import type { ModelInfo } from '../studio/inspect-model.js';
 import { withLimits } from '../studio/job-limits.js';
-import { type Calls, packRequest, trimmed } from './job-messages.js';
+import { type Calls, packRequest, packSource, trimmed } from './job-messages.js';
 import { type Assignment, JobThread } from './job-thread.js';
 import type { Caller, JobRequest, JobResult } from './perform-job.js';
 import { type Place, TurnQueue } from './turns.js';
@@ -87,9 +87,10 @@ async function assign<T>(
   }
 }
 
-export function inspectOnJobThread(path: string, options: ModelOptions): Promise<ModelInfo> {
+export async function inspectOnJobThread(model: Source, options: ModelOptions): Promise<ModelInfo> {
+  const work = { kind: 'inspect', source: await packSource(model), options } as const;
   return new Promise((finish, reject) =>
-    assign(takeThread(), { work: { kind: 'inspect', path, options }, name: path }, finish, reject).catch(reject),
+    assign(takeThread(), { work, name: nameOf(model) }, finish, reject).catch(reject),
   );
 }
 

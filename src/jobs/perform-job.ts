@@ -15,11 +15,19 @@ import type { Transforms } from '../studio/cameras/transforms.js';
 import type { JobSettings } from '../studio/job-settings.js';
 import type { Output } from '../studio/pass-files.js';
 import { renderFiles } from '../studio/render-files.js';
+import { SceneSnapshot } from './scene-snapshot.js';
 import { closeSession, openSession } from './session.js';
 import { type Place, TurnQueue, turnAt } from './turns.js';
 
-export interface JobRequest {
-  readonly source: Source;
+/** Nodes cannot leave their thread, so only a job that stays on it may have a snapshot. */
+export type JobSource = Source | SceneSnapshot;
+
+export function jobName(source: JobSource): string {
+  return source instanceof SceneSnapshot ? source.name : nameOf(source);
+}
+
+export interface JobRequest<From extends JobSource = Source> {
+  readonly source: From;
   readonly settings: JobSettings;
   /** Jobs with the same key share a session, which their batch closes. */
   readonly session?: string | undefined;
@@ -64,7 +72,7 @@ function writeBehind({ onFile }: Caller): Caller['onFile'] {
 }
 
 /** Does a job on this thread. */
-export async function performJob(request: JobRequest, caller: Caller, place: Place): Promise<JobResult> {
+export async function performJob(request: JobRequest<JobSource>, caller: Caller, place: Place): Promise<JobResult> {
   const { source, settings, boundary, session: key = Symbol() } = request;
   const { signal, onProgress, resolve } = caller;
   const turn = turnAt(place);
@@ -77,19 +85,23 @@ export async function performJob(request: JobRequest, caller: Caller, place: Pla
   // Workers take a while to start, which overlaps with reading files.
   workersFor(threadCount(settings.threads));
   const session = await turn.outside(openSession(key, settings.env, signal));
-  const [scene, filesRead] = [new Scene({ environment: session.environment }), new Set(session.filesRead)];
+  const [scene, filesRead] = [source instanceof SceneSnapshot ? source.scene : new Scene(), new Set(session.filesRead)];
   try {
-    const model = await readModel(
-      scene,
-      source,
-      {
-        ...subset(settings, MODEL_OPTIONS),
-        pictureSide: Math.max(settings.width, settings.height),
-        ...hooks,
-        boundary,
-      },
-      filesRead,
-    );
+    if (session.environment) scene.environment = session.environment;
+    const model =
+      source instanceof SceneSnapshot
+        ? source.model
+        : await readModel(
+            scene,
+            source,
+            {
+              ...subset(settings, MODEL_OPTIONS),
+              pictureSide: Math.max(settings.width, settings.height),
+              ...hooks,
+              boundary,
+            },
+            filesRead,
+          );
     const warnings = [...model.warnings];
     const onFile = writeBehind(caller);
     try {
@@ -97,7 +109,7 @@ export async function performJob(request: JobRequest, caller: Caller, place: Pla
       const cameras = await renderFiles(scene, model, settings, { ...hooks, onFile, filesRead }, warnings);
       return { warnings, filesRead, cameras };
     } catch (error) {
-      throw located(error, nameOf(source));
+      throw located(error, jobName(source));
     }
   } finally {
     scene.destroy();

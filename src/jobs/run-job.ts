@@ -1,12 +1,20 @@
 /** Runs one job: chooses its thread, keeps its timeout, and writes its files. */
 import { located } from '../errors.js';
-import { nameOf } from '../formats/files/source.js';
 import type { Hooks } from '../formats/loading.js';
 import type { Output } from '../studio/pass-files.js';
 import { deadlineFor } from './deadline.js';
 import type { Drafts } from './drafts.js';
 import { performOnJobThread } from './job-threads.js';
-import { type Caller, type JobRequest, type JobResult, performJob, turnsHere } from './perform-job.js';
+import {
+  type Caller,
+  type JobRequest,
+  type JobResult,
+  type JobSource,
+  jobName,
+  performJob,
+  turnsHere,
+} from './perform-job.js';
+import { SceneSnapshot } from './scene-snapshot.js';
 import { stopwatch, type Timings } from './timings.js';
 
 export interface RunOptions extends Hooks {
@@ -26,10 +34,11 @@ export interface RunResult extends JobResult {
   readonly timings?: Timings;
 }
 
-export async function runJob(request: JobRequest, options: RunOptions): Promise<RunResult> {
+export async function runJob(request: JobRequest<JobSource>, options: RunOptions): Promise<RunResult> {
   const { timeout, timings, animated, limits: ownLimits } = request.settings;
   const { drafts, outputs, resolve } = options;
-  const name = nameOf(request.source);
+  const { source } = request;
+  const name = jobName(source);
   const watch = timings ? stopwatch(options.onProgress) : undefined;
   const onProgress = watch?.onProgress ?? options.onProgress;
   const { signal, start, end } = deadlineFor(name, timeout, options.signal);
@@ -42,9 +51,9 @@ export async function runJob(request: JobRequest, options: RunOptions): Promise<
   const caller: Caller = { signal, resolve, onProgress, onFile };
   // Only a job with a thread to itself can be stopped whatever it is doing, or have limits of its own.
   const working =
-    options.staysHere && !timeout && !ownLimits
-      ? turnsHere.take(signal, (place) => performJob(request, caller, place))
-      : performOnJobThread(request, caller, start);
+    source instanceof SceneSnapshot || (options.staysHere && !timeout && !ownLimits)
+      ? turnsHere.take(signal, (place) => performJob(request, caller, start(place)))
+      : performOnJobThread({ ...request, source }, caller, start);
   const result = await working.finally(end);
   options.onDrawn?.();
 

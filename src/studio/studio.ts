@@ -82,7 +82,8 @@ export class Studio implements Subject {
   /** Adds the light, paint, shadows, ground and fog that the job asks for. */
   async setUp(): Promise<void> {
     const { shadows, fog, background, color: paintColor, envIntensity, envRotation } = this.settings;
-    Object.assign(this.scene, { environmentIntensity: envIntensity, environmentRotation: envRotation });
+    this.scene.environmentIntensity *= envIntensity;
+    this.scene.environmentRotation += envRotation;
     if (paintColor) paint(this.model, paintColor);
     if (shadows) {
       const lights = this.model.findAll((node) => node instanceof Light) as Light[];

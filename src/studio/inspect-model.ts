@@ -25,6 +25,7 @@ export interface ModelInfo extends Measures {
   /** Names, in the order of their indices. A camera that is not in the loaded scene is null. */
   scenes: string[];
   cameras: (string | null)[];
+  /** Each with the seconds that it plays for. */
   animations: { name: string; duration: number }[];
   variants: string[];
   extensions: string[];
@@ -46,7 +47,7 @@ function describeModel(model: Model): Omit<ModelInfo, keyof Measures> {
     lights,
     scenes: [...model.scenes],
     cameras: model.cameras.map((camera) => camera && (camera.name || camera.parents[0].name)),
-    animations: model.animations.map(({ name, duration }) => ({ name, duration })),
+    animations: model.animations.map(({ name, playingTime }) => ({ name, duration: playingTime })),
     variants: [...model.variants],
     extensions: [...model.extensions],
     bounds: model.worldBounds(),

@@ -1,4 +1,4 @@
-import { Camera, DirectionalLight, Material, PhongMaterial, SpotLight } from 'ninua';
+import { Camera, DirectionalLight, inspectModel, Material, PhongMaterial, SpotLight } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { binaryFbx, layer, polygonIndices, textFbx } from '../../bench/support/fbx-file.js';
 import { atCorners, load, pngOf, rounded } from '../support/models.js';
@@ -416,6 +416,50 @@ describe('FBX takes', () => {
       2,
     );
     expect(await played(blink, [0.99, 1, 1.99, 2], (group) => group.visible)).toEqual([true, false, false, true]);
+  });
+
+  test('info gives the length of a take, not the time at which it ends', async () => {
+    const { objects, links } = take(2, 'Lcl Translation', 'd|X', [
+      [3, 0],
+      [4, 1],
+    ]);
+    const { animations } = await inspectModel(binaryFbx(recordsOf([node(2), ...objects], links)));
+    expect(animations.map(({ duration }) => duration)).toEqual([1]);
+  });
+
+  test.each([
+    ['Maya', [], [13, 5]],
+    [
+      'Maya',
+      [
+        [2, 6],
+        [3, 6],
+      ],
+      [10, 5],
+    ],
+    ['3ds Max', [], [10, 5]],
+  ])('a skin from %s, with the parents %j, whose node has moved by 3, is at %j', async (creator, parents, corner) => {
+    const at = (x) => [doubles(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, 0, 1)];
+    const weights = [
+      ['Indexes', [integers(0, 1, 2, 3)]],
+      ['Weights', [doubles(1, 1, 1, 1)]],
+    ];
+    const { model } = await loadScene(
+      [
+        square(1),
+        node(2, { 'Lcl Translation': [13, 0, 0] }),
+        node(3, { 'Lcl Translation': [4, 5, 0] }),
+        object('Deformer', 4, 'Skin'),
+        object('Deformer', 5, 'Cluster', {}, ...weights, ['Transform', at(6)], ['TransformLink', at(4)]),
+        node(6),
+      ],
+      [[1, 2], [4, 1], [5, 4], [3, 5], ...parents],
+      { creator },
+    );
+    expect(rounded([model.bounds.min, model.bounds.max])).toEqual([
+      [...corner, 0],
+      [corner[0] + 1, 6, 0],
+    ]);
   });
 
   test('a vertex without a bone follows its node, and a blend shape turns the normals', async () => {

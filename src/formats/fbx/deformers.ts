@@ -40,6 +40,15 @@ export function bindMatrixOf({ record }: Cluster, world: () => Matrix4): Matrix4
   );
 }
 
+/** Where the mesh's node was when it was bound, in the file's space. */
+export function boundPlaceOf({ record }: Cluster): Matrix4 | undefined {
+  const [bone, toBone] = ['TransformLink', 'Transform'].map((name) => matrixOf(record.child(name)));
+  const place = bone && toBone && multiply(bone, toBone);
+  return place?.every((entry, at) => (at % 4 === 3 ? entry === IDENTITY[at] : Math.abs(entry) < 1e30))
+    ? place
+    : undefined;
+}
+
 /** Each vertex's joints and weights. One that no bone moves has the joint after the last, which is the mesh's node. */
 export function influencesOf(
   clusters: readonly Cluster[],

@@ -118,6 +118,10 @@ export class FbxDocument {
     return this.creator.includes('Blender');
   }
 
+  get isFromMaya(): boolean {
+    return /\bMaya\b/.test(this.creator);
+  }
+
   /** Before version 7, an object's id is its name with its type. */
   find(id: unknown): FbxObject | undefined {
     return this.byId.get(id);

@@ -18,12 +18,14 @@ import {
 import { AT_REST, type FbxDocument, type FbxObject } from './document.js';
 import { type Geometry, layersOf, readGeometry } from './geometry.js';
 import { Materials, type Palette } from './materials/materials.js';
+import type { SkinAnchors } from './skin-anchors.js';
 import { geometricMatrix } from './transforms.js';
 
 /** Curves are left out in silence: they are a rig's handles and paths, which no renderer draws. */
 const FREE_FORM = /^(?:Nurbs?|NurbsSurface|TrimNurbsSurface|Patch)$/;
 
 const ownerNameOf = ({ record }: FbxObject): string | undefined => record.child('NodeAttributeName')?.text();
+const hasDeformers = (source: FbxObject): boolean => source.all('Deformer').length > 0;
 
 export class Meshes {
   readonly drivers: Driver[] = [];
@@ -39,17 +41,21 @@ export class Meshes {
   constructor(
     private readonly document: FbxDocument,
     private readonly groupOf: (model: FbxObject) => Group | undefined,
+    private readonly anchors: SkinAnchors,
     private readonly context: LoadContext,
   ) {
     this.materials = new Materials(document, context);
-    for (const object of document.objects)
-      if (ownerNameOf(object) && object.record.child('Vertices')) this.legacyOwners.set(ownerNameOf(object), object);
+    const owners = document.objects.filter((object) => ownerNameOf(object) && object.record.child('Vertices'));
+    for (const owner of [...owners, ...owners.filter(hasDeformers)]) this.legacyOwners.set(ownerNameOf(owner), owner);
   }
 
   /** Notes the mesh of a model, if it has one, for `build` to put under `holder`. */
   request(model: FbxObject, holder: Group): void {
     if (FREE_FORM.test(model.subtype)) this.context.warn(model.describe('is left out: it is a free-form surface'));
-    const own = model.record.child('Vertices') ? model : this.legacyOwners.get(ownerNameOf(model));
+    const owner = this.legacyOwners.get(ownerNameOf(model));
+    // An instance of a skin repeats the vertices, but not the deformers.
+    const lacksSkin = owner && hasDeformers(owner) && !hasDeformers(model);
+    const own = model.record.child('Vertices') && !lacksSkin ? model : owner;
     const source = model.all('Geometry', 'Mesh')[0] ?? own;
     if (source) this.wanted.push({ model, holder, source, palette: this.materials.paletteOf(model, source.record) });
   }
@@ -95,7 +101,7 @@ export class Meshes {
       !looks.every(({ maps }) =>
         [...maps].some(([name, texture]) => /(?:diffuse|base|_)_?color/i.test(name) && materials.textures.has(texture)),
       );
-    const isDeformed = source.all('Deformer').length > 0 || Boolean(source.record.child('Shape'));
+    const isDeformed = hasDeformers(source) || Boolean(source.record.child('Shape'));
     const shapeKey = this.keys.of([source, ...uvSets, hasColors, looks.length]);
     if (!this.geometries.has(shapeKey))
       this.geometries.set(
@@ -125,7 +131,10 @@ export class Meshes {
     const clusters = clustersOf(source, context);
     context.budget.spend('posed joints', clusters.length);
     if (clusters.length === 0) return;
-    const group = groupOf(model) as Group;
+    const node = groupOf(model) as Group;
+    const anchor = this.anchors.anchorOf(model, node, clusters);
+    anchor?.add(mesh);
+    const group = anchor ?? node;
     const toNode = multiply(geometricMatrix(model), mesh.matrix);
     const binds = clusters.map((cluster) =>
       multiply(

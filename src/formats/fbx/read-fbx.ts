@@ -15,6 +15,7 @@ import { AT_REST, FbxDocument, type FbxObject } from './document.js';
 import { createCamera, fieldOfView, LENS_PROPERTIES, lightOf } from './fixtures.js';
 import { Meshes } from './meshes.js';
 import { ModelGroups, treeOf } from './nodes.js';
+import { SkinAnchors } from './skin-anchors.js';
 import { parseBinary } from './syntax/binary.js';
 import { parseText } from './syntax/text.js';
 import { inheritsVisibility, isCoarserLevel, isShown, isVisible, VISIBILITY } from './visibility.js';
@@ -93,7 +94,8 @@ export const readFbx: Reader = async (bytes, root, context) => {
   }
 
   for (const node of nodes) if (!node.parent) groupsOf(node).outer.reparent(context.staging, top);
-  const meshes = new Meshes(document, (model) => built.get(model)?.group, context);
+  const anchors = new SkinAnchors(document.isFromMaya ? nodes : [], moved, top);
+  const meshes = new Meshes(document, (model) => built.get(model)?.group, anchors, context);
   const lights: UnitlessLight[] = [];
   for (const node of nodes) {
     const { model } = node;

@@ -14,11 +14,10 @@ export interface Dialect {
   readonly isPrincipled: boolean;
 }
 
-export function dialectOf({ creator, isFromBlender }: FbxDocument): Dialect {
-  const isMaya = /\bMaya\b/.test(creator);
+export function dialectOf({ creator, isFromBlender, isFromMaya }: FbxDocument): Dialect {
   return {
-    colorSpace: isMaya || isFromBlender ? 'linear' : 'srgb',
-    mapsTransparency: isMaya,
+    colorSpace: isFromMaya || isFromBlender ? 'linear' : 'srgb',
+    mapsTransparency: isFromMaya,
     isPrincipled: Number(/Blender.*? - (\d+\.\d+)/.exec(creator)?.[1]) >= 2.8,
   };
 }

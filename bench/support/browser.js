@@ -62,11 +62,10 @@ export function launchChromium(flags = NO_WEBGL, env = undefined) {
   return chromium.launch({ executablePath: needProgram('chromium'), args: [...QUIET, ...flags], env });
 }
 
-/** Mesa needs an X display even without a window. */
+/** Mesa needs an X display even without a window. Without `-noreset`, it would start over after each client. */
 export async function startDisplay() {
-  const server = spawn(needProgram('Xvfb'), ['-displayfd', '1', '-nolisten', 'tcp'], {
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
+  const flags = ['-displayfd', '1', '-nolisten', 'tcp', '-noreset', '-screen', '0', '1920x1080x24'];
+  const server = spawn(needProgram('Xvfb'), flags, { stdio: ['ignore', 'pipe', 'ignore'] });
   const [number] = await once(server.stdout, 'data');
   return { server, env: { ...process.env, DISPLAY: `:${String(number).trim()}` } };
 }

@@ -1,8 +1,8 @@
 // Twelve views with depth of each of eight models: beside VTK, through a queue, and on one and two workers.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { startDisplay } from '../support/browser.js';
 import { linesIn, start, startNinua, startRedis } from '../support/farm.js';
-import { median, ms, printTable, ratio, run, timeEach } from '../support/measure.js';
+import { median, ms, printTable, ratio, timeEach } from '../support/measure.js';
+import { runVtk, withMesa } from '../support/native-peers.js';
 import { needProgram, output, project, shared } from '../support/places.js';
 
 const MODELS = [
@@ -44,17 +44,15 @@ async function besideVtk(peers) {
   const ours = median(await timeEach(ROUNDS, timeLocal));
   const row = { ninua: ms(ours), 'For each model': ms(ours / MODELS.length) };
   if (!peers) return row;
-  const { server, env } = await startDisplay();
-  try {
-    const args = [project('bench/peers/vtk-data-set.py'), ENVIRONMENT, at('vtk'), ...MODELS];
-    mkdirSync(at('vtk'), { recursive: true });
-    const runs = Array.from({ length: ROUNDS }, () => linesIn(run('/usr/bin/python3', args, { env, cwd: shared() })));
-    if (readdirSync(at('vtk')).length !== 24 * MODELS.length) throw new Error('VTK did not write all its files');
-    const theirs = median(runs.map(([time]) => Number(time)));
-    return { ...row, VTK: ms(theirs), Lead: ratio(theirs, ours), Driver: runs[0][1].split(':')[1].trim() };
-  } finally {
-    server.kill();
-  }
+  mkdirSync(at('vtk'), { recursive: true });
+  const runs = await withMesa((env) =>
+    Array.from({ length: ROUNDS }, () =>
+      linesIn(runVtk('vtk-data-set.py', [ENVIRONMENT, at('vtk'), ...MODELS], { env, cwd: shared() })),
+    ),
+  );
+  if (readdirSync(at('vtk')).length !== 24 * MODELS.length) throw new Error('VTK did not write all its files');
+  const theirs = median(runs.map(([time]) => Number(time)));
+  return { ...row, VTK: ms(theirs), Lead: ratio(theirs, ours), Driver: runs[0][1] };
 }
 
 async function throughQueue() {

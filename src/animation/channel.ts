@@ -1,6 +1,7 @@
 import { finite, numbers } from '../checks.js';
 import { linearColor } from '../math/color.js';
 import { combine, type Quaternion, unitQuaternion } from '../math/rotation.js';
+import type { Claim } from './claims.js';
 import type { Property } from './property.js';
 import { sphericalWeights } from './track.js';
 
@@ -13,6 +14,8 @@ export class Channel {
   /** Which of the property's numbers are this channel's to move. */
   private parts: number[];
   private readonly given: Partial<Record<End, number[]>> = {};
+  /** One for each number that it had at first. */
+  claims: Claim[] = [];
   private from: number[] = [];
   private to: number[] = [];
 
@@ -41,6 +44,10 @@ export class Channel {
 
   get isEmpty(): boolean {
     return this.parts.length === 0 || !this.property.exists;
+  }
+
+  get keys(): string[] {
+    return this.parts.map((part) => this.property.keyOf(part));
   }
 
   get hasGivenStart(): boolean {

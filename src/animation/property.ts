@@ -73,6 +73,11 @@ export class Property {
     return ORIENTATION.includes(other.attribute) && ORIENTATION.includes(this.attribute) ? 'rival' : 'none';
   }
 
+  /** Equal for two properties of a node if the number at `part` of one bears on the other. */
+  keyOf(part: number): string {
+    return [ORIENTATION.includes(this.attribute) || this.attribute, this.member, part].join();
+  }
+
   private valueIn(whole: unknown): unknown {
     return this.member === undefined ? whole : (whole as Record<string, unknown> | null)?.[this.member];
   }

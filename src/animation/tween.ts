@@ -3,10 +3,11 @@ import { NinuaError } from '../errors.js';
 import { nodeOf } from '../scene/graph/attributes.js';
 import { Node } from '../scene/nodes/node.js';
 import { Channel, type End } from './channel.js';
+import { claim, takeOlder } from './claims.js';
 import { checkEase, type Ease, type EaseFunction } from './eases.js';
 import { checkWay, moveTo } from './moving.js';
 import { Property } from './property.js';
-import { Timeline } from './timeline.js';
+import { TIME_TOLERANCE, Timeline } from './timeline.js';
 
 /** By property: a number, the numbers of a vector or colour, or a CSS colour. One number stands for a whole vector. */
 export type TweenValues = Record<string, number | ArrayLike<number> | string>;
@@ -29,9 +30,6 @@ export interface TweenOptions {
   /** Plays every second run backwards. */
   mirror?: boolean;
 }
-
-/** Steps such as a sixtieth of a second do not add up exactly. */
-const TIME_TOLERANCE = 1e-9;
 
 const values: Check<object> = (value, name) =>
   typeof value === 'object' && value && !Array.isArray(value) ? value : reject(name, 'an object of values', value);
@@ -60,16 +58,21 @@ function channelsOf(node: Node, given: Partial<Record<End, object>>): Channel[] 
   });
 }
 
+let tweensMade = 0;
+
 /** Moves properties of one node over time. `tween` makes one. */
 export class Tween {
   /** Resolves to true at its end, or to false if it is stopped, taken over or loses its node. It never rejects. */
   readonly finished: Promise<boolean>;
-  /** While true, time passes it by. */
-  paused = false;
+  /** @internal Its place among its node's tweens, from the oldest. */
+  readonly order = ++tweensMade;
+  private isPaused = false;
   private channels: Channel[];
   private settle: ((completed: boolean) => void) | undefined;
-  /** Seconds since the end of the delay. */
+  /** Seconds since the end of the delay. Until then the timeline counts, unless it is paused. */
   private time: number;
+  /** How far along its way it last put its properties. */
+  private share = 0;
   private started = false;
   private readonly timing: { duration: number; runs: number; mirror: boolean; ease: EaseFunction };
   private readonly timeline: Timeline;
@@ -87,16 +90,34 @@ export class Tween {
       this.settle = resolve;
     });
     this.timeline = Timeline.of(node);
-    this.timeline.add(this);
-    const given = this.channels.filter((channel) => channel.hasGivenStart);
-    this.take(given);
-    moveTo(node, given, 0);
-    if (delay === 0) this.start();
+    this.timeline.add(this, delay);
+    for (const channel of this.channels) channel.claims = claim(this.timeline.claims, this, channel);
+    try {
+      this.take(this.moving);
+      this.moveTo(0);
+      if (delay === 0) this.start();
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
   }
 
   /** False once it has ended, for whatever reason. */
   get active(): boolean {
     return this.settle !== undefined;
+  }
+
+  /** While true, time passes it by. */
+  get paused(): boolean {
+    return this.isPaused;
+  }
+
+  set paused(paused: boolean) {
+    if (!paused !== !this.isPaused && this.active && !this.started) {
+      if (paused) this.time = -this.timeline.unschedule(this);
+      else this.timeline.schedule(this, -this.time);
+    }
+    this.isPaused = paused;
   }
 
   pause(): this {
@@ -114,19 +135,14 @@ export class Tween {
     this.end(false);
   }
 
-  /** @internal Seconds until its delay is over; Infinity if that is not to come. */
-  get untilStart(): number {
-    return this.started || this.paused ? Infinity : -this.time;
-  }
-
-  /** @internal */
+  /** @internal The first call ends its delay. */
   advance(seconds: number): void {
     this.dropEmptyChannels();
     if (this.paused || !this.active) return;
-    this.time += seconds;
     try {
-      if (!this.started && this.time > -TIME_TOLERANCE) this.start();
-      if (this.started) this.show();
+      if (!this.started) this.start();
+      this.time += seconds;
+      this.show();
     } catch (error) {
       this.stop();
       throw error;
@@ -135,16 +151,34 @@ export class Tween {
 
   private start(): void {
     this.started = true;
+    this.time = 0;
+    this.timeline.play(this);
     const waiting = this.channels.filter((channel) => !channel.hasGivenStart);
     for (const channel of waiting) channel.begin();
     checkWay(this.timeline.node, this.channels);
     this.take(waiting);
   }
 
+  /** The channels that have a hold on their properties: through the delay, only those with a `from`. */
+  private get moving(): Channel[] {
+    return this.channels.filter((channel) => !channel.isEmpty && (this.started || channel.hasGivenStart));
+  }
+
+  private moveTo(share: number): void {
+    moveTo(this.timeline.node, this.moving, share);
+  }
+
   /** Takes properties over from older tweens. */
   private take(channels: Channel[]): void {
-    if (channels.length === 0) return;
-    for (const older of this.timeline.before(this)) {
+    const olders = [...takeOlder(channels.flatMap(({ claims }) => claims))];
+    if (!this.started) {
+      // A `from` alone leads back to the value at rest, which is where the tweens that it interrupts would have ended.
+      const ending = olders.filter(({ active, timing }) => active && timing.runs < Infinity);
+      for (const older of ending) older.moveTo(older.shareAt(older.timing.runs - 1, 1));
+      for (const channel of channels) channel.begin();
+      for (const older of ending) older.moveTo(older.share);
+    }
+    for (const older of olders) {
       for (const theirs of older.channels) for (const ours of channels) theirs.yieldTo(ours);
       older.dropEmptyChannels();
     }
@@ -156,13 +190,18 @@ export class Tween {
   }
 
   private show(): void {
-    const { duration, runs, mirror, ease } = this.timing;
+    const { duration, runs } = this.timing;
     const isOver = this.time + TIME_TOLERANCE >= duration * runs;
     const run = isOver ? runs - 1 : Math.floor((this.time + TIME_TOLERANCE) / duration);
     const within = isOver ? 1 : Math.max(0, this.time / duration - run);
-    const share = finite(ease(mirror && run % 2 === 1 ? 1 - within : within), "the ease's result");
-    moveTo(this.timeline.node, this.channels, share);
+    this.share = this.shareAt(run, within);
+    this.moveTo(this.share);
     if (isOver) this.end(true);
+  }
+
+  private shareAt(run: number, within: number): number {
+    const { mirror, ease } = this.timing;
+    return finite(ease(mirror && run % 2 === 1 ? 1 - within : within), "the ease's result");
   }
 
   private end(completed: boolean): void {

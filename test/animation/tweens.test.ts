@@ -286,3 +286,63 @@ describe('life', () => {
     expect(runScript(script, WITH_GC).stdout).toBe('true\n');
   });
 });
+
+describe('a from tween that interrupts another', () => {
+  const interrupted = (first, second) => {
+    const node = new Group(new Scene());
+    tween(node, first);
+    advanceTweens(node, 0.3);
+    tween(node, second);
+    advanceTweens(node, 5);
+    return node;
+  };
+
+  it.each([
+    [{ from: { scale: 0.5 } }, [1, 1, 1]],
+    [{ from: { scale: 0.5 }, delay: 1 }, [1, 1, 1]],
+    [{ to: { scale: 3 } }, [3, 3, 3]],
+    [{ by: { 'scale.y': 1 } }, [1, 2, 1]],
+    [{ to: { scale: 3 }, repeat: 1, mirror: true }, [1, 1, 1]],
+    [{ to: { scale: 3 }, delay: 1 }, [1, 1, 1]],
+  ])('ends where %j would have, if that was under way', (first, scale) => {
+    expect(interrupted(first, { from: { scale: 0.8 } }).scale).toEqual(scale);
+  });
+
+  it('follows a turn from a quaternion into angles', () => {
+    const { rotation } = interrupted({ to: { quaternion: [0, 0.5, 0, 0.75 ** 0.5] } }, { from: { rotation: 0 } });
+    expect(rotation[1]).toBeCloseTo(60);
+  });
+
+  it('leaves the parts that it does not take where they are', () => {
+    const node = new Group(new Scene());
+    tween(node, { to: { position: 4 }, ease: 'linear' });
+    advanceTweens(node, 0.5);
+    tween(node, { from: { 'position.y': 9 } });
+    expect(node.position).toEqual([2, 9, 2]);
+  });
+});
+
+it('does work in proportion to the number of delayed tweens on a node', () => {
+  const readsFor = (count) => {
+    const node = new Group(new Scene());
+    let reads = 0;
+    // Every look at a tween, by the timeline or by another tween, reads one of its fields.
+    const watch = (made) => {
+      for (let [name, value] of Object.entries(made)) {
+        const get = () => {
+          reads++;
+          return value;
+        };
+        Object.defineProperty(made, name, { get, set: (next) => (value = next) });
+      }
+    };
+    for (let index = 0; index < count; index++) {
+      watch(tween(node, { by: { 'position.x': 1 }, delay: index + 1, duration: 0.5 }));
+      watch(tween(node, { by: { 'scale.x': 1 }, delay: count + index + 1, duration: 0.5 }));
+    }
+    for (let step = 0; step <= count; step++) advanceTweens(node, 2);
+    expect([node.position[0], node.scale[0]]).toEqual([count, count + 1]);
+    return reads;
+  };
+  expect(readsFor(400)).toBeLessThan(readsFor(100) * 5);
+});

@@ -303,6 +303,21 @@ export const COSTLY = {
       options: { style: 'edges' },
     }),
   ],
+  'layers of drawn lines': [
+    30_000,
+    (n) => ({ model: glb(({ copies }) => ({ nodes: [copies(n)] })), options: { style: 'drawing', hiddenEdges: true } }),
+  ],
+  'sections of many solids': [
+    20_000,
+    (n) => ({
+      model: glb(({ copies, vectors, indices }) => {
+        const POSITION = vectors([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1]);
+        const primitive = { attributes: { POSITION }, indices: indices([0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3]) };
+        return { nodes: [copies(n)], meshes: [{ primitives: [primitive] }] };
+      }),
+      options: { section: 'x' },
+    }),
+  ],
   'posed copies': [
     20_000,
     (n) =>

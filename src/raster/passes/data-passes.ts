@@ -70,6 +70,12 @@ async function drawData(
   };
 }
 
+function maskOf(ids: Uint32Array): Uint8Array {
+  const mask = new Uint8Array(ids.length);
+  for (let at = 0; at < ids.length; at++) if (ids[at] !== 0) mask[at] = 255;
+  return mask;
+}
+
 function turnToCamera(normals: Float32Array, { right, up, forward }: Viewpoint): Float32Array {
   for (let at = 0; at < normals.length; at += 3) {
     const normal: Vector3 = [normals[at], normals[at + 1], normals[at + 2]];
@@ -96,7 +102,7 @@ export async function drawDataPasses(
   const extract = await drawData(rasterizer, settings, 'normal', splats);
   if (names.includes('cameraNormal'))
     passes.cameraNormal = turnToCamera(new Float32Array(extract('normal', 3).buffer), rasterizer.camera);
-  if (names.includes('mask')) passes.mask = new Uint8Array(extract('id', 1).map((id) => id && 255));
+  if (names.includes('mask')) passes.mask = maskOf(extract('id', 1));
   if (names.includes('depth')) passes.depth = new Float32Array(extract('depth', 1).buffer);
   if (names.includes('normal')) passes.normal = new Float32Array(extract('normal', 3).buffer);
   if (names.includes('id')) {

@@ -83,7 +83,16 @@ const engineInOneFile = {
   },
 };
 
+// The transcoder's script comes from three.js's package, which is otherwise an optional peer and left out.
+const basisBundled = {
+  name: 'basis',
+  setup({ onResolve }) {
+    onResolve({ filter: /basis_transcoder\.js$/ }, () => ({ path: `${basis}.js` }));
+  },
+};
+
 const plugins = [
+  basisBundled,
   embeddedFont(root),
   matricesByModule,
   grammarAsParser,

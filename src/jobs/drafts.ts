@@ -82,7 +82,7 @@ export class Drafts {
     if (follows && existing && !existing.isFile())
       return void this.pending.push({ name, target: name, inode, contents: bytes });
     const target = (follows && existing && (await realPathOf(name))) || name;
-    const unique = Math.random().toString(36).slice(2);
+    const unique = `${process.pid}.${process.hrtime.bigint().toString(36)}`;
     const draft = join(await this.folderFor(dirname(target)), `.${basename(target).slice(0, 40)}.${unique}.tmp`);
     this.pending.push({ name, target, inode, contents: draft });
     await writeFile(draft, bytes, { flag: 'wx', mode: existing?.isFile() ? existing.mode : undefined });

@@ -34,7 +34,7 @@ describeWithShared('the glTF corpus', () => {
     ['MorphPrimitivesTest-Draco', 'MorphPrimitivesTest.glb'],
     ['Sponza-Draco-WebP.glb', 'Sponza'],
   ])('%s matches %s', async (variant, plain) => {
-    const [a, b] = await Promise.all([variant, plain].map((item) => pictureOf(pathOf(item))));
+    const [a, b] = await Promise.all([variant, plain].map((item) => pictureOf(pathOf(item), { draft: true })));
     // Quantized vertices move edges by a fraction of a pixel, and some of these textures are sampled unfiltered.
     expect(difference(a, b).rms).toBeLessThan(3);
   });
@@ -63,7 +63,9 @@ describeWithProgram('chromium')('beside three.js', () => {
           fromDataUrl((await call('three-viewer.js', 'drawModel', { model, env, ...size, ...shot })).picture),
         );
         const [ours, atStart] = await Promise.all(
-          [shot.time, 0].map((time) => pictureOf(corpus(model), { ...shot, time, env: corpus(env), size: '256' })),
+          [shot.time, 0].map((time) =>
+            pictureOf(corpus(model), { ...shot, time, env: corpus(env), size: '256', draft: true }),
+          ),
         );
         const silhouetteError = ({ pixels }) =>
           pixels.filter((value, at) => at % 4 === 3 && Math.abs(value - theirs.pixels[at]) > 128).length;

@@ -118,6 +118,7 @@ describe('spins', () => {
 });
 
 describe('light and colour', () => {
+  const facingCamera = Buffer.from('v -1 -1 1.21\nv 1 -1 -0.19\nv 1 1 -1.43\nv -1 1 -0.03\nf 1 2 3 4\n');
   const post = Buffer.from(objOf(prism(48)));
 
   it('color paints over materials and vertex colours', async () => {
@@ -130,9 +131,20 @@ describe('light and colour', () => {
     [200, 40, 40],
     [51, 102, 204],
     [120, 120, 120],
-  ])('a face that the default view sees shows %i,%i,%i true', async (...rgb) => {
-    const shown = pixelAt(await pictureOf(wedge, { color: `rgb(${rgb})`, view: 'front', ortho: true }), 30, 80);
+  ])('a face that is turned to the default view shows %i,%i,%i true', async (...rgb) => {
+    const shown = pixelAt(await pictureOf(facingCamera, { color: `rgb(${rgb})` }), 64, 64);
     for (const [channel, value] of rgb.entries()) expect(Math.abs(shown[channel] - value)).toBeLessThan(16);
+  });
+
+  it("a box's top, front and side are three clearly different tones", async () => {
+    const cube = Buffer.from(objOf(prism(4)));
+    const picture = await pictureOf(cube, { up: 'z', orbit: [80, 63], envRotation: 45 });
+    const [top, front, side] = [
+      [64, 24],
+      [40, 72],
+      [100, 72],
+    ].map(([x, y]) => pixelAt(picture, x, y)[1]);
+    expect(Math.min(top - front, front - side)).toBeGreaterThan(20);
   });
 
   it('envIntensity multiplies the light, and 0 turns it off', async () => {

@@ -14,13 +14,13 @@ interface SoftBox {
 
 // Placed for the default view, which looks from 35 degrees round. The key is high on its left, so that the top, front
 // and side of a box come out in three clearly different tones.
-const KEY: SoftBox = { azimuth: -5, elevation: 60, halfSize: [0.52, 0.4], radiance: 4.3 };
+const KEY: SoftBox = { azimuth: -5, elevation: 64, halfSize: [0.52, 0.4], radiance: 4.4 };
 const SOFT_BOXES: readonly SoftBox[] = [
   KEY,
   // Seen from above, upright metal mirrors what is below the horizon, so the strips reach far down.
-  { azimuth: -50, elevation: -10, halfSize: [0.19, 0.8], radiance: 3.1 },
-  { azimuth: 8, elevation: -8, halfSize: [0.16, 0.7], radiance: 0.6 },
-  { azimuth: 100, elevation: -10, halfSize: [0.1, 0.8], radiance: 2.6 },
+  { azimuth: -56, elevation: -16, halfSize: [0.17, 0.7], radiance: 3.9 },
+  { azimuth: 8, elevation: -8, halfSize: [0.16, 0.7], radiance: 0.35 },
+  { azimuth: 98, elevation: -16, halfSize: [0.1, 0.7], radiance: 3.3 },
   { azimuth: 170, elevation: -10, halfSize: [0.12, 0.7], radiance: 2.2 },
   // From behind, for the rim and for the sheen on level tops.
   { azimuth: 215, elevation: 42, halfSize: [0.5, 0.17], radiance: 2.6 },
@@ -28,7 +28,7 @@ const SOFT_BOXES: readonly SoftBox[] = [
 const EDGE_SOFTNESS = 0.05;
 /** How much dimmer a soft box is at its rim than at its middle, which gives reflections a gradient. */
 const FALLOFF = 0.3;
-const [FLOOR, WALLS, CEILING] = [0.26, 0.22, 0.38];
+const [FLOOR, WALLS, CEILING] = [0.22, 0.19, 0.42];
 
 function directionOf({ azimuth, elevation }: SoftBox): Vector3 {
   const [sinRound, cosRound] = sinCos(azimuth);

@@ -35,9 +35,9 @@ export class FileSpace {
     return boundsOf(extentOf(this.model, parent.worldMatrix(), this.fromWorld));
   }
 
-  /** A length as people write it, with its unit. */
-  format(length: number): string {
-    return `${rounded(length, 5)} ${this.unit ?? ''}`.trim();
+  /** A length as people write it, or the sides of a box, with the unit. */
+  format(...lengths: number[]): string {
+    return `${lengths.map((length) => rounded(length, 5)).join(' × ')} ${this.unit ?? ''}`.trim();
   }
 }
 

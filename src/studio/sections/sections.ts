@@ -64,7 +64,8 @@ export class Sections {
       const towardsEye = view.perspective ? subtract(view.eye, middle) : scale(view.forward, -1);
       const facing = dot(normalize(normal), normalize(towardsEye));
       if (this.look.wholeIfEdgeOn && Math.abs(facing) < EDGE_ON) return [];
-      const kept = facing > -EDGE_ON ? -1 : 1;
+      const side = view.perspective ? (dot(normal, view.eye) + d - at) / radius : facing;
+      const kept = side > -EDGE_ON ? -1 : 1;
       this.names.push(`${AXIS_NAMES[axis].toUpperCase()} = ${space.format(Math.abs(at) < radius * NUDGE ? 0 : at)}`);
       const offset = (d - at) * kept - radius * NUDGE;
       return [[...scale(normal, kept / length(normal)), offset / length(normal)]];

@@ -1,19 +1,26 @@
 /** The table of facts about the selected node. */
-import { sizeOf } from '../../math/bounds.js';
+import { Model } from '../../formats/model.js';
 import { countGeometry } from '../../prepare/geometry-counts.js';
+import { boundsOf, extentOf } from '../../scene/geometry/extent.js';
 import type { NodePath } from '../../scene/graph/node-path.js';
+import { placeAlong } from '../../scene/graph/placement.js';
 import { MaterialMulti } from '../../scene/nodes/lists/material-multi.js';
 import { Mesh } from '../../scene/nodes/mesh.js';
+import { FileSpace, roundedSize } from '../../studio/measures/file-space.js';
 import { byId, element } from './page.js';
 
-function describeSize(metres: readonly number[]): string {
-  const [unit, factor] = Math.max(...metres) < 1 ? ['mm', 1000] : ['m', 1];
-  return `${metres.map((side) => Number((side * factor).toPrecision(3))).join(' × ')} ${unit}`;
+/** In the axes and the unit of the file. */
+function describeSize({ nodes, node }: NodePath): string | undefined {
+  const model = nodes.find((each) => each instanceof Model);
+  if (!model) return undefined;
+  const space = new FileSpace(model);
+  const bounds = boundsOf(extentOf(node, placeAlong(nodes.slice(0, -1)), space.fromWorld));
+  return bounds ? space.format(...roundedSize(bounds)) : undefined;
 }
 
 function detailsOf(path: NodePath): [string, string | undefined][] {
   const { node } = path;
-  const [{ triangles, points, vertices, splats }, bounds] = [countGeometry(node), node.worldBounds(path)];
+  const { triangles, points, vertices, splats } = countGeometry(node);
   const material = node instanceof Mesh ? node.material : null;
   const materials = material instanceof MaterialMulti ? material.items : [material];
   const amount = (count: number): string => (count ? count.toLocaleString('en') : '');
@@ -22,7 +29,8 @@ function detailsOf(path: NodePath): [string, string | undefined][] {
     ['Triangles', amount(triangles)],
     points === vertices ? ['Points', amount(points)] : ['Vertices', amount(vertices)],
     ['Splats', amount(splats)],
-    ['Size', bounds ? describeSize(sizeOf(bounds)) : ''],
+    ['Size', describeSize(path)],
+    ['Up', node instanceof Model ? node.placement.up.toUpperCase() : ''],
     ['Material', materials.flatMap((item) => item?.name || []).join(', ')],
   ];
 }

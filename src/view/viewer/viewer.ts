@@ -14,6 +14,7 @@ import { Scene } from '../../scene/nodes/scene.js';
 import { type Orbit, THREE_QUARTER_VIEW } from '../../studio/cameras/views.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { jobSettings } from '../../studio/job-settings.js';
+import { Sections } from '../../studio/sections/sections.js';
 import { Studio } from '../../studio/studio.js';
 import type { ViewPointerEvent } from '../events.js';
 import { View } from '../view.js';
@@ -24,6 +25,7 @@ import { NodeTree } from './node-tree.js';
 import { byId, counted, element, hideError, showError, showProgress } from './page.js';
 import { Pictures } from './pictures.js';
 import { Playback } from './playback.js';
+import { readSection } from './section-slider.js';
 import type { ServedFile } from './session.js';
 
 /** A browser does not know where a dropped file is, so its path is only that within what was dropped. */
@@ -57,12 +59,16 @@ export class Viewer {
   private look: Look = readLook();
   private shown: { studio: Studio; opening: Opening; isSolid: boolean } | undefined;
   private pictures: Pictures | undefined;
+  private sections: Sections | undefined;
   private loading: AbortController | undefined;
 
   constructor() {
     const { view } = this;
     view.on('error', showError);
-    view.on('frame', ({ delta }) => this.playback.advance(delta));
+    view.on('frame', ({ delta }) => {
+      this.playback.advance(delta);
+      this.cut();
+    });
     view.on('click', (event) => this.withPointed(event, (found) => this.tree.select(found?.path)));
     view.on('dblclick', (event) =>
       this.withPointed(event, (found) => {
@@ -212,8 +218,18 @@ export class Viewer {
     this.view.configure({ lowerResolution, statistics: field('statistics').checked });
   }
 
+  /** The side that is cut away follows the camera, and the caps follow the model. */
+  private cut(): void {
+    this.sections?.cutFor(this.view.camera.viewpoint(this.size));
+  }
+
   private applyLook(): void {
-    this.look = readLook();
+    const model = this.shown?.studio.model;
+    const section = readSection(model);
+    this.look = { ...readLook(), ...(section && { section }) };
+    this.sections?.clear();
+    this.sections = section && new Sections(this.scene, model as Model, [section], { style: this.look.style });
+    this.cut();
     this.scene.environment = this.environment?.node ?? null;
     this.pictures = this.shown && new Pictures(this.view, this.shown.studio, this.look, this.tree.selected);
   }

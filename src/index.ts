@@ -74,6 +74,7 @@ export { Splats, type SplatsOptions } from './scene/nodes/splats.js';
 export { Sprite } from './scene/nodes/sprite.js';
 export { Surface, type SurfaceOptions } from './scene/nodes/surface.js';
 export type { Annotation } from './studio/annotations/annotate-option.js';
+export { type FitOptions, fitCamera } from './studio/cameras/fit-camera.js';
 export type { Transforms } from './studio/cameras/transforms.js';
 export type { ViewName } from './studio/cameras/views.js';
 export { createGroundShadow } from './studio/ground-shadow.js';

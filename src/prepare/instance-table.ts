@@ -126,7 +126,7 @@ export class InstanceTable {
         continue;
       }
       const faces = view && volatile[entry] && (node as Mesh).billboard;
-      const world = faces ? billboardUnder(parent.world, node, view) : placeUnder(parent.world, node);
+      const world = faces ? billboardUnder(parent.world, node, view) : placeUnder(parent.world, node, nodes[0]);
       moved ||= node.ownStamp > time;
       if (volatile[entry]) {
         const last = volatileWorlds.get(entry);

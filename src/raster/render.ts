@@ -47,7 +47,7 @@ export function render(
     const settings = renderSettings(options);
     const { signal, after, webgl } = settings;
     signal?.throwIfAborted();
-    const view = lens.viewpoint(frame, path);
+    const view = lens.viewpoint(frame, path, scene);
     const threads = threadCount(settings.threads);
     const tables = PreparedScene.of(scene).update(scene, settings, threads, view);
     const rasterizer = new Rasterizer(tables, lens.meshes, scope, threads, view, signal);

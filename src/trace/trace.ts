@@ -92,7 +92,7 @@ export function trace(
     const settings = traceSettings(options);
     const { signal } = settings;
     signal?.throwIfAborted();
-    const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path), threadCount(settings.threads)];
+    const [{ pixels }, view, threads] = [frame, lens.viewpoint(frame, path, scene), threadCount(settings.threads)];
     const world = RayScene.of(scene, threads, view);
     if (world.tables.flattened.splats.length > 0) {
       const reason = 'their colours hold the light that they were captured in, and they have no surfaces to bounce off';

@@ -3,6 +3,7 @@ import { SHARED_PICTURE_OPTIONS } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { render } from '../raster/render.js';
 import { noteTime } from '../scene/graph/owned.js';
+import { noticeMovedTargets } from '../scene/graph/placement.js';
 import type { Camera } from '../scene/nodes/camera.js';
 import type { Scene } from '../scene/nodes/scene.js';
 import type { Listeners, ViewEvents } from './events.js';
@@ -48,6 +49,7 @@ export class Painter {
     const pose = [camera.paths().map((path) => camera.worldMatrix(path)), projection, fov, height, fit, aspect].join();
     const size = Object.values(screen.pixelsAt(ratio)).join();
     const moved = pose !== seen.camera || size !== seen.size;
+    noticeMovedTargets(scene);
     const changed = this.stale || moved || Math.max(scene.stamp, camera.stamp) > seen.time;
     const now = performance.now();
     if (this.drawn.width > 0 && { camera: moved, change: changed, never: false }[lowerResolution]) this.movedAt = now;

@@ -57,7 +57,7 @@ export class Pointing {
     if (this.dragged && name.endsWith('click')) return;
     if (!this.listeners.has(name) || !screen.isShown || view.destroyed) return;
 
-    const [[x, y], viewpoint] = [screen.placeOf(original), view.camera.viewpoint(screen.size)];
+    const [[x, y], viewpoint] = [screen.placeOf(original), view.camera.viewpoint(screen.size, undefined, view.scene)];
     const pass = (): void => {
       if (view.destroyed) return;
       const { pickable } = view.options;

@@ -38,8 +38,11 @@ export function include(extent: Extent, other: Extent): void {
   }
 }
 
-/** Measures `rows` times each visible vertex's world position. Unchanged branches are not measured again. */
-export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = IDENTITY): Extent {
+/**
+ * Measures `rows` times each visible vertex's world position. Unchanged branches are not measured again.
+ * Targets are looked for in the scene that `within` is in.
+ */
+export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = IDENTITY, within = root): Extent {
   checkAppearances(root);
   const time = noteTime();
   const total = emptyExtent();
@@ -47,7 +50,7 @@ export function extentOf(root: Object3D, parentWorld: Matrix4, rows: Matrix4 = I
 
   const enter = (node: Object3D, above: Matrix4, into: Extent): void => {
     if (!node.visible) return;
-    const world = placeUnder(above, node);
+    const world = placeUnder(above, node, within);
     const known = remembered.get(node);
     if (
       known?.standsAlone &&

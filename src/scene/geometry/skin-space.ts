@@ -28,7 +28,7 @@ function worldFinder(): (node: Object3D) => Matrix4 {
     return unplaced.reduceRight(
       (parent, next) => {
         next.budget?.spend('ancestors');
-        const world = placeUnder(parent, next);
+        const world = placeUnder(parent, next, next);
         known.set(next, world);
         return world;
       },

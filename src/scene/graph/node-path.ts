@@ -49,6 +49,32 @@ export function firstPath(node: Object3D): { nodes: Object3D[]; unique: boolean 
   return { nodes: nodes.reverse(), unique };
 }
 
+/**
+ * A node's path in the scene that `other` is in: the first that is drawn, which is also the first in a copy of that scene.
+ * If it is not in that scene, its first path.
+ */
+export function pathWithin(other: Object3D, node: Object3D): Object3D[] {
+  const { nodes, unique } = firstPath(node);
+  if (unique) return nodes;
+  // For each ancestor, its children that lead to the node.
+  const ways = new Map<Object3D, Object3D[]>([[node, []]]);
+  for (const below of ways.keys()) {
+    for (const parent of parentsOf(below)) {
+      node.budget?.spend('ancestors');
+      if (!ways.get(parent)?.push(below)) ways.set(parent, [below]);
+    }
+  }
+  const [root] = firstPath(other).nodes;
+  if (!ways.has(root)) return nodes;
+  const path = [root];
+  for (const at of path) {
+    const onward = ways.get(at) ?? [];
+    const next = onward.length > 1 ? at.children.find((child) => ways.has(child)) : onward[0];
+    if (next) path.push(next);
+  }
+  return path;
+}
+
 export function allPaths(node: Object3D): NodePath[] {
   const paths: NodePath[] = [];
   const trail: Object3D[] = [];

@@ -97,10 +97,10 @@ export class Camera extends Object3D implements Lens {
     return this;
   }
 
-  /** @internal */
-  viewpoint(size: Size, path?: NodePath): Viewpoint {
+  /** @internal `scene` is the one that is drawn, which need not be the one that it is in. */
+  viewpoint(size: Size, path?: NodePath, scene?: Object3D): Viewpoint {
     const [{ width, height }, { fit, aspect }] = [size, this];
-    const view = viewpointOf(this.worldMatrix(path), this, width, height);
+    const view = viewpointOf(placeAlong(resolvePath(this, path), scene), this, width, height);
     if (this.intrinsics) return { ...view, ...fromIntrinsics(this.intrinsics, size) };
     const zoom = width / height / aspect;
     return fit === 'width' || (fit === 'contain' && zoom < 1) ? resizedView(view, width, height, zoom) : view;

@@ -30,6 +30,7 @@ import {
   withPart,
 } from '../graph/local-transform.js';
 import { allPaths, type NodePath, resolvePath } from '../graph/node-path.js';
+import { Owned } from '../graph/owned.js';
 import { facing, placeAlong } from '../graph/placement.js';
 import { declareAttributes } from '../graph/schema.js';
 import { Node, type NodeOptions } from './node.js';
@@ -69,7 +70,7 @@ export abstract class Object3D extends Node {
   declare quaternion: Quaternion;
   /** The point in its own space that it turns and scales about. */
   declare pivot: Vector3;
-  /** A node that it keeps facing, in place of its own rotation. Not owned. */
+  /** A node that it keeps facing, in place of its own rotation. It is looked for in the scene that is drawn. Not owned. */
   declare target: Object3D | null;
   /** Changing it or `rotationSpace` keeps whichever was given last, the angles or the quaternion. */
   declare rotationOrder: RotationOrder;
@@ -131,15 +132,25 @@ export abstract class Object3D extends Node {
 
   /** Like `bounds`, in world space. */
   worldBounds(path?: NodePath): Bounds | null {
-    return boundsOf(extentOf(this, placeAlong(resolvePath(this, path).slice(0, -1))));
+    const nodes = resolvePath(this, path);
+    return boundsOf(extentOf(this, placeAlong(nodes.slice(0, -1)), IDENTITY, nodes[0]));
   }
 
-  /** The nearest node at or below this one that has `name`, spatial or not. */
-  find(name: string): Node | null {
-    return this.findAll(name)[0] ?? null;
+  /**
+   * The nearest node at or below this one that has `name`, spatial or not, and is of the class `type` if that is given.
+   *
+   * @example
+   * const door = house.find('door', Mesh);
+   */
+  find<T extends Node = Node>(name: string, type?: abstract new (...values: never[]) => T): T | null {
+    if (type !== undefined && !(type?.prototype instanceof Owned))
+      reject('type', 'a class of nodes, such as Mesh', type);
+    return (this.findAll(name).find((node) => !type || node instanceof type) as T | undefined) ?? null;
   }
 
   /** Every node at or below this one that has the name or passes the test, each once, nearest first. */
+  findAll<T extends Node>(test: (node: Node) => node is T): T[];
+  findAll(match: string | ((node: Node) => boolean)): Node[];
   findAll(match: string | ((node: Node) => boolean)): Node[] {
     this.assertAlive();
     const seen = new Set<Node>([this]);

@@ -112,7 +112,7 @@ export function partsOf(root: Object3D, fromWorld: Matrix4): Part[] {
   let origin: Float64Array | undefined;
   for (const [entry, node] of flattened.nodes.entries()) {
     while (entry > 0 && ancestors[ancestors.length - 1].end <= entry) ancestors.pop();
-    const world = entry > 0 ? placeUnder(ancestors[ancestors.length - 1].world, node) : root.worldMatrix();
+    const world = entry > 0 ? placeUnder(ancestors[ancestors.length - 1].world, node, root) : root.worldMatrix();
     ancestors.push({ end: flattened.ends[entry], world });
     const mesh = flattened.meshAt(entry);
     const geometry = mesh?.inPasses ? posedGeometryOf(mesh) : undefined;

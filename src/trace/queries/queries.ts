@@ -182,7 +182,7 @@ export function pick(
   const [across, down] = [finite(x, 'x'), finite(y, 'y')];
   return pickInView(
     scene,
-    lens.viewpoint(frame, path),
+    lens.viewpoint(frame, path, nodeOf('a Scene', Scene)(scene, 'scene')),
     across,
     frame.flipped ? frame.height - down : down,
     lens.meshes,

@@ -25,6 +25,7 @@ const TYPES = { '.js': 'text/javascript', '.wasm': 'application/wasm', '.html': 
 const IMPORTS = {
   three: '/three/build/three.module.js',
   'three/addons/': '/three/examples/jsm/',
+  '@sparkjsdev/spark': '/spark/spark.module.js',
   ninua: '/dist/browser/index.js',
 };
 export const ISOLATING = {
@@ -36,6 +37,7 @@ export const ISOLATING = {
 export async function servePages({ headers = {}, more = {} } = {}) {
   const folders = {
     three: project('node_modules/three'),
+    spark: project('node_modules/@sparkjsdev/spark/dist'),
     corpus: corpus(),
     pages: project('bench/pages'),
     dist: project('dist'),

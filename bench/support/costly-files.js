@@ -167,7 +167,60 @@ async function dracoGrid(side) {
  * For each kind: a count that asks for too much, and what makes a file of any count. A file is its bytes, or has them
  * in `model`, with its side `files` and the `options` that make it costly.
  */
+/** Faint splats at one place, each as large as the picture, as a `.splat` file. */
+const faintSplats = (count) =>
+  Buffer.alloc(
+    32 * count,
+    Buffer.concat([Buffer.from(Float32Array.of(0, 0, 0, 1, 1, 1).buffer), Buffer.of(9, 9, 9, 2, 255, 128, 128, 128)]),
+  );
+
+/** A SOG whose images are all of one colour, with harmonics of degree 3. */
+async function evenSog(side) {
+  const image = (width, height) =>
+    sharp({ create: { width, height, channels: 3, background: '#808080' } })
+      .webp({ lossless: true, effort: 0 })
+      .toBuffer();
+  const [files, codebook] = [['means_l.webp', 'means_l.webp'], list(256, () => -1)];
+  const [means, coded] = [
+    { mins: [0, 0, 0], maxs: [1, 1, 1], files },
+    { codebook, files },
+  ];
+  const meta = {
+    version: 2,
+    count: side * side,
+    means,
+    quats: { files },
+    scales: coded,
+    sh0: coded,
+    shN: { codebook, files: ['sets.webp', files[0]] },
+  };
+  return {
+    model: JSON.stringify(meta),
+    files: { [files[0]]: await image(side, side), 'sets.webp': await image(960, 1024) },
+  };
+}
+
 export const COSTLY = {
+  'layers of splats': [800_000, (n) => gzipSync(faintSplats(n))],
+  'instances of splats': [
+    2400,
+    (n) =>
+      glb(({ accessor, copies, vectors, view }) => {
+        const own = {
+          ROTATION: accessor('VEC4', 12_000),
+          OPACITY: accessor('SCALAR', 12_000, view(new Float32Array(12_000).fill(0.1))),
+          SH_DEGREE_0_COEF_0: accessor('VEC3', 12_000),
+        };
+        const named = Object.entries({ ...own, SCALE: vectors(list(36_000, () => 0.001)) }).map(([name, index]) => [
+          `KHR_gaussian_splatting:${name}`,
+          index,
+        ]);
+        const attributes = { POSITION: vectors(list(36_000, Math.sin)), ...Object.fromEntries(named) };
+        const splats = { mode: 0, attributes, extensions: { KHR_gaussian_splatting: {} } };
+        return { nodes: [copies(n)], meshes: [{ primitives: [splats] }] };
+      }),
+  ],
+  'images of splats': [2400, evenSog],
   instances: [
     9e6,
     (n) =>

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { project } from './places.js';
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -30,6 +31,18 @@ export function run(program, args, options) {
 /** Runs Node from a small shell. A direct child would report this process's peak memory as the least of its own. */
 export const runNodeApart = (args, options) =>
   run('sh', ['-c', '"$@"; exit $?', 'sh', process.execPath, ...args], options);
+
+/** `ninua render` in a new process: the median of three runs' milliseconds, and of their peak megabytes. */
+export function renderApart(flags) {
+  const report = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
+  const args = ['--import', report, project('dist/cli.js'), 'render', ...flags];
+  const rounds = [0, 1, 2].map(() => {
+    const start = performance.now();
+    const kilobytes = runNodeApart(args, { timeout: 120_000 }).trim().split('\n').at(-1);
+    return [performance.now() - start, kilobytes / 1024];
+  });
+  return [0, 1].map((column) => median(rounds.map((round) => round[column])));
+}
 
 export const ms = (value) => `${value < 10 ? value.toFixed(2) : Math.round(value)} ms`;
 export const ratio = (peer, ours) => `${(peer / ours).toFixed(2)}x`;

@@ -1,9 +1,7 @@
 // Whether time and memory grow no faster than the job: a model and a picture, each against one a tenth as large.
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
-import { median, ms, printTable, runNodeApart } from '../support/measure.js';
-import { output, project } from '../support/places.js';
-
-const ROUNDS = 3;
+import { ms, printTable, renderApart } from '../support/measure.js';
+import { output } from '../support/places.js';
 
 /** A rippled sheet as a binary PLY without normals, written a row at a time. */
 function writeSheet(path, triangles) {
@@ -35,15 +33,9 @@ function writeSheet(path, triangles) {
 function measure(triangles, side) {
   const [model, picture] = ['ply', 'png'].map((extension) => output('scale', `${triangles}-${side}.${extension}`));
   writeSheet(model, triangles);
-  const report = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
-  const args = ['--import', report, project('dist/cli.js'), 'render', model, '--size', side, '-o', picture];
-  const rounds = Array.from({ length: ROUNDS }, () => {
-    const start = performance.now();
-    const kilobytes = runNodeApart(args, { timeout: 120_000 }).trim().split('\n').at(-1);
-    return [performance.now() - start, kilobytes / 1024];
-  });
+  const figures = renderApart([model, '--size', side, '-o', picture]);
   rmSync(model);
-  return [0, 1].map((column) => median(rounds.map((round) => round[column])));
+  return figures;
 }
 
 export default async function scale() {

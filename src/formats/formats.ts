@@ -110,6 +110,12 @@ export const FORMATS: readonly ModelFormat[] = [
     reader: async () => (await import('./splats/read-spz.js')).readSpz,
   },
   {
+    name: 'splat',
+    extensions: ['splat'],
+    matches: (_, bytes) => hasSplatRecords(bytes),
+    reader: async () => (await import('./splats/read-splat.js')).readSplat,
+  },
+  {
     name: 'stl',
     extensions: ['stl'],
     matches: (start, bytes) => fitsBinaryStl(bytes) || hasBinaryFacet(bytes) || hasTextFacets(start),
@@ -120,12 +126,6 @@ export const FORMATS: readonly ModelFormat[] = [
     extensions: ['obj'],
     matches: (start) => /^[ \t]*(?:v[tn]?[ \t]+[-+.\d]|(?:mtllib|newmtl)[ \t])/im.test(start) || isAllComments(start),
     reader: async () => (await import('./obj/read-obj.js')).readObj,
-  },
-  {
-    name: 'splat',
-    extensions: ['splat'],
-    matches: (_, bytes) => hasSplatRecords(bytes),
-    reader: async () => (await import('./splats/read-splat.js')).readSplat,
   },
 ];
 

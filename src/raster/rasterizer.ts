@@ -156,11 +156,13 @@ export class Rasterizer {
     const blendedRoom = Math.max(mostBlended, FEWEST_BLENDED);
     PassRecord.write(heapView(), address, { mostBlended, blendedRoom });
     for (let thread = 0; thread < this.threads; thread++) {
-      Scratch.write(heapView(), (this.tableFields.scratch ?? 0) + thread * Scratch.size, {
+      // Allocating may replace a heap that is not shared, and so comes before the view of it.
+      const lists = {
         // The queue that fills the list is still added whole.
         blended: scope.allocate((blendedRoom + QUEUE_LENGTH + 8) * BlendedFragment.size),
         sorted: scope.allocate(blendedRoom * SortedFragment.size),
-      });
+      };
+      Scratch.write(heapView(), (this.tableFields.scratch ?? 0) + thread * Scratch.size, lists);
     }
   }
 

@@ -1,52 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { transformSync } from 'esbuild';
 import * as ninua from 'ninua';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { servePages } from '../../bench/support/browser.js';
-import { describeWithProgram } from '../support/needs.js';
-import { useChromium, withNinua } from '../support/pages.js';
-
-/** Runs in Node and in the page. The box's front face has a surface for each of its two triangles. */
-function build({ Scene, Camera, createBox, Surface, SurfaceMulti }) {
-  const scene = new Scene();
-  const box = createBox(scene, { name: 'box' });
-  box.surface = new SurfaceMulti(box);
-  for (const [identifier, start, length] of [
-    ['rest', 0, 12],
-    ['upper', 12, 3],
-    ['lower', 15, 3],
-  ])
-    new Surface(box.surface, { identifier, start, length });
-  return { scene, box, camera: new Camera(scene, { position: [0, 0, 4] }) };
-}
+import sharp from 'sharp';
+import { expect, it } from 'vitest';
+import { project } from '../../bench/support/places.js';
+import { build, describeViews, fingersOn } from '../support/view-page.js';
 
 const close = (values) => values.map((value) => expect.closeTo(value, 5));
 
-describeWithProgram('chromium')('View', () => {
-  const open = useChromium();
-  let server: Awaited<ReturnType<typeof servePages>>;
-  beforeAll(async () => {
-    server = await servePages();
-  });
-  afterAll(() => server.close());
-
-  /** The page gets `view`, `scene`, `box`, `camera`, `ninua`, the list `draws`, and `ticks(count)` to wait with. */
-  async function openView({ style = 'display: block; width: 100vw; height: 100vh', ...context } = {}) {
-    const page = await open(server.address, { viewport: { width: 400, height: 240 }, ...context });
-    await withNinua(
-      page,
-      `(ninua, style) => {
-        const canvas = document.body.appendChild(document.createElement('canvas'));
-        canvas.style.cssText = style;
-        Object.assign(window, { ninua, draws: [] }, (${build})(ninua));
-        window.ticks = async (count) => { while (count--) await new Promise(requestAnimationFrame); };
-        window.view = new ninua.View(canvas, scene, camera);
-        view.on('draw', ({ width, height }) => draws.push([width, height]));
-        return view.settled();
-      }`,
-      style,
-    );
-    return Object.assign(page, { run: (body) => page.evaluate(`(async () => { ${body} })()`) });
-  }
-
+describeViews('View', (openView, isChromium) => {
   it('shows what render gives in Node, and draws again only after a change', async () => {
     const page = await openView();
     expect(await page.run('await ticks(5); return draws')).toEqual([[400, 240]]);
@@ -74,15 +36,195 @@ describeWithProgram('chromium')('View', () => {
     expect(await page.run(`view.canvas.style.display = 'block'; await view.settled(); return draws.length`)).toBe(1);
   });
 
-  it.each([
-    ['', [300, 150]],
-    ['width: 100%', [400, 200]],
-  ])('keeps the layout of a canvas styled "%s"', async (style, size) => {
-    const page = await openView({ style, deviceScaleFactor: 2 });
-    const sizes = await page.run(
-      'await ticks(4); const c = view.canvas; return [c.clientWidth, c.clientHeight, c.width / 2]',
-    );
-    expect(sizes).toEqual([...size, size[0]]);
+  it('is laid out like a plain canvas, whatever is done to its style, and leaves no style behind', async () => {
+    const page = await openView({ deviceScaleFactor: 2 });
+    const { plain, viewed } = await page.run(`view.destroy();
+      const text = '<p>' + 'some words '.repeat(40) + '</p>';
+      const row = 'display: flex; align-items: start';
+      const layouts = [['', ''], ['', 'width: 100%'], ['', 'aspect-ratio: auto'], [row, ''], [row, 'width: 200px; height: 80px'],
+        [row, 'flex: 1'], ['display: flex; flex-direction: column; height: 90px', ''], ['width: 100px', 'max-width: 100%']];
+      async function sizes(isViewed) {
+        document.body.innerHTML = layouts.map(([box, own]) =>
+          '<div style="position: fixed; width: 390px;' + box + '"><canvas style="' + own + '"></canvas>' + text + '</div>').join('');
+        const all = [...document.querySelectorAll('canvas')];
+        const views = isViewed ? all.map((canvas) => new ninua.View(canvas, scene, camera, { draw: async () => {} })) : [];
+        const log = [];
+        const note = async (change) => {
+          all.forEach(change);
+          await Promise.all([ticks(3), ...views.map((each) => each.settled())]);
+          log.push(all.map((canvas) => canvas.clientWidth + 'x' + canvas.clientHeight).join());
+        };
+        await note(() => {});
+        for (const canvas of all) canvas.style = 'display: none';
+        await ticks(2);
+        await note((canvas, index) => { canvas.style = layouts[index][1]; });
+        const style = document.body.appendChild(document.createElement('style'));
+        style.textContent = 'canvas { aspect-ratio: 3 }';
+        await note(() => {});
+        style.textContent = '@layer utilities { .square { aspect-ratio: 1 } }';
+        await note((canvas) => canvas.classList.add('square'));
+        style.remove();
+        for (const each of views) each.destroy();
+        await note(() => {});
+        return [...log, all.map((canvas) => [canvas.style.cssText, canvas.getAttribute('data-ninua')]), document.adoptedStyleSheets.length];
+      }
+      return { plain: await sizes(false), viewed: await sizes(true) }`);
+    expect(plain[0]).toMatch(/^300x150,390x195,300x150,300x150,/);
+    expect(viewed).toEqual(plain);
+  });
+
+  it('keeps the shape of the old frame until a resized one is drawn', async () => {
+    const page = await openView({ style: 'display: block; width: 100px; height: 100px' });
+    await page.run(`await view.configure({ background: 'white', exposure: 0 }).settled();
+      view.configure({ draw: () => new Promise(() => {}) });
+      view.canvas.style.width = '200px';
+      await ticks(2)`);
+    const { info } = await sharp(await page.screenshot())
+      .trim()
+      .toBuffer({ resolveWithObject: true });
+    expect(info.width).toBeLessThan(100);
+    expect(Math.abs(info.width - info.height)).toBeLessThanOrEqual(1);
+  });
+
+  it('rests while it is out of sight, unless it is waited for, and its statistics follow it', async () => {
+    const page = await openView({ style: 'display: block; width: 200px; height: 100px; margin: 60px 30px 900px' });
+    await page.run(`window.scroller = document.body.appendChild(document.createElement('div'));
+      scroller.style = 'height: 200px; overflow: auto';
+      scroller.append(view.canvas);
+      view.configure({ statistics: true });
+      window.panel = () => document.querySelector('.ninua-statistics')?.getBoundingClientRect();
+      while (!panel()) await ticks(1);
+      window.stop = view.on('frame', () => box.turn([0, 1, 0]))`);
+    const scrolledTo = (top) =>
+      page.run(`scroller.scrollTop = ${top};
+        while (${top > 200} === Boolean(panel())) await ticks(1);
+        for (let count = 0; count < 3; count++) await new Promise((done) => view.on('frame', done));
+        draws.length = 0;
+        for (let count = 0; count < 3; count++) await new Promise((done) => view.on('frame', done));
+        return [draws.length > 0, ...(panel() ? [panel().left, panel().top].map(Math.round) : [])]`);
+    expect(await scrolledTo(40)).toEqual([true, 38, 28]);
+    expect(await scrolledTo(500)).toEqual([false]);
+    expect(await page.run('stop(); await view.settled(); return draws.length')).toBe(1);
+  });
+
+  it('leaves the wheel to a long page until it is clicked, or is greedy', async () => {
+    const page = await openView();
+    await page.run(`document.body.style.height = '3000px';
+      addEventListener('wheel', (event) => { wheeled(event.defaultPrevented); event.preventDefault(); }, { passive: false });
+      view.canvas.style.width = '300px'`);
+    const zooms = async () => {
+      const before = await page.run(
+        'window.wheel = new Promise((done) => { window.wheeled = done; }); return camera.position[2]',
+      );
+      await page.mouse.move(100, 100);
+      await page.mouse.wheel(0, 50);
+      const [isTaken, after] = await page.run('return [await wheel, camera.position[2]]');
+      expect(after > before).toBe(isTaken);
+      return isTaken;
+    };
+    expect(await zooms()).toBe(false);
+    await page.mouse.click(100, 100);
+    expect(await zooms()).toBe(true);
+    await page.mouse.move(350, 100);
+    expect(await zooms()).toBe(false);
+    await page.run(`view.configure({ gestures: 'greedy' })`);
+    expect(await zooms()).toBe(true);
+  });
+
+  if (isChromium)
+    it('leaves an upright swipe to a long page until it is tapped, and takes a wobbly tap for a click', async () => {
+      const page = await openView({ hasTouch: true });
+      await page.run(`document.body.style.height = '3000px';
+      window.log = [];
+      for (const name of ['click', 'pointercancel']) view.on(name, ({ mesh }) => log.push(mesh?.name ?? name));
+      await view.settled()`);
+      const touch = await fingersOn(page);
+      const swipe = async () => {
+        const [, phi] = await touch([[200, 200]], [[200, 170]], [[200, 140]]);
+        const isScrolled = await page.run(`let top;
+        while (top !== scrollY) { top = scrollY; await ticks(10); }
+        scrollTo(0, 0);
+        await ticks(2);
+        return top > 0`);
+        return [Math.round(phi), isScrolled];
+      };
+      expect(await swipe()).toEqual([90, true]);
+      expect(await touch([[200, 120]], [[204, 124]])).toEqual(close([0, 90, 4, 0]));
+      await expect.poll(() => page.run('return log')).toEqual(['pointercancel', 'box']);
+      expect(await swipe()).toEqual([150, false]);
+      await page.run(`view.canvas.style.touchAction = 'pan-y'; await ticks(2)`);
+      expect(await swipe()).toEqual([150, true]);
+    });
+
+  if (isChromium)
+    it("lets a finger drag an object by the manual's recipe", async () => {
+      const page = await openView({ hasTouch: true });
+      const recipe = /```ts\n(let dragged[^`]*)```/.exec(readFileSync(project('docs/browser.md'), 'utf8'))[1];
+      await page.run(`document.body.style.height = '3000px';
+      ${transformSync(recipe, { loader: 'ts' }).code}
+      await view.settled()`);
+      const touch = await fingersOn(page);
+      expect(await touch([[200, 120]], [[200, 90]], [[200, 60]])).toEqual(close([0, 90, 4, 0]));
+      expect(await page.run('return [box.position[1] > 0.3, view.controls.enabled]')).toEqual([true, true]);
+    });
+
+  it('finds what is clicked under CSS zoom, among what is pickable', async () => {
+    const page = await openView({ style: 'display: block; width: 100px; height: 80px; padding: 10px; zoom: 2' });
+    await page.run(`window.clicks = [];
+      ninua.createBox(scene, { name: 'veil', position: [0, 0, 1] });
+      view.on('click', ({ mesh, x, y }) => clicks.push([mesh?.name, x, y]));
+      await view.settled()`);
+    await page.mouse.click(120, 100);
+    await page.run('view.configure({ pickable: [box] })');
+    await page.mouse.click(120, 100);
+    expect(await page.run('return [...clicks, view.canvas.width]')).toEqual([['veil', 50, 40], ['box', 50, 40], 200]);
+  });
+
+  if (isChromium)
+    it('shows nothing until it can pick, and picks an early click with the camera of its moment', async () => {
+      const page = await openView();
+      const held = [];
+      await page.route('**', (route) => held.push(route));
+      await page.run(`view.destroy();
+      window.view = new ninua.View(view.canvas, scene, camera);
+      window.log = [];
+      view.on('draw', () => log.push('draw'));
+      view.on('click', ({ mesh }) => log.push(mesh?.name));
+      await ticks(5)`);
+      await page.mouse.click(200, 120);
+      expect(await page.run('camera.position = [9, 0, 4]; await ticks(3); return log')).toEqual([]);
+      await page.route('**', (route) => route.continue());
+      for (const route of held) await route.continue();
+      expect(await page.run('await view.settled(); return log')).toEqual(['box', 'draw']);
+    });
+
+  it("first turns round the scene's middle from a moved group, refines by the manual, and outlives its error listener", async () => {
+    const page = await openView();
+    const target = await page.run(`const rig = new ninua.Group(scene, { position: [0, 0, 10], scale: 2 });
+      return new ninua.View(document.createElement('canvas'), scene, new ninua.Camera(rig, { position: [0, 0, 1] })).controls.target`);
+    expect(target).toEqual(close([0, 0, -5]));
+
+    const recipe = /```ts\n(view.configure\(\{\s+refine[^`]*)```/.exec(
+      readFileSync(project('docs/browser.md'), 'utf8'),
+    )[1];
+    const corner = await page.run(`view.configure({ background: 'navy', pixelRatio: 0.1 });
+      await new Promise((done) => {
+        const trace = (scene, camera, frame, options) => ninua.trace(scene, camera, frame, { ...options, samples: 1 }).then(done);
+        ${recipe}
+      });
+      return [...view.canvas.getContext('2d').getImageData(0, 0, 1, 1).data]`);
+    expect(corner).toEqual([0, 0, 128, 255]);
+
+    const reported = await page.run(`const reported = [];
+      addEventListener('error', (event) => { reported.push(event.error.message); event.preventDefault(); });
+      view.configure({ refine: null });
+      view.on('error', () => { throw new Error('again'); });
+      const stop = view.on('frame', () => { stop(); throw new Error('mine'); });
+      for (let count = 0; count < 20 && reported.length === 0; count++) await ticks(1);
+      box.scale = 2;
+      await view.settled();
+      return reported`);
+    expect(reported).toEqual(['again']);
   });
 
   it('orbits, pans and zooms by mouse and keyboard', async () => {
@@ -113,34 +255,25 @@ describeWithProgram('chromium')('View', () => {
     expect(await place()).toEqual(before);
   });
 
-  it('orbits with one finger and zooms with two, without scrolling the page', async () => {
-    const page = await openView({ hasTouch: true });
-    await page.run(`document.body.style.height = '3000px'; view.configure({ gestures: 'greedy' })`);
-    const input = await page.context().newCDPSession(page);
-    const touch = async (...steps) => {
-      await page.run(
-        `window.lifted = new Promise((done) => addEventListener('touchend', ({ touches }) => touches.length || done()))`,
-      );
-      for (const [index, points] of [...steps, []].entries()) {
-        const type = index === 0 ? 'touchStart' : points.length ? 'touchMove' : 'touchEnd';
-        await input.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
-      }
-      return page.run('await lifted; await ticks(2); return [...view.controls.spherical, scrollY]');
-    };
-    expect(await touch([[200, 200]], [[200, 170]], [[200, 140]])).toEqual(close([0, 150, 4, 0]));
-    expect(
-      await touch(
-        [
-          [170, 120],
-          [230, 120],
-        ],
-        [
-          [140, 120],
-          [260, 120],
-        ],
-      ),
-    ).toEqual(close([0, 150, 2, 0]));
-  });
+  if (isChromium)
+    it('orbits with one finger and zooms with two, without scrolling the page', async () => {
+      const page = await openView({ hasTouch: true });
+      await page.run(`document.body.style.height = '3000px'; view.configure({ gestures: 'greedy' })`);
+      const touch = await fingersOn(page);
+      expect(await touch([[200, 200]], [[200, 170]], [[200, 140]])).toEqual(close([0, 150, 4, 0]));
+      expect(
+        await touch(
+          [
+            [170, 120],
+            [230, 120],
+          ],
+          [
+            [140, 120],
+            [260, 120],
+          ],
+        ),
+      ).toEqual(close([0, 150, 2, 0]));
+    });
 
   it('names the mesh and surface under the pointer, and takes no drag for a click', async () => {
     const page = await openView({
@@ -166,18 +299,19 @@ describeWithProgram('chromium')('View', () => {
     ]);
   });
 
-  it('answers the first press at once, before the controls, however slow the network is', async () => {
-    const page = await openView();
-    await page.run(`window.pressed = [];
+  if (isChromium)
+    it('answers the first press at once, before the controls, however slow the network is', async () => {
+      const page = await openView();
+      await page.run(`window.pressed = [];
       view.on('pointerdown', ({ mesh }) => { pressed.push(mesh?.name); view.controls.enabled = !mesh; });
       await view.settled()`);
-    await page.route('**', () => {});
-    await page.mouse.move(200, 120);
-    await page.mouse.down();
-    await page.mouse.move(110, 120);
-    await page.mouse.up();
-    expect(await page.run('return [pressed, camera.position]')).toEqual([['box'], [0, 0, 4]]);
-  });
+      await page.route('**', () => {});
+      await page.mouse.move(200, 120);
+      await page.mouse.down();
+      await page.mouse.move(110, 120);
+      await page.mouse.up();
+      expect(await page.run('return [pressed, camera.position]')).toEqual([['box'], [0, 0, 4]]);
+    });
 
   it('draws slow frames coarser while the camera moves, then sharp, then refines until the next change', async () => {
     const page = await openView();
@@ -239,7 +373,9 @@ describeWithProgram('chromium')('View', () => {
   it('shows statistics, outlives errors, and ends with its scene', async () => {
     const page = await openView();
     await page.run('box.copyInstance(scene); view.configure({ statistics: true })');
-    await page.getByText(/^12 triangles\s[\d.]+ ms at 400×240\s[\d.]+ MB, 1 thread$/).waitFor();
+    await expect
+      .poll(() => page.run('return document.body.innerText'))
+      .toMatch(/^12 triangles\s[\d.]+ ms at 400×240\s[\d.]+ MB, 1 thread$/);
     const errors = await page.run(`const errors = [];
       view.on('error', (error) => errors.push(error.message));
       const stop = view.on('frame', () => { stop(); throw new Error('mine'); });

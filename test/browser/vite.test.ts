@@ -29,8 +29,13 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
       'cube.html': CUBE_PAGE,
       'model.html': MODEL_PAGE,
       'model.glb': readFileSync(MODEL),
+      'index.html': `<!doctype html><link rel="icon" href="data:,"><script type="module">
+        import { loadEnvironment, loadModel, Scene } from 'ninua';
+        const loads = [loadModel(new Scene(), 'model.glb'), loadEnvironment(new Scene(), 'room.hdr')];
+        window.failures = Promise.all(loads.map((load) => load.catch(({ code, message }) => code + ' ' + message)));
+      </script>`,
       'rain.html': readFileSync(project('examples/rain/index.html')),
-      'main.js': readFileSync(project('examples/rain/main.js')),
+      'main.js': `${readFileSync(project('examples/rain/main.js'))}\nObject.assign(window, { view, rain, switches });`,
     });
   });
   afterAll(() => site.remove());
@@ -51,6 +56,13 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
     await expect.poll(() => page.workers().length).toBeGreaterThan(0);
   });
 
+  it('says that a web page came back for a file that a build left out', async () => {
+    const page = await open(await serve('index.html', 'production'));
+    expect(await page.evaluate('failures')).toEqual(
+      Array(2).fill(expect.stringMatching(/^FILE_NOT_FOUND .*a web page came back.*public\/.*\?url/)),
+    );
+  });
+
   it('draws a lit cube with at most 100 kB', async () => {
     const page = await open('about:blank');
     expect(await gzippedBytesOf(page, await serve('cube.html', 'production'))).toBeLessThanOrEqual(100_000);
@@ -62,8 +74,6 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
 
   it('runs the rain example, whose lanterns answer the pointer', async () => {
     const page = await open('about:blank', { viewport: { width: 500, height: 310 } });
-    // All the rain then falls at the back of the pond, where no drop can take a click.
-    await page.addInitScript('Math.random = () => 0.5');
     await page.goto(await serve('rain.html', 'development', {}));
     await page.getByText(/triangles/).waitFor();
     const redness = async () => {
@@ -72,7 +82,30 @@ describeWithProgram('chromium')('the packed package under Vite', () => {
       return channels[0].mean - channels[2].mean;
     };
     await expect.poll(redness).toBeGreaterThan(100);
+    // A drop is held in front of the lantern for the click.
+    await page.evaluate(() => {
+      const [[lantern], [drop]] = [switches.keys(), rain.children];
+      view.paused = true;
+      drop.position = lantern.position.map((value, axis) => (value + view.camera.position[axis]) / 2);
+      drop.scale = [30, 2, 30];
+      view.on('click', () => {
+        drop.destroy();
+        view.paused = false;
+      });
+    });
     await page.mouse.click(211, 200);
     await expect.poll(redness).toBeLessThan(20);
+
+    const onTurnedPhone = await page.evaluate(() => {
+      const rim = [-1, 1].map(
+        (side) => view.camera.project([3.74 * side, 0, -1.42 * side], { width: 310, height: 660 })[0],
+      );
+      const radii = [1e3, 1e-6].map((factor) => view.controls.zoom(factor) ?? Math.round(view.controls.spherical[2]));
+      return [rim.map((x) => x > 0 && x < 310), radii];
+    });
+    expect(onTurnedPhone).toEqual([
+      [true, true],
+      [4, 30],
+    ]);
   });
 });

@@ -6,7 +6,6 @@ import { createRequire } from 'node:module';
 import { basename, join, relative, sep } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { patched } from './patches.mjs';
 import { buildThree } from './three-build.mjs';
 
 const require = createRequire(import.meta.url);
@@ -39,30 +38,32 @@ async function buildWorker(common) {
   const librariesApart = {
     name: 'libraries-apart',
     setup({ onResolve }) {
-      onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
-        if (kind !== 'dynamic-import') return undefined;
+      onResolve({ filter: /./ }, ({ kind, path, importer, resolveDir }) => {
+        if (kind !== 'dynamic-import' || importer.includes('node_modules')) return undefined;
         const own = `./${relative(common.absWorkingDir, join(resolveDir, path)).replaceAll(sep, '/')}`;
         return { external: true, path: path.startsWith('.') ? own : path };
       });
     },
   };
-  const plugins = [twins('worker', 'browser'), ...common.plugins];
-  const worker = await build({ ...common, plugins: [librariesApart, ...plugins], entryPoints: ['src/worker.ts'] });
-  const source = patched(worker.outputFiles[0].text, /\bimport\((?=")/g, 'importLibrary(', 'the worker');
-  const libraries = await Promise.all(
-    matchesIn(source, /importLibrary\("([^"]+)"\)/g).map(async (specifier) => {
-      const { outputFiles } = await build({ ...common, plugins, entryPoints: [specifier] });
-      return { specifier, text: outputFiles[0].text };
-    }),
-  );
-  return { source, libraries };
+  const plugins = [librariesApart, twins('worker', 'browser'), ...common.plugins];
+  const texts = new Map([['src/worker.ts', '']]);
+  // The loop also comes to the libraries that it adds.
+  for (const specifier of texts.keys()) {
+    const { outputFiles } = await build({ ...common, plugins, entryPoints: [specifier] });
+    const text = outputFiles[0].text.replace(/\bimport\((?=")/g, 'importLibrary(');
+    texts.set(specifier, text);
+    for (const library of matchesIn(text, /importLibrary\("([^"]+)"\)/g))
+      if (!texts.has(library)) texts.set(library, '');
+  }
+  const [[, source], ...libraries] = texts;
+  return { source, libraries: new Map(libraries) };
 }
 
 /** Makes the module that src/runtime/embedded.d.ts describes. */
 function embedded(worker, wasmPaths) {
   const lazy = (kind, specifiers) =>
     `{${specifiers.map((specifier) => `'${specifier}': () => import('ninua:${kind}/${specifier}')`)}}`;
-  const texts = new Map(worker.libraries.map(({ specifier, text }) => [specifier, text]));
+  const texts = worker.libraries;
   const contents = `export const workerSource = ${JSON.stringify(worker.source)};
     export const librarySources = ${lazy('text', [...texts.keys()])};
     export const wasmFiles = ${lazy('wasm', [...wasmPaths.keys()])};`;

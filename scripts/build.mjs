@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. A few large files start much faster than two hundred small ones, in every thread.
 
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import peggy from 'peggy';
@@ -72,14 +72,14 @@ const matricesByModule = patching(/src.math.(?:affine|matrix|rotation|vector)\.t
 const engineInOneFile = {
   name: 'engine',
   setup({ onResolve, onLoad }) {
-    const onDemand = new Set();
-    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-      if (kind === 'dynamic-import') onDemand.add(join(resolveDir, path.replace(/js$/, 'ts')));
-    });
-    const importEngine = `import ${JSON.stringify(join(root, 'src/jobs/perform-job.ts'))};`;
-    onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      onDemand.has(path) ? { contents: readFileSync(path, 'utf8') + importEngine, loader: 'ts' } : undefined,
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: relative(root, join(resolveDir, path)), namespace: 'on-demand' } : undefined,
     );
+    // A wrapper does it, because the part may itself be in the engine, where a cycle would change the order of evaluation.
+    onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
+      contents: `import './src/jobs/perform-job.js'; export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: root,
+    }));
   },
 };
 

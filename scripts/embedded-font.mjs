@@ -8,6 +8,13 @@ const SUBSETS = ['latin', 'latin-ext', 'vietnamese', 'greek', 'cyrillic'];
 /** Signs that these subsets lack, and the letters that look like them. */
 const STAND_INS = { '⌀': 'Ø', '∅': 'Ø', '∆': 'Δ' };
 
+/** As JSON the outlines are half as large again, and over the size at which Vite warns of a chunk. */
+function pack([advance, ...contours]) {
+  const digitsOf = (value) => (Math.round(value) + 10_000).toString(36);
+  const packed = contours.map((contour) => contour.map((segment) => segment.map(digitsOf).join('')).join(','));
+  return [Math.round(advance), ...packed].join(' ');
+}
+
 async function fontModule(root) {
   const entryPoints = [join(root, 'src/image/text/read-font.ts')];
   const reader = await build({ entryPoints, bundle: true, format: 'esm', mainFields: ['module'], write: false });
@@ -17,10 +24,8 @@ async function fontModule(root) {
   const fonts = SUBSETS.map((name) =>
     readFont(readFileSync(join(root, FONT_PACKAGE, `files/inter-${name}-400-normal.woff`))),
   );
-  const jsonOf = (font, character) =>
-    JSON.stringify(font.glyph(character), (_, value) => (typeof value === 'number' ? Math.round(value) : value));
-  const glyphs = { '': jsonOf(fonts[0], '\u{10fffd}') };
-  for (const font of fonts) for (const character of font.characters) glyphs[character] ??= jsonOf(font, character);
+  const glyphs = { '': pack(fonts[0].glyph('\u{10fffd}')) };
+  for (const font of fonts) for (const character of font.characters) glyphs[character] ??= pack(font.glyph(character));
   for (const [sign, letter] of Object.entries(STAND_INS)) glyphs[sign] ??= glyphs[letter];
   const { unitsPerEm, ascent, descent, capHeight } = fonts[0];
   return `export const metrics = ${JSON.stringify({ unitsPerEm, ascent, descent, capHeight })};

@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 
 const unused = new Set();
 
-export function patched(text, pattern, replacement, name) {
+function patched(text, pattern, replacement, name) {
   const result = text.replace(pattern, replacement);
   if (result === text) throw new Error(`The patch ${pattern} no longer matches ${name}.`);
   return result;

@@ -2,7 +2,6 @@ import { messageOf } from '../errors.js';
 import { heapArray } from '../runtime/heap.js';
 import { addMemoryPressure } from '../runtime/memory-pressure.js';
 import type { Task } from '../runtime/task.js';
-import { codecFor } from './codecs/image-formats.js';
 import type { Size } from './size.js';
 import { writeTexels } from './write-texels.js';
 
@@ -30,7 +29,8 @@ export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
   async run(images, item) {
     const { source, length, texels, width, height } = images[item];
     const bytes = heapArray(Uint8Array, source, length).slice();
-    const codec = codecFor(bytes);
+    // A worker that only draws never loads the codecs.
+    const codec = (await import('./codecs/image-formats.js')).codecFor(bytes);
     const decode = await codec.load(bytes);
     let problem: string | undefined;
     try {

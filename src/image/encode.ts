@@ -1,7 +1,6 @@
 import { between, checkOptions, oneOf } from '../checks.js';
 import { byteColor } from '../math/color.js';
 import { encodePng } from './codecs/png-encoder.js';
-import { encodeJpeg, encodeWebp } from './codecs/squoosh.js';
 import { flatten } from './compositing.js';
 import type { Bitmap } from './size.js';
 
@@ -25,12 +24,9 @@ export async function encodeImage(
     quality: between(1, 100),
     background: byteColor,
   });
-  switch (oneOf(...IMAGE_FORMATS)(format, 'format')) {
-    case 'png':
-      return encodePng(bitmap);
-    case 'jpeg':
-      return encodeJpeg(flatten(bitmap, background), quality);
-    case 'webp':
-      return encodeWebp({ width: bitmap.width, height: bitmap.height, pixels: bitmap.pixels.slice() }, quality);
-  }
+  const chosen = oneOf(...IMAGE_FORMATS)(format, 'format');
+  if (chosen === 'png') return encodePng(bitmap);
+  const copy = chosen === 'jpeg' ? flatten(bitmap, background) : { ...bitmap, pixels: bitmap.pixels.slice() };
+  const { encodeJpeg, encodeWebp } = await import('./codecs/squoosh.js');
+  return (chosen === 'jpeg' ? encodeJpeg : encodeWebp)(copy, quality);
 }

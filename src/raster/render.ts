@@ -14,10 +14,8 @@ import type { Mesh } from '../scene/nodes/mesh.js';
 import { Scene } from '../scene/nodes/scene.js';
 import { ColorBuffer } from './color-buffer.js';
 import { colorPass, litBy } from './passes/color-pass.js';
-import { drawDataPasses, type Passes } from './passes/data-passes.js';
+import type { Passes } from './passes/data-passes.js';
 import { FrameLighting } from './passes/frame-lighting.js';
-import { drawShadowPass } from './passes/shadow-maps.js';
-import { drawTransmissionPass } from './passes/transmission-pass.js';
 import { Rasterizer } from './rasterizer.js';
 import { samplePattern } from './records.js';
 
@@ -72,8 +70,14 @@ export function render(
     let color = colorPass(rasterizer, lighting, occlusion, picture, settings);
     if (webgl) color = (await import('./webgl/webgl-pass.js')).asWebGl(color, rasterizer, lighting, webgl);
     if (orders) color = (await import('./ordered/ordered-pass.js')).withOrderedLayer(color, rasterizer, orders);
-    color = litBy(color, await drawShadowPass(rasterizer, lighting));
-    color = litBy(color, await drawTransmissionPass(rasterizer, lighting, color, settings));
+    const shadows = lighting.bounds
+      ? await (await import('./passes/shadow-maps.js')).drawShadowPass(rasterizer, lighting, lighting.bounds)
+      : [];
+    color = litBy(color, lighting.punctual(shadows, scope));
+    if (lighting.hasGlass) {
+      const { drawTransmissionPass } = await import('./passes/transmission-pass.js');
+      color = litBy(color, await drawTransmissionPass(rasterizer, lighting, color, settings));
+    }
 
     // Shading: opaque and masked surfaces, lines, the sky and blended surfaces, tone mapped and resolved.
     const splats =
@@ -81,7 +85,10 @@ export function render(
     const visible = await (splats ? splats.drawAround(color) : rasterizer.draw(color));
 
     // After shading. The framebuffer is written last, so a frame that fails or is aborted leaves it as it was.
-    const data = await drawDataPasses(rasterizer, settings, splats);
+    const data =
+      settings.passes.length > 0
+        ? await (await import('./passes/data-passes.js')).drawDataPasses(rasterizer, settings, splats)
+        : {};
     const lines = tables.submeshes.submeshes.some(({ edges }) => edges)
       ? (await import('./lines/line-pass.js')).drawLinePass(rasterizer, lighting, settings)
       : undefined;

@@ -20,4 +20,5 @@ function importLibrary(specifier: string): Promise<unknown> {
   return library;
 }
 
-Object.assign(self, { importLibrary });
+// A library has its own copy of this file, but must share the worker's list of what is loaded.
+if (!('importLibrary' in self)) Object.assign(self, { importLibrary });

@@ -4,7 +4,7 @@ let canvasCount = 0;
 
 /**
  * The rule is in a style sheet of its own, where assigning `canvas.style` cannot remove it, and in a cascade layer, so
- * that the page's rules win. Returns a function that follows the canvas to another root, class or width.
+ * that the page's rules win. Returns a function that follows the canvas to another root, class, width or ratio.
  */
 export function holdLayout(canvas: HTMLCanvasElement, until: AbortSignal): () => void {
   const { width, height } = canvas;
@@ -13,6 +13,8 @@ export function holdLayout(canvas: HTMLCanvasElement, until: AbortSignal): () =>
   // Containment on both axes would let Chromium shrink a flex item to nothing. `cover` keeps an old frame's shape.
   const rule = `@layer{[data-ninua="${canvasCount}"]{contain:inline-size!important;contain-intrinsic-size:${width}px ${height}px;object-fit:cover}}`;
   let [root, seen]: [Partial<DocumentOrShadowRoot>, string] = [{}, ''];
+
+  const state = (): string => canvas.className + innerWidth + getComputedStyle(canvas).aspectRatio;
 
   function leaveRoot(): void {
     root.adoptedStyleSheets &&= root.adoptedStyleSheets.filter((other) => other !== sheet);
@@ -27,19 +29,19 @@ export function holdLayout(canvas: HTMLCanvasElement, until: AbortSignal): () =>
       sheet.replaceSync(rule);
     }
     if (root.adoptedStyleSheets?.includes(sheet) === false) root.adoptedStyleSheets.push(sheet);
-    const state = canvas.className + innerWidth;
-    if (state === seen) return;
-    seen = state;
+    if (state() === seen) return;
     // This layer is the last, so it has to give way by hand to a ratio in one of the page's, such as Tailwind's.
     const { style } = (sheet.cssRules[0] as CSSLayerBlockRule).cssRules[0] as CSSStyleRule;
     style.aspectRatio = '';
     for (const priority of ['', 'important'])
       if (getComputedStyle(canvas).aspectRatio.startsWith('auto'))
         style.setProperty('aspect-ratio', `${width}/${height}`, priority);
+    seen = state();
   }
 
   until.addEventListener('abort', () => {
     const box = (): string => `${canvas.clientWidth} ${canvas.clientHeight}`;
+    follow();
     const held = box();
     leaveRoot();
     delete canvas.dataset.ninua;

@@ -19,6 +19,9 @@ declare module 'opentype.js' {
 /** Made by scripts/embedded-font.mjs. */
 declare module 'embedded-font' {
   export const metrics: Record<'unitsPerEm' | 'ascent' | 'descent' | 'capHeight', number>;
-  /** The JSON of each character's glyph, and under `''` that of the sign for a missing one. */
+  /**
+   * Each character's glyph, and under `''` the sign for a missing one. Spaces part the advance and the contours, and
+   * commas the segments. A coordinate plus 10,000 is three digits in base 36.
+   */
   export const glyphs: Record<string, string>;
 }

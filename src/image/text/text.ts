@@ -32,9 +32,16 @@ export interface TextSize {
 
 export type TextStyle = Omit<TextOptions, 'font'> & { readonly font?: Font | undefined };
 
+function unpack(packed: string): Glyph {
+  const [advance, ...contours] = packed.split(' ');
+  const coordinatesOf = (segment: string): number[] =>
+    Array.from(segment.matchAll(/.../g), ([digits]) => Number.parseInt(digits, 36) - 10_000);
+  return [Number(advance), ...contours.map((contour) => contour.split(',').map(coordinatesOf))];
+}
+
 const EMBEDDED: Font = {
   ...metrics,
-  glyph: (character) => JSON.parse(glyphs[character] ?? glyphs['']),
+  glyph: (character) => unpack(glyphs[character] ?? glyphs['']),
   kerning: () => 0,
 };
 

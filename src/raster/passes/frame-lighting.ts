@@ -1,7 +1,7 @@
 /** Takes a snapshot of what lights a frame: image-based lighting (IBL), punctual lights and fog. */
 
 import type { RenderSettings } from '../../frame/picture-options.js';
-import type { DataOf } from '../../kernel/index.js';
+import { array, type DataOf } from '../../kernel/index.js';
 import type { Bounds } from '../../math/bounds.js';
 import {
   environmentLighting,
@@ -11,8 +11,11 @@ import {
   skyLighting,
 } from '../../prepare/lighting-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
+import type { ResourceScope } from '../../runtime/block.js';
+import { heapView } from '../../runtime/heap.js';
 import type { Scene } from '../../scene/nodes/scene.js';
 import { describeFog, type FogRecord } from '../../shading/fog.js';
+import { LightRecord } from '../../shading/lights/lighting.js';
 import type { Lighting } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
 import type { catcherProgram } from '../tile/catcher-program.js';
@@ -60,6 +63,14 @@ export class FrameLighting {
       tintedShadows: glass === 'full' && this.bounds !== null && anyHas(SubmeshFlag.castsTintedShadow),
       fog: fog.kind,
     };
+  }
+
+  /** Lists the punctual lights, each with the address of its shadow maps if it has any. */
+  punctual(shadows: readonly number[], scope: ResourceScope): Lighting {
+    const records = this.lights.map(({ record }, index) => ({ ...record, shadow: shadows[index] ?? 0 }));
+    const lights = scope.allocate(LightRecord.size * records.length);
+    array(LightRecord, records.length).write(heapView(), lights, records);
+    return { lights, lightCount: records.length };
   }
 
   private async loadCatcher(): Promise<void> {

@@ -4,7 +4,7 @@
  */
 
 import { centredProjection, resizedView, unprojectPoint, type Viewpoint } from '../../frame/projection.js';
-import { array, type DataOf, type Layout } from '../../kernel/index.js';
+import { array, type DataOf } from '../../kernel/index.js';
 import { type Bounds, cornersOf } from '../../math/bounds.js';
 import { clamp, tan } from '../../math/elementary.js';
 import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '../../math/vector.js';
@@ -12,7 +12,6 @@ import type { PlacedLight } from '../../prepare/lighting-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
 import { heapView } from '../../runtime/heap.js';
-import { LightRecord } from '../../shading/lights/lighting.js';
 import {
   CUBE_FACES,
   MAX_CASCADES,
@@ -20,7 +19,6 @@ import {
   ShadowKind,
   ShadowRecord,
 } from '../../shading/lights/shadow-lookup.js';
-import type { Lighting } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
 import { cascadeEnds } from './cascades.js';
 import { drawDepths } from './depth-pass.js';
@@ -187,24 +185,20 @@ async function drawShadows(
       await drawShadowMaps(rasterizer, { ...plan, side: plan.side / 2, maps }, bounds, SubmeshFlag.castsTintedShadow),
     );
   }
-  return storeAll(rasterizer, ShadowRecord, records);
-}
-
-function storeAll<Data>({ scope }: Rasterizer, record: Layout<unknown, Data>, records: readonly Data[]): number {
-  const address = scope.allocate(record.size * records.length);
-  array(record, records.length).write(heapView(), address, records);
+  const address = rasterizer.scope.allocate(ShadowRecord.size * records.length);
+  array(ShadowRecord, records.length).write(heapView(), address, records);
   return address;
 }
 
-/** Draws the shadow maps of every light that casts shadows, and lists all the punctual lights. */
-export async function drawShadowPass(rasterizer: Rasterizer, lighting: FrameLighting): Promise<Lighting> {
-  const bounds =
-    lighting.bounds && ((await (await rasterizer.loadShaders())?.widen(lighting.bounds)) ?? lighting.bounds);
-  const records: DataOf<typeof LightRecord>[] = [];
-  for (const light of lighting.lights) {
-    const tinted = Boolean(lighting.features.tintedShadows);
-    const shadow = bounds && light.castShadow ? await drawShadows(rasterizer, light, bounds, tinted) : 0;
-    records.push({ ...light.record, shadow });
-  }
-  return { lights: storeAll(rasterizer, LightRecord, records), lightCount: records.length };
+/** Draws the shadow maps of a scene within `bounds`, and returns each punctual light's address for them, or 0. */
+export async function drawShadowPass(
+  rasterizer: Rasterizer,
+  { lights, features }: FrameLighting,
+  bounds: Bounds,
+): Promise<number[]> {
+  const widened = (await (await rasterizer.loadShaders())?.widen(bounds)) ?? bounds;
+  const shadows: number[] = [];
+  for (const light of lights)
+    shadows.push(light.castShadow ? await drawShadows(rasterizer, light, widened, Boolean(features.tintedShadows)) : 0);
+  return shadows;
 }

@@ -34,15 +34,13 @@ function toPicture(view: Viewpoint): number[][] {
   return toPixelColumns(view, [0, 0]).map(([x, y, w]) => [x / view.width, y / view.height, w]);
 }
 
-/** Draws the colour pass without its transmitting surfaces, if it has any, for them to look through. */
+/** Draws the colour pass without its transmitting surfaces, for them to look through. */
 export async function drawTransmissionPass(
   rasterizer: Rasterizer,
   lighting: FrameLighting,
   colorPass: Pass,
   { background, exposure, glass, lineWidth, pointSize }: RenderSettings,
 ): Promise<Lighting> {
-  if (!lighting.hasGlass) return {};
-
   const picture = { ...colorPass, ...colorPass.behindGlass?.() };
   const zoom = zoomOf(rasterizer, picture);
   const { width, height } = picture.view;

@@ -3,6 +3,7 @@ import { crc32, deflateSync, gzipSync } from 'node:zlib';
 import draco3d from 'draco3dgltf';
 import { zipSync } from 'fflate';
 import sharp from 'sharp';
+import { COSTLY_SPLATS } from './costly-splats.js';
 import { packGlb, words } from './glb.js';
 
 const list = (length, item) => Array.from({ length: Math.ceil(length) }, (_, index) => item(index));
@@ -221,6 +222,7 @@ export const COSTLY = {
       }),
   ],
   'images of splats': [2400, evenSog],
+  ...COSTLY_SPLATS,
   instances: [
     9e6,
     (n) =>

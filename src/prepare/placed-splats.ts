@@ -10,6 +10,9 @@ import type { Scene } from '../scene/nodes/scene.js';
 import type { Splats } from '../scene/nodes/splats.js';
 import type { FlattenedScene } from './flattened-scene.js';
 
+/** No table keeps an appearance between frames, so placing one takes as long as placing this many of a mesh's. */
+const SURFACES_PER_APPEARANCE = 12;
+
 /** What an id of splats stands for. It has the fields of a mesh's `Appearance`. */
 export interface SplatsAppearance {
   readonly mesh: Splats;
@@ -37,6 +40,7 @@ export function placeSplats(
     const [mesh, path] = [flattened.nodes[entry] as Splats, flattened.pathTo(entry)];
     const data = mesh.data();
     mesh.budget?.spend('ancestors', path.nodes.length);
+    mesh.budget?.spend('placed surfaces', SURFACES_PER_APPEARANCE);
     if (!data || (listed.length > 0 && !path.nodes.some((node) => listed.includes(node)))) return [];
     const arrays = Object.fromEntries(Object.entries(data.blocks).map(([name, block]) => [name, scope.pin(block)]));
     return {

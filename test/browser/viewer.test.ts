@@ -220,6 +220,18 @@ describeWithProgram('chromium')('the viewer', () => {
     await expect.poll(() => page.textContent('#summary')).toBe('10,203 triangles');
   });
 
+  it('draws a folder of splats as the command does, selects them, and says why it cannot trace them', async () => {
+    const folder = folderWith({});
+    const page = await openViewer([corpus('splat/playbot-8k')], folder, PHONE);
+    expect(await page.textContent('#summary')).toBe('8,406 splats');
+    const [command, saved] = [await page.command(), await page.savedPixels()];
+    expect(countDifferences(await pixelsOfCommand(command, folder), saved)).toBeLessThan(100);
+    await page.mouse.click(180, 250);
+    await expect.poll(() => page.textContent('#details')).toContain('Splats8,406');
+    await page.locator('[name=trace]').check();
+    await expect.poll(() => page.textContent('body')).toContain('cannot be path traced');
+  });
+
   it('shows, saves and copies one picture of a point cloud and of its pass, and selects it', async () => {
     const folder = folderWith({ 'ball.ply': BALL_OF_POINTS });
     const page = await openViewer(['ball.ply', '--limit', 'triangles=5e6'], folder, PHONE);

@@ -52,6 +52,21 @@ function withLights(scene) {
   return scene;
 }
 
+/** A cloud with harmonics of degree 1, in which the meshes stand. */
+function withSplats(scene) {
+  const values = (size, seed, scale, offset = 0) =>
+    Float32Array.from(noise(5000 * size, seed), (value) => (value / 255) * scale + offset);
+  new n.Splats(scene, {
+    position: [0, 0.8, 0],
+    positions: values(3, 8, 2, -1),
+    scales: values(3, 9, 0.02),
+    rotations: values(4, 10, 2, -1),
+    colors: values(4, 11, 1),
+    harmonics: values(9, 12, 0.6, -0.3),
+  });
+  return scene;
+}
+
 const SHOTS = {
   studio: [() => stillLife(mapped), {}],
   lights: [() => withLights(stillLife(mapped)), { skybox: true, tone: 'aces', samples: 1 }],
@@ -61,6 +76,7 @@ const SHOTS = {
     { samples: 16, occlusion: true, anisotropicFiltering: true },
   ],
   lines: [() => stillLife(mapped), { style: 'edges', tone: 'linear' }],
+  splats: [() => withSplats(stillLife(mapped)), {}],
 };
 
 async function hashOf({ pixels }) {

@@ -27,8 +27,10 @@ export function unzstd(bytes: Uint8Array, size: number, budget: Budget): Uint8Ar
   if (blocks * LARGEST_BLOCK < size) throw invalidFile(`the packed data cannot hold the ${size} bytes that it should`);
   budget.unpack(size, 'this stream');
   budget.spend('decoding', 4 * blocks * LARGEST_BLOCK);
+  // The library compares its output with `== 1`, which would spell out every byte as text, and fail on a long stream.
+  const output = Object.assign(new Uint8Array(size), { valueOf: () => 0 }) as unknown as Uint8Array;
   try {
-    return decompress(frame, new Uint8Array(size));
+    return decompress(frame, output);
   } catch (error) {
     throw invalidFile(`the packed data is damaged (${messageOf(error)})`);
   }

@@ -2,6 +2,7 @@
  * Draws the splats of one view as Kerbl et al. do ("3D Gaussian Splatting for Real-Time Radiance Field Rendering", 2023):
  * they are projected, listed by tile, sorted, and blended front to back.
  */
+import type { Expense } from '../../budget.js';
 import { viewMatrix } from '../../frame/projection.js';
 import type { DataOf } from '../../kernel/index.js';
 import { checkLimit } from '../../limits.js';
@@ -63,6 +64,8 @@ export class SplatRasterizer {
   private readonly bands: Band[] = [];
   /** The band whose sorted lists are in memory. */
   private inHand: Band | undefined;
+  /** What the footprints' boxes cover, which each layer pays for. */
+  private covered: [Expense, number][] = [];
 
   private constructor(
     private readonly rasterizer: Rasterizer,
@@ -114,6 +117,7 @@ export class SplatRasterizer {
 
   /** Draws a layer, and tells whether any of its colour shows. `limits` are the depths of meshes, as `depthAt` gives them. */
   async draw(layer: Layer, { output, outputStride }: Plane, limits?: Plane): Promise<boolean> {
+    for (const [expense, count] of this.covered) this.rasterizer.budget?.spend(expense, count);
     this.set({ output, outputStride, limits: limits?.output ?? 0, limitStride: limits?.outputStride, sawSubject: 0 });
     for (const band of this.bands) {
       const tiles = (band.endRow - band.firstRow) * this.across;
@@ -166,14 +170,17 @@ export class SplatRasterizer {
     });
     await this.run(projectKernel(camera.perspective), batches.length);
 
-    // A few huge splats can cover every pixel, so what they cover is paid for before it is even counted.
+    // A few huge splats can cover every pixel, so too much is refused before it is even counted by tile.
     const totalOf = (field: 'tiles' | 'pixels'): number =>
       batches.reduce((total: number, _, index) => {
         const lanes = heapArray(Float32Array, address + index * Batch.size + Batch.offsets[field], 4);
         return lanes.reduce((sum, count) => sum + count, total);
       }, 0);
-    budget?.spend('splats in tiles', totalOf('tiles'));
-    budget?.spend('pixels under splats', totalOf('pixels'));
+    this.covered = [
+      ['splats in tiles', totalOf('tiles')],
+      ['pixels under splats', totalOf('pixels')],
+    ];
+    for (const [expense, count] of this.covered) budget?.expect(expense, count);
   }
 
   /** Counts each tile's footprints. Bands keep the memory for lists in proportion to the splats, whatever their size. */

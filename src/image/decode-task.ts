@@ -18,6 +18,7 @@ export interface DecodeOutcome {
 }
 
 const LARGE_IMAGE = 2048 * 2048;
+const WRONG_SIZE = 'its size differs from its header';
 
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
@@ -33,18 +34,20 @@ export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
     const codec = (await import('./codecs/image-formats.js')).codecFor(bytes);
     const decode = await codec.load(bytes);
     let problem: string | undefined;
+    let rowsLeft = height;
     try {
       decode(bytes, {
-        take(bitmap) {
-          const fits =
-            bitmap.width === width && bitmap.height === height && bitmap.pixels.length === width * height * 4;
-          if (!fits) throw new Error('its size differs from its header');
-          writeTexels(texels, bitmap);
+        take(band, top) {
+          rowsLeft -= band.height;
+          if (band.width !== width || rowsLeft < 0 || band.pixels.length !== width * band.height * 4)
+            throw new Error(WRONG_SIZE);
+          writeTexels(texels, band, top, height);
         },
         warn(text) {
           problem = `the ${codec.name} image is damaged (${text})`;
         },
       });
+      if (rowsLeft > 0) throw new Error(WRONG_SIZE);
       return { decoded: true, problem };
     } catch (error) {
       return { decoded: false, problem: `the ${codec.name} image cannot be decoded (${messageOf(error)})` };

@@ -19,6 +19,7 @@ export {
 export * from './functions.js';
 export * from './lanes.js';
 export * from './memory.js';
+export * from './narrow.js';
 export * from './packed.js';
 export type { Value, ValueType } from './recorder.js';
 export * from './scalars.js';

@@ -70,7 +70,8 @@ export class Block implements Releasable {
 
   static zeroed(size: number): Block {
     const block = Block.allocate(size);
-    block.view(Uint8Array).fill(0);
+    // Shared memory is filled one element at a time, so wide ones are quicker.
+    heapArray(Float64Array, block.address, Math.ceil(size / 8)).fill(0);
     return block;
   }
 

@@ -28,7 +28,7 @@ async function decode(file: Uint8Array, least: number, { budget }: LoadContext):
   const [decoder, bytes] = [await codecFor(file).load(file), new Uint8Array(4 * width * height)];
   try {
     decoder(file, {
-      take: ({ pixels }) => bytes.set(pixels),
+      take: ({ pixels }, top = 0) => bytes.set(pixels, 4 * width * top),
       warn(text) {
         throw new Error(text);
       },

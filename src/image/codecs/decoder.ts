@@ -2,15 +2,18 @@ import type { Bitmap, Size } from '../size.js';
 
 /** What a decoder tells its caller. */
 export interface Receiver {
-  /** The pixels may lie in the decoder's own memory, and are good only during this call. */
-  take(bitmap: Bitmap): void;
+  /**
+   * Takes the whole image, or each band of its rows in turn, from row `top`. The pixels may lie in the decoder's own
+   * memory, and are good only during this call.
+   */
+  take(band: Bitmap, top?: number): void;
   warn(text: string): void;
 }
 
 export type Decoder = (bytes: Uint8Array, receiver: Receiver) => void;
 
 /**
- * Loads an instance of a WebAssembly library. Its memory never shrinks, so it is held weakly: a model's images share
+ * Loads an instance of a WebAssembly decoder. Its memory never shrinks, so it is held weakly: a model's images share
  * it, and it is given back some time after. An error leaves it in no known state, so then it is dropped.
  */
 export function reusing(create: () => Promise<Decoder>): () => Promise<Decoder> {

@@ -1,6 +1,6 @@
 /** What decoding an image takes, as far as its headers tell. The figures were measured on flat images. */
 import { dataViewOf } from '../../bytes.js';
-import { isCmyk, tiffSize, tiffTags } from './image-sizes.js';
+import { tiffSize, tiffTags } from './image-sizes.js';
 
 export interface Effort {
   /** For each pixel, in the units of a model's budget. */
@@ -19,8 +19,7 @@ export function pngEffort(bytes: Uint8Array): Effort {
 export function jpegEffort(bytes: Uint8Array): Effort {
   let scans = 0;
   for (let at = bytes.indexOf(0xff); at >= 0; at = bytes.indexOf(0xff, at + 1)) if (bytes[at + 1] === 0xda) scans++;
-  if (isCmyk(bytes)) return { work: 200 + 10 * scans, copies: 12 };
-  return { work: 18 + scans, copies: scans > 1 ? 2.5 : 1 };
+  return { work: 18 + scans, copies: 0 };
 }
 
 const [BITS_PER_SAMPLE, SAMPLES_PER_PIXEL, TILE_WIDTH] = [258, 277, 322];

@@ -3,23 +3,12 @@
 import { dataViewOf, hasSignature } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
 import type { Size } from '../size.js';
-import type { Decoder } from './decoder.js';
+import { type Decoder, reusing } from './decoder.js';
 import { type Effort, jpegEffort, pngEffort, tiffEffort } from './decoding-effort.js';
-import {
-  avifSize,
-  bmpSize,
-  ddsSize,
-  gifSize,
-  isCmyk,
-  jpegSize,
-  ktx2Size,
-  tgaSize,
-  tiffSize,
-  webpSize,
-} from './image-sizes.js';
+import { avifSize, bmpSize, ddsSize, gifSize, jpegSize, ktx2Size, tgaSize, tiffSize, webpSize } from './image-sizes.js';
 import { loadPngDecoder } from './png-decoder.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
-import { loadAvifDecoder, loadJpegDecoder, loadWebpDecoder } from './squoosh.js';
+import { loadAvifDecoder, loadWebpDecoder } from './squoosh.js';
 
 export interface ImageCodec {
   readonly name: string;
@@ -42,6 +31,8 @@ function isTga(bytes: Uint8Array): boolean {
   return isTrueColor ? colorDepths.includes(depth) : (isGrey || isIndexed) && (depth === 8 || depth === 16);
 }
 
+const loadJpegDecoder = /* @__PURE__ */ reusing(async () => (await import('../jpeg/decoder.js')).createJpegDecoder());
+
 const CODECS: readonly ImageCodec[] = [
   {
     name: 'PNG',
@@ -55,8 +46,7 @@ const CODECS: readonly ImageCodec[] = [
     matches: (bytes) => hasSignature(bytes, [0xff, 0xd8, 0xff]),
     sizeOf: jpegSize,
     effortOf: jpegEffort,
-    load: async (bytes) =>
-      isCmyk(bytes) ? (await import('../decoders/cmyk-jpeg.js')).decodeCmykJpeg : loadJpegDecoder(),
+    load: loadJpegDecoder,
   },
   {
     name: 'WebP',

@@ -1,5 +1,4 @@
 /** Sizes from images' headers. Each may throw a `RangeError` at the end of a short file. */
-import { dataViewOf } from '../../bytes.js';
 import type { Size } from '../size.js';
 
 /** Where a JPEG's start-of-frame marker is. */
@@ -90,5 +89,3 @@ const shortsAt =
   (at: number) =>
   (header: DataView): Size => ({ width: header.getUint16(at, true), height: header.getUint16(at + 2, true) });
 export const [gifSize, tgaSize] = [shortsAt(6), shortsAt(12)];
-
-export const isCmyk = (jpeg: Uint8Array): boolean => jpeg[jpegFrame(dataViewOf(jpeg)) + 9] === 4;

@@ -1,10 +1,10 @@
-/** MozJPEG, libwebp and libavif, as the jSquash packages build them. Each is loaded at its first use. */
+/** MozJPEG's encoder, libwebp and libavif, as the jSquash packages build them. Each is loaded at its first use. */
 import { dataViewOf } from '../../bytes.js';
 import { NinuaError } from '../../errors.js';
 import { compiledOnce, emscriptenSettings } from '../../runtime/wasm-libraries.js';
 import type { Bitmap, Size } from '../size.js';
 import { checkDecoderMemory, type Decoder, type Receiver, reusing } from './decoder.js';
-import { avifSize, jpegSize, webpSize } from './image-sizes.js';
+import { avifSize, webpSize } from './image-sizes.js';
 
 interface Codec {
   decode(bytes: Uint8Array, ...options: unknown[]): object | null;
@@ -63,23 +63,10 @@ async function createDecoder(
     } catch (error) {
       throw complaint ? new Error(complaint) : error;
     }
-    // libjpeg decodes what it can of a file that is cut short.
-    if (/premature end/i.test(complaint)) receiver.warn(complaint);
   };
 }
 
-/** glTF has any orientation tag ignored. */
-const APPLY_ORIENTATION = false;
 const AVIF_BITS = 8;
-
-export const loadJpegDecoder = /* @__PURE__ */ reusing(() =>
-  createDecoder(
-    import('@jsquash/jpeg/codec/dec/mozjpeg_dec.js'),
-    '@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm',
-    jpegSize,
-    APPLY_ORIENTATION,
-  ),
-);
 
 export const loadWebpDecoder = /* @__PURE__ */ reusing(() =>
   createDecoder(import('@jsquash/webp/codec/dec/webp_dec.js'), '@jsquash/webp/codec/dec/webp_dec.wasm', webpSize),

@@ -8,10 +8,6 @@ declare module 'omggif' {
   }
 }
 
-declare module 'jpeg-js/lib/decoder.js' {
-  export default function decode(bytes: Uint8Array, options: object): { data: Uint8Array };
-}
-
 declare module 'three/examples/jsm/libs/basis/basis_transcoder.js' {
   interface Ktx2File {
     isValid(): boolean;

@@ -92,9 +92,9 @@ function jpegReader(tags: Tags, decodeJpeg: Decoder): PieceReader {
     const size = jpegSize(dataViewOf(file));
     if (size.width !== width || size.height < height || size.height > height + LARGEST_SPARE_TILE)
       throw new Error('its size differs from its header');
-    const values = new Uint8Array(width * height * 4);
-    decodeJpeg(file, { take: ({ pixels }) => values.set(pixels.subarray(0, values.length)), warn() {} });
-    return { values, step: 4 };
+    const values = new Uint8Array(width * size.height * 4);
+    decodeJpeg(file, { take: ({ pixels }, top = 0) => values.set(pixels, top * width * 4), warn() {} });
+    return { values: values.subarray(0, width * height * 4), step: 4 };
   };
 }
 

@@ -3,11 +3,14 @@ import { crc32, deflateSync, gzipSync } from 'node:zlib';
 import draco3d from 'draco3dgltf';
 import { zipSync } from 'fflate';
 import sharp from 'sharp';
+import { COSTLY_3MF } from './costly-3mf.js';
+import { COSTLY_FBX } from './costly-fbx.js';
 import { COSTLY_SPLATS } from './costly-splats.js';
+import { COSTLY_STEP } from './costly-step.js';
+import { COSTLY_USD } from './costly-usd.js';
 import { packGlb, words } from './glb.js';
+import { list, text } from './repeat.js';
 
-const list = (length, item) => Array.from({ length: Math.ceil(length) }, (_, index) => item(index));
-const text = (length, item) => list(length, item).join('');
 const zipped = (name, contents) => zipSync({ [name]: Buffer.from(contents) }, { level: 4 });
 
 /** `describe` adds data and returns what differs from a file of one triangle, whose positions are accessor 0. */
@@ -632,6 +635,10 @@ export const COSTLY = {
   ],
   'packed elements': [16e6, (n) => zipped('a.dae', collada('<a/>'.repeat(n), ''))],
   'packed numbers': [16e6, (n) => zipped('a.dae', collada('', '', `0 1 2 ${'0 0 0 '.repeat(n)}`))],
+  ...COSTLY_3MF,
+  ...COSTLY_FBX,
+  ...COSTLY_STEP,
+  ...COSTLY_USD,
 };
 
 /** The arguments of `renderModel` for one kind, and the size of all its files. */

@@ -52,6 +52,15 @@ describeWithShared('STEP and IGES', () => {
     expect((44 * (1 - Math.cos(widest / 2))) / 88).toBeLessThan(0.3 / 1024);
   });
 
+  test.each([
+    ['SURFACE_STYLE_TRANSPARENT(0.4)', 'its transparent surfaces are drawn opaque'],
+    ["GEOMETRIC_CURVE_SET('',(#12))", 'its curves and points are left out'],
+    ["DOCUMENT_FILE('lid; 2.stp','','',$,'',$)", 'the part in the file "lid; 2.stp" is left out'],
+  ])('%s is a warning', async (entity, warning) => {
+    const text = bytesOf('cube-in.step').toString().replace('DATA;', `$& /* it's; */ #9999 = ${entity};`);
+    expect((await load(text)).warnings.join()).toContain(warning);
+  });
+
   test('a broken file names its line, and a broken entity is a warning', async () => {
     const text = bytesOf('cube-in.step').toString();
     await expect(load(text.slice(0, 3000))).rejects.toMatchObject({
@@ -73,7 +82,7 @@ describeWithShared('STEP and IGES', () => {
     limits.modelWork = 1e8;
     await expect(load(bytesOf('Handle_SO101.step'))).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
     limits.modelWork = modelWork;
-    limits.modelMemory = 2e7;
+    limits.modelMemory = 5e7;
     await expect(load(bytesOf('SW_Kailh_Choc_V1.stp'))).rejects.toThrow(/decoder memory.*modelMemory/);
   });
 });

@@ -115,6 +115,7 @@ export class Properties {
       kind: ColorGroup['kind'],
       colorAt: (index: number) => ArrayLike<number> | undefined,
     ): ColorGroup => {
+      this.context.budget.spend('texts in rows', count);
       const values = new Float32Array(count * 4);
       for (let index = 0; index < count; index++) {
         const color = colorAt(index);

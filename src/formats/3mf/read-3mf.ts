@@ -53,6 +53,7 @@ function matrixOf(element: XmlElement): Matrix4 | undefined {
 class Objects {
   private readonly parts = new Map<string, ModelPart>();
   private readonly built = new Map<XmlElement, Map<number, Group>>();
+  private readonly curaSettings = new Map<XmlElement, Settings>();
   private readonly open = new Set<XmlElement>();
   private readonly meshes: Meshes;
 
@@ -69,6 +70,7 @@ class Objects {
   /** `use` is an item or a component in `from`, and `settings` what a slicer says of it. */
   async place(parent: Group, use: XmlElement, from: ModelPart, filament: number, settings?: Settings): Promise<void> {
     const { context } = this;
+    context.budget.spend('references', 8);
     const path = use.attribute('path');
     const part = path === undefined ? from : await this.partAt(pathIn(this.archive, path));
     const object = part.object(use.attributes.objectid);
@@ -79,7 +81,7 @@ class Objects {
         quoted(from.path),
       );
     }
-    const own = settings ?? this.settingsOf(object, part) ?? curaSettingsOf(object);
+    const own = settings ?? this.settingsOf(object, part) ?? this.curaSettingsOf(object);
     if (!this.isSolid(own)) return;
     const inherited = own.filament || filament;
     const forms = this.built.get(object) ?? new Map<number, Group>();
@@ -96,6 +98,8 @@ class Objects {
     await context.checkpoint({ stage: 'build', done: this.built.size, total: this.built.size + 1 });
     checkLimit('nesting', open.add(object).size, 'the depth of its components');
     const { parts = [], volumes = [] } = this.settingsOf(object, part) ?? {};
+    context.budget.spend('references', object.children.length + parts.length + volumes.length);
+    const byId = new Map(parts.map((each) => [each.id, each]));
     for (const volume of volumes) this.isSolid(volume);
     const group = new Group(context.staging, { name });
     for (const shape of object.children) {
@@ -111,7 +115,6 @@ class Objects {
           : shape.children;
       const uses =
         shape.tag === 'components' ? shape.all('component') : shape.tag === 'booleanshape' ? [shape, ...operands] : [];
-      const byId = new Map(parts.map((each) => [each.id, each]));
       for (const [index, use] of uses.entries()) {
         const { objectid } = use.attributes;
         await this.place(group, use, part, filament, parts[index]?.id === objectid ? parts[index] : byId.get(objectid));
@@ -125,6 +128,12 @@ class Objects {
 
   private settingsOf(object: XmlElement, part: ModelPart): ObjectSettings | undefined {
     return part === this.root ? this.project.objects.get(object.attributes.id) : undefined;
+  }
+
+  private curaSettingsOf(object: XmlElement): Settings {
+    const settings = this.curaSettings.get(object) ?? curaSettingsOf(object);
+    this.curaSettings.set(object, settings);
+    return settings;
   }
 
   private isSolid({ role, name = '' }: Settings): boolean {

@@ -57,6 +57,7 @@ export function influencesOf(
 ): MeshOptions {
   const counts = new Uint32Array(positions.length / 3);
   const lists = clusters.map(({ record }) => ['Indexes', 'Weights'].map((name) => record.child(name)?.numbers() ?? []));
+  for (const [indices] of lists) budget.spend('listed values', indices.length * 2);
   const eachInfluence = (visit: (position: number, joint: number, weight: number) => void): void => {
     lists.forEach(([indices, weights], joint) => {
       for (let at = 0; at < indices.length; at++)
@@ -92,6 +93,7 @@ export interface BlendChannel {
 }
 
 function blendShapeOf(record: FbxRecord, peak: number): BlendShape {
+  record.budget.spend('elements');
   return { offsets: record.child('Vertices')?.numbers() ?? [], indices: record.child('Indexes')?.numbers(), peak };
 }
 
@@ -100,9 +102,10 @@ export function blendChannelsOf(geometry: FbxObject, isFromBlender: boolean): Bl
   const legacy = geometry.record
     .all('Shape')
     .map((record): BlendChannel => ({ input: [geometry, record.text()], usual: 0, shapes: [blendShapeOf(record, 1)] }));
-  const channels = geometry
-    .all('Deformer', 'BlendShape')
-    .flatMap((deformer) => deformer.all('Deformer', 'BlendShapeChannel'));
+  const channels = geometry.all('Deformer', 'BlendShape').flatMap((deformer) => {
+    geometry.record.budget.spend('elements', deformer.sources.length);
+    return deformer.all('Deformer', 'BlendShapeChannel');
+  });
   return legacy.concat(
     channels.map((channel) => {
       const shapes = channel.all('Geometry', 'Shape');
@@ -111,6 +114,7 @@ export function blendChannelsOf(geometry: FbxObject, isFromBlender: boolean): Bl
         if (!isFromBlender) return blendShapeOf(record, percents[index] / 100 || (index + 1) / shapes.length);
         // Blender has no in-betweens, and gives in their place how far each vertex follows the shape.
         const shape = blendShapeOf(record, 1);
+        record.budget.spend('listed values', shape.offsets.length);
         return {
           ...shape,
           offsets: Float64Array.from(

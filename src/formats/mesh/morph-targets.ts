@@ -77,6 +77,8 @@ export function morphOptions(
   const corners = gather(origins, 1, (options.indices as DataArray).view() as Uint32Array, Uint32Array);
   const atRest = morphNormals && smoothNormals(positions, corners);
   blendShapes.forEach(({ offsets, indices }, target) => {
+    budget.spend('morph weights');
+    budget.spend('searched elements', offsets.length);
     const moves = new Float64Array(positions.length);
     const count = Math.min(Math.floor(offsets.length / 3), indices?.length ?? Infinity);
     for (let entry = 0; entry < count; entry++)

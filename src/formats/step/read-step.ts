@@ -15,6 +15,7 @@ import { checkText } from './check-text.js';
 import { motionBetween } from './congruence.js';
 import { faceEdgesOf } from './face-edges.js';
 import { statedUnit } from './stated-unit.js';
+import { surveyIges, surveyStep } from './survey.js';
 import { type Assembly, type Solid, tessellate } from './tessellate.js';
 
 /** Parts that differ only in their sizes have the same triangles, and each would be compared with all the others. */
@@ -95,6 +96,7 @@ const readerOf =
   (method: 'ReadStepFile' | 'ReadIgesFile'): Reader =>
   async (bytes, root, context) => {
     const text = utf8Of(bytes);
+    await (method === 'ReadStepFile' ? surveyStep : surveyIges)(text, context);
     checkText(text);
     await context.checkpoint({ stage: 'parse', done: 0, total: 1 });
     const {

@@ -14,7 +14,11 @@ export function drivenTracks(drivers: readonly Driver[], take: Take): TrackOptio
     take.budget.spend('listed values', inputs.length + 1);
     if (!inputs.some(([object, property]) => take.animates(object, property))) return [];
     const times = take.timesFor(inputs.flatMap(([object, property]) => take.curvesOf(object, [property])));
-    const samples = times.map((time) => value(take.at(time)));
+    const samples = times.map((time) => {
+      const sample = value(take.at(time));
+      take.budget.spend('morph weights', sample.length);
+      return sample;
+    });
     return { ...track, ...keysOf(times, samples) };
   });
 }

@@ -89,6 +89,7 @@ export function readCurve(record: FbxRecord, ticksPerSecond: number, version: nu
     'KeyAttrRefCount',
   ].map((name) => record.child(name)?.numbers() ?? new Float64Array());
   if (values.length < times.length) throw record.error('has fewer values than times');
+  record.budget.spend('keys of curves', times.length);
   // The numbers are floats, but for a pair of weights packed into one. Text from version 7200 on gives their bits.
   const { buffer } =
     stored instanceof Float64Array && version >= 7200 ? new Int32Array(stored) : new Float32Array(stored);
@@ -137,6 +138,7 @@ export function readLegacyCurve(record: FbxRecord, ticksPerSecond: number): Curv
   const rules = new Map<number, TangentRule>();
   let arrival: Partial<Key> = {};
   for (let at = 0; at < list.length; ) {
+    record.budget.spend('keys of curves');
     const letter = (): string => String.fromCharCode(list[at++]);
     const [time, value, kind] = [list[at++] / ticksPerSecond, list[at++], letter()];
     if (!'CLU'.includes(kind)) throw record.error(`has key ${keys.length} of an unknown kind`);

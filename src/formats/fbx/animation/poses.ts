@@ -61,6 +61,7 @@ export function* sampleMotions(
     const undone = parentMotion?.scale ?? [];
     const inherited = mode === COMPONENTWISE ? undone : (parentMotion?.inherited ?? []);
     const times = take.timesFor([...take.curvesOf(model, animated), ...undone, ...inherited]);
+    if (above) take.budget.spend('keys of curves', 3 * times.length);
     const transformAt = transformReader(model, animated);
     const poses = times.map((time): Pose => {
       const { position, quaternion, scale } = transformAt(take.at(time));

@@ -110,6 +110,7 @@ export class Take {
         }
         const weights = this.animated.get(layer)?.get('Weight')?.[0].parts ?? [];
         const weight = clamp(sample(weights, layer.numbers('Weight', [100]))[0] / 100, 0, 1);
+        this.budget.spend('blended layers of takes');
         result = blend(layer, weight, object, name, result, value);
       }
       return result as typeof usual;

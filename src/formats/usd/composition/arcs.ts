@@ -17,9 +17,6 @@ const FILE_ARCS = [
   [Arc.payload, 'payload'],
 ] as const;
 
-const namesOf = (opinions: readonly Opinion[], field: string): string[] =>
-  composedList(opinions, field, (item) => [item, String(item)]);
-
 /** Picks a variant in place of the one that the layers select, given those that a set has. */
 export type VariantPicker = (set: string, variants: readonly string[]) => string | undefined;
 
@@ -33,6 +30,7 @@ export class Arcs {
   /** The sites of a prim's child, but for its variants. */
   async child(top: Site, name: string, depth: number, isMuted?: (site: Site) => boolean): Promise<Site> {
     const child = top.descend(name, top.parent, isMuted);
+    this.context.budget.spend('sites of prims');
     this.context.budget.spend(
       'references',
       top.flattened().reduce((sum, { opinions }) => sum + opinions.length + 1, 0),
@@ -48,7 +46,7 @@ export class Arcs {
       const site = sites[at];
       if (done.has(site)) continue;
       done.add(site);
-      for (const set of namesOf(site.opinions, 'variantSetNames')) {
+      for (const set of this.namesOf(site, 'variantSetNames')) {
         const variant = variantKey(set, this.selection(sites, site, set));
         const link = { ...site.link, arc: Arc.variant, depth, from: site.path, to: site.path, variant };
         const chosen = new Site(site.stack, site.path, site.opinionsOn(variant), link, site);
@@ -59,6 +57,10 @@ export class Arcs {
         [sites, at] = [top.flattened(), -1];
       }
     }
+  }
+
+  private namesOf({ opinions }: Site, field: string): string[] {
+    return composedList(opinions, field, this.context.budget, (item) => [item, String(item)]);
   }
 
   private selection(sites: readonly Site[], site: Site, set: string): string {
@@ -79,8 +81,9 @@ export class Arcs {
 
   private async follow(site: Site, depth: number): Promise<void> {
     const { layers, context } = this;
+    context.budget.spend('sites of prims');
     for (const [arc, field] of CLASS_ARCS) {
-      for (const path of namesOf(site.opinions, field)) {
+      for (const path of this.namesOf(site, field)) {
         // Each file that references this one may have its own say on the class.
         let [holder, from]: [Site | undefined, string] = [site, path];
         for (let stack: LayerStack | undefined; holder; holder = holder.parent) {
@@ -94,7 +97,7 @@ export class Arcs {
       }
     }
     for (const [arc, field] of FILE_ARCS) {
-      const references = composedList(site.opinions, field, (item, opinion) => {
+      const references = composedList(site.opinions, field, context.budget, (item, opinion) => {
         if (typeof item !== 'object') return undefined;
         const name = item.asset && assetIn(opinion.layer.folder, item.asset).name;
         return [`${name} ${item.path} ${item.offset} ${item.scale}`, [item, opinion] as [Reference, Opinion]];

@@ -103,20 +103,26 @@ export class Attribute {
 
   text(time?: number): string {
     const value = this.value(time);
-    return typeof value === 'string' ? value : '';
+    if (typeof value !== 'string') return '';
+    this.budget.spend('searched elements', value.length);
+    return value;
   }
 
   texts(): string[] {
     const value = this.value();
     if (!Array.isArray(value)) return [];
     this.budget.spend('listed values', value.length);
-    return value.map(String);
+    const texts = value.map(String);
+    this.budget.spend(
+      'names',
+      texts.reduce((sum, { length }) => sum + length, 0),
+    );
+    return texts;
   }
 
   /** The stage's paths that a relationship points at, or that an attribute is connected to. */
   targets(field: 'targetPaths' | 'connectionPaths' = 'targetPaths'): string[] {
-    return composedList(this.opinions, field, (item, { site }) => {
-      this.budget.spend('references');
+    return composedList(this.opinions, field, this.budget, (item, { site }) => {
       const path = site.stagePath(String(item));
       return path === undefined ? undefined : [path, path];
     });

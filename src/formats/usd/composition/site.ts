@@ -1,4 +1,5 @@
 /** The tree of places whose opinions make up one prim, which USD calls its prim index. */
+import type { Budget } from '../../../budget.js';
 import { type LayerOffset, ListEdit, type ListItem, type Spec } from '../layers/spec.js';
 import { childPath, isWithin } from '../paths.js';
 import type { Layer, LayerStack } from './layer-stack.js';
@@ -120,6 +121,7 @@ export class Site {
 export function composedList<O extends Opinion, T>(
   opinions: readonly O[],
   field: string,
+  budget: Budget,
   resolve: (item: ListItem, opinion: O) => [key: unknown, item: T] | undefined,
 ): T[] {
   let items = new Map<unknown, T>();
@@ -127,7 +129,14 @@ export function composedList<O extends Opinion, T>(
     const edit = opinions[index].spec.field(field);
     if (!(edit instanceof ListEdit)) continue;
     const resolved = (list: ListItem[] = []): [unknown, T][] =>
-      list.map((item) => resolve(item, opinions[index])).filter((entry) => entry !== undefined);
+      list
+        .map((item) => {
+          budget.spend('references', 2);
+          budget.spend('names', typeof item === 'object' ? item.asset.length + item.path.length : `${item}`.length);
+          return resolve(item, opinions[index]);
+        })
+        .filter((entry) => entry !== undefined);
+    budget.spend('references', items.size + 1);
     if (edit.explicit) items = new Map(resolved(edit.explicit));
     const [first, last] = [resolved(edit.prepend), resolved(edit.append)];
     for (const [key] of [...resolved(edit.delete), ...first, ...last]) items.delete(key);

@@ -41,7 +41,11 @@ export class Prim {
   }
 
   get propertyNames(): readonly string[] {
-    this.names ??= [...new Set(this.opinions.flatMap(({ spec }) => [...(spec.properties?.keys() ?? [])]))];
+    if (!this.names) {
+      const names = this.opinions.flatMap(({ spec }) => [...(spec.properties?.keys() ?? [])]);
+      this.stage.budget.spend('references', names.length);
+      this.names = [...new Set(names)];
+    }
     this.stage.budget.spend('listed values', this.names.length * this.opinions.length);
     return this.names;
   }
@@ -59,6 +63,7 @@ export class Prim {
       const spec = opinion.spec.properties?.get(name);
       if (spec) opinions.push({ ...opinion, spec });
     }
+    budget.spend('references', opinions.length);
     return opinions.length > 0 ? new Attribute(opinions, start, budget) : absent;
   }
 
@@ -123,6 +128,10 @@ export async function composeStage(
     // Only what an instance's own arcs bring has a say in its children.
     const isMuted = isInstance ? ({ link }: Site): boolean => link.depth < depth - 1 : undefined;
     const specs = top.flattened().flatMap(({ opinions }) => opinions.map(({ spec }) => spec));
+    context.budget.spend(
+      'references',
+      specs.reduce((sum, { children }) => sum + (children?.size ?? 0), 0),
+    );
     for (const name of new Set(specs.toReversed().flatMap((spec) => [...(spec.children?.keys() ?? [])]))) {
       if (isVariantKey(name)) continue;
       const site = await arcs.child(top, name, depth, isMuted);
@@ -130,8 +139,8 @@ export async function composeStage(
       const sites = site.flattened();
       const opinions = sites.flatMap((each) => each.opinions.map((opinion) => ({ ...opinion, site: each })));
       context.budget.spend('elements', sites.length + opinions.length);
-      context.budget.spend('names', site.path.length);
       const prim = new Prim(stage, name, site.path, opinions);
+      context.budget.spend('names', site.path.length + prim.type.length);
       await context.checkpoint({ stage: 'parse', done: ++count, total: count + 1 });
       if (opinions.length === 0 || prim.field('active') === 0) continue;
       parent.children.set(name, prim);

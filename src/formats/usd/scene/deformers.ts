@@ -115,6 +115,7 @@ export function addMorphs(
   const [names, sliders] = [prim.get('skel:blendShapes').texts(), animation?.get('blendShapeWeights')];
   const weightsAt = (time?: number): number[] => {
     const values = sliders?.numbers(time) ?? [];
+    context.budget.spend('morph weights', channels.flat().length);
     return channels.flatMap((shapes, index) =>
       inBetweenWeights(shapes, tupleIn(values, places.get(names[index]) ?? -1, [0])[0]),
     );

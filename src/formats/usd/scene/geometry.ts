@@ -115,6 +115,7 @@ export async function readPolygons(
     context.warn(prim.describe(`is left out: ${problem}`));
     return undefined;
   }
+  context.budget.spend('listed values', inputs.holes.length + (inputs.holes.length > 0 ? corners.length : 0));
   const mesh = new PolygonMesh(positions, corners, sizes, new Set(inputs.holes), inputs.isClockwise);
   if (mesh.isEmpty) return undefined;
 
@@ -153,6 +154,7 @@ export async function readPoints(inputs: GeometryInputs, context: LoadContext): 
   const positions = coordinatesOf(inputs.points, 3);
   if (positions.length === 0) return undefined;
   const [normals, colors] = [inputs.normals, inputs.colors].map((stored) => {
+    if (stored) context.budget.spend('array values', stored.values.length + stored.indices.length);
     const mapped = stored && mappedOf(stored, inputs);
     const fits = mapped?.indices
       ? mapped.indices.length * 3 === positions.length

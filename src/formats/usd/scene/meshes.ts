@@ -104,9 +104,11 @@ export class Meshes {
   private addSolid({ prim, group }: Place, appearance: Appearance): void {
     const solid = solidOf(prim);
     const material = this.materialOf(appearance, { identifier: '0', colored: false, culled: false });
-    this.instance(`${solid.key} ${this.keys.of([material])}`, prim, group, () =>
-      Object.assign(solid.create(this.context.staging), { material }),
-    );
+    this.instance(`${solid.key} ${this.keys.of([material])}`, prim, group, () => {
+      const mesh = solid.create(this.context.staging);
+      this.context.budget.spend('corners', mesh.indices?.length);
+      return Object.assign(mesh, { material });
+    });
   }
 
   private async addMesh(

@@ -18,8 +18,8 @@ export async function scatter(
   const [kinds, ids, hidden] = ['protoIndices', 'ids', 'invisibleIds'].map((name) => prim.get(name).numbers());
   checkLimit('instances', kinds.length, 'the number of its instances');
   context.budget.expect('nodes', kinds.length);
-  context.budget.spend('listed values', hidden.length);
-  const absent = new Set([...hidden, ...composedList(prim.opinions, 'inactiveIds', (id) => [id, id])]);
+  context.budget.spend('listed values', kinds.length + hidden.length);
+  const absent = new Set([...hidden, ...composedList(prim.opinions, 'inactiveIds', context.budget, (id) => [id, id])]);
   const attributes = ['positions', prim.get('orientationsf').source ? 'orientationsf' : 'orientations', 'scales'].map(
     (name) => prim.get(name),
   );

@@ -34,6 +34,7 @@ export class Timeline {
 
   add(target: Node, property: string, times: readonly number[], valueAt: (time: number) => ArrayLike<number>): void {
     if (times.length === 0) return;
+    this.stage.budget.spend('keys of curves', times.length);
     const samples = times.map((time) => {
       const value = valueAt(time);
       this.stage.budget.spend('listed values', value.length);
@@ -57,6 +58,7 @@ export class Timeline {
   /** Angles and pivots do not move a matrix in a straight line, so it is sampled at every frame. */
   addTransform(target: Object3D, transform: Transform): void {
     const times = this.timesOf(transform.attributes, true);
+    this.stage.budget.spend('sampled keys', times.length * 2);
     const matrices = times.map((time) => transform.matrix(time));
     const poses = matrices.map((matrix) => decompose(matrix));
     const isSheared = poses.some(({ shear, scale }) =>

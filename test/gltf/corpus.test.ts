@@ -41,10 +41,10 @@ describeWithShared('the glTF corpus', () => {
 
   it("agrees with Khronos's goldens", async () => {
     // docs/performance.md says why each of these misses.
-    const misses = ['AlphaBlendModeTest', 'AnisotropyBarnLamp', 'InterpolationTest', 'TransmissionRoughnessTest'];
-    for (const scenario of scenarios().filter(({ name }) => !misses.includes(name))) {
+    const caps = { AlphaBlendModeTest: 5.3, AnisotropyBarnLamp: 22.5, InterpolationTest: 4.9 };
+    for (const scenario of scenarios()) {
       const { score, limit } = await judge(scenario);
-      expect(score, scenario.name).toBeLessThanOrEqual(limit);
+      expect(score, scenario.name).toBeLessThanOrEqual(caps[scenario.name] ?? limit);
     }
   });
 });

@@ -67,6 +67,12 @@ const matricesByModule = patching(/src.math.(?:affine|matrix|rotation|vector)\.t
   [/^import \{ (.*) \} from 'gl-matrix';/m, byModule],
 ]);
 
+// Only colord's parser is used, but no bundler can drop a class's other methods.
+const colordTrimmed = patching(/colord.index\.mjs$/, [
+  [/,\w+\.prototype\.(?!isValid=|toRgb=)\w+=function\(.*?\}(?=,\w+\.prototype\.|,\w+\}\(\))/g, ''],
+]);
+const colorNamesTrimmed = patching(/colord.plugins.names\.mjs$/, [[/,\w+=\{\};for\(.*\}\}(?=;\w+\.string\.push)/, '']]);
+
 // esbuild makes a file for each set of importers, and Node takes half a millisecond to load each. When every part that is
 // imported on demand imports all that a job needs, that stays in one file.
 const engineInOneFile = {
@@ -95,6 +101,8 @@ const plugins = [
   basisBundled,
   embeddedFont(root),
   matricesByModule,
+  colordTrimmed,
+  colorNamesTrimmed,
   grammarAsParser,
   basisAsModule,
   squooshBundled,

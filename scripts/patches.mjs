@@ -16,7 +16,7 @@ export function patching(filter, patches) {
   const load = ({ path }) => {
     unused.delete(filter);
     const contents = patches.reduce((text, patch) => patched(text, ...patch, path), readFileSync(path, 'utf8'));
-    return { contents, loader: extname(path).slice(1) };
+    return { contents, loader: extname(path).replace(/^\.m?/, '') };
   };
   return { name: 'patch', setup: ({ onLoad }) => onLoad({ filter }, load) };
 }

@@ -120,7 +120,7 @@ export class Budget {
   private readonly addUnpacked = tally('unpackedBytes', "the model's unpacked size");
   private bytes = 0;
   private pixels = 0;
-  private closed = false;
+  closed = false;
 
   /** Takes each file that is read. The same contents under another name earn nothing. */
   earn(file: Uint8Array): void {

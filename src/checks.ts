@@ -11,7 +11,10 @@ export function describe(value: unknown): string {
   if (Array.isArray(value) && value.length <= 16 && value.every((item) => typeof item !== 'object')) {
     return `[${value.map(describe).join(', ')}]`;
   }
-  return typeof value === 'object' && value ? `a value of type ${value.constructor?.name ?? 'Object'}` : String(value);
+  // A constructor's name is whatever the last bundler made of it, and a function's text is no better.
+  return Object(value) === value
+    ? `a value of type ${Object.prototype.toString.call(value).slice(8, -1)}`
+    : String(value);
 }
 
 export function reject(name: string, expected: string, value: unknown): never {

@@ -35,8 +35,10 @@ export class Channel {
     const name = `${end}.${path}`;
     if (part !== undefined || !isList) return new Array(size).fill(finite(value, name));
     // Only its shader knows whether a variable is a colour.
-    let given = typeof value === 'string' && (isColor || attribute === 'variables') ? linearColor(value, name) : value;
-    if (typeof value === 'number') given = new Array(isColor ? 3 : size).fill(value);
+    const isHex = isColor && end !== 'by' && Number.isInteger(value) && (value as number) > 1;
+    let given =
+      isHex || (typeof value === 'string' && (isColor || attribute === 'variables')) ? linearColor(value, name) : value;
+    if (typeof given === 'number') given = new Array(isColor ? 3 : size).fill(value);
     const mayLackAlpha = isColor || (typeof value === 'string' && size === 4);
     const list = (mayLackAlpha ? numbers<number[]>(3, 4) : numbers<number[]>(size))(given, name);
     return list.length < size ? [...list, end === 'by' ? 0 : 1] : list;

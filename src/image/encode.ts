@@ -11,20 +11,20 @@ export interface EncodeOptions {
   /** For JPEG and WebP, from 1 to 100. The default is 90; at 100, WebP is lossless. */
   quality?: number | undefined;
   /** What a JPEG shows behind transparent pixels: sRGB bytes or a CSS string. */
-  background?: ArrayLike<number> | string;
+  background?: ArrayLike<number> | string | number;
 }
 
 /** Reads the pixels before it returns, so they may change while it works. */
 export async function encodeImage(
   bitmap: Bitmap,
-  format: ImageFormat,
+  format: ImageFormat | 'jpg',
   options: EncodeOptions = {},
-): Promise<Uint8Array> {
+): Promise<Uint8Array<ArrayBuffer>> {
   const { quality = 90, background = [255, 255, 255, 255] } = checkOptions(options, {
     quality: between(1, 100),
     background: byteColor,
   });
-  const chosen = oneOf(...IMAGE_FORMATS)(format, 'format');
+  const chosen = oneOf(...IMAGE_FORMATS)(format === 'jpg' ? 'jpeg' : format, 'format');
   if (chosen === 'png') return encodePng(bitmap);
   const copy = chosen === 'jpeg' ? flatten(bitmap, background) : { ...bitmap, pixels: bitmap.pixels.slice() };
   const { encodeJpeg, encodeWebp } = await import('./codecs/squoosh.js');

@@ -8,8 +8,8 @@ import { checkPictureSize } from './size.js';
 import { arcPoints, bezierPoints, type Contour, fillSmoothly, strokeOutline } from './smooth-paths.js';
 import type { TextOptions, TextSize } from './text/text.js';
 
-/** sRGB bytes, with or without alpha, or a CSS string. */
-export type DrawColor = ArrayLike<number> | string;
+/** sRGB bytes, with or without alpha, a number such as `0x2194ce`, or a CSS string. */
+export type DrawColor = ArrayLike<number> | string | number;
 
 export interface FillOptions {
   /** The default is `'nonzero'`. */
@@ -55,6 +55,11 @@ export class Framebuffer {
 
   constructor(width: number, height: number) {
     this.resize(width, height);
+  }
+
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'Framebuffer';
   }
 
   get width(): number {
@@ -241,7 +246,7 @@ export class Framebuffer {
   }
 
   /** The bytes of an image file. JPEG has no alpha, so it is laid over `background`, white by default. */
-  encode(format: ImageFormat = 'png', options?: EncodeOptions): Promise<Uint8Array> {
+  encode(format: ImageFormat | 'jpg' = 'png', options?: EncodeOptions): Promise<Uint8Array<ArrayBuffer>> {
     return encodeImage(this.bitmap, format, options);
   }
 

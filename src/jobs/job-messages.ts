@@ -72,7 +72,7 @@ export async function settle<T>(outcome: Outcome<T>): Promise<T> {
 }
 
 /** Cloning a view takes all of its buffer along. */
-export function trimmed(bytes: Uint8Array): Uint8Array {
+export function trimmed<Buffer extends ArrayBufferLike>(bytes: Uint8Array<Buffer>): Uint8Array<Buffer | ArrayBuffer> {
   return bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
 }
 

@@ -15,7 +15,7 @@ import type { Timings } from './timings.js';
 
 export interface RenderModelResult {
   /** The picture's file: an animation or a sprite sheet, or else the first frame. */
-  readonly bytes: Uint8Array;
+  readonly bytes: Uint8Array<ArrayBuffer>;
   readonly warnings: string[];
   /** Every file of the job, starting with the one in `bytes`. */
   readonly outputs: Output[];

@@ -7,8 +7,8 @@ extend([names as never]);
 
 /** Linear red, green and blue, usually from 0 to 1, and optionally alpha. */
 export type Color = readonly [r: number, g: number, b: number] | readonly [r: number, g: number, b: number, a: number];
-/** Linear numbers, or an sRGB CSS string such as `'#c33'`, `'tomato'` or `'rgb(0 0 0 / 50%)'`. */
-export type ColorInput = Color | readonly number[] | string;
+/** Linear numbers, or in sRGB a number such as `0x2194ce` or a CSS string such as `'#c33'`, `'tomato'` or `'rgb(0 0 0 / 50%)'`. */
+export type ColorInput = Color | readonly number[] | string | number;
 /** sRGB bytes with straight alpha. */
 export type Rgba = [r: number, g: number, b: number, a: number];
 
@@ -21,8 +21,12 @@ export function linearToSrgb(value: number): number {
   return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
 }
 
-/** The sRGB bytes of a CSS colour, with alpha from 0 to 1. */
-function parseCss(value: string, name: string): Rgba {
+/** The sRGB bytes of a CSS colour or of 0xRRGGBB, with alpha from 0 to 1. */
+function parseSrgb(value: string | number, name: string): Rgba {
+  if (typeof value === 'number') {
+    if ((value & 0xffffff) !== value) reject(name, 'a colour such as 0x2194ce, "white" or [1, 0.5, 0]', value);
+    return [value >> 16, (value >> 8) & 255, value & 255, 1];
+  }
   const parsed = colord(value.trim().toLowerCase());
   if (!parsed.isValid()) reject(name, 'a CSS colour such as "#ff8800" or "white"', value);
   const { r, g, b, a } = parsed.toRgb();
@@ -31,10 +35,10 @@ function parseCss(value: string, name: string): Rgba {
 
 const threeOrFour = numbers<Color>(3, 4);
 
-/** A scene colour. */
-export const linearColor: Check<Color> = (value, name) => {
-  if (typeof value === 'string') {
-    const [r, g, b, a] = parseCss(value, name);
+/** A scene colour of any brightness. */
+export const brightColor: Check<Color> = (value, name) => {
+  if (typeof value === 'string' || typeof value === 'number') {
+    const [r, g, b, a] = parseSrgb(value, name);
     const rgb = [srgbToLinear(r / 255), srgbToLinear(g / 255), srgbToLinear(b / 255)] as const;
     return a === 1 ? rgb : [...rgb, a];
   }
@@ -42,10 +46,22 @@ export const linearColor: Check<Color> = (value, name) => {
   return color.every((part) => part >= 0) ? color : reject(name, 'a colour with no negative part', value);
 };
 
+/** Above this, a colour of whole numbers is taken for bytes. */
+const BRIGHTEST_WHOLE = 15;
+
+/** A scene colour, but not bytes given by mistake. A frozen array, as nodes return, is taken as it is. */
+export const linearColor: Check<Color> = (value, name) => {
+  const color = brightColor(value, name);
+  const rgb = color.slice(0, 3);
+  if (!Object.isFrozen(value) && rgb.every((part) => (part & 255) === part) && Math.max(...rgb) > BRIGHTEST_WHOLE)
+    reject(name, `linear numbers from 0 to 1, or for bytes "rgb(${rgb.join(' ')})"`, value);
+  return color;
+};
+
 /** A framebuffer colour. */
 export const byteColor: Check<Rgba> = (value, name) => {
-  if (typeof value === 'string') {
-    const [r, g, b, a] = parseCss(value, name);
+  if (typeof value === 'string' || typeof value === 'number') {
+    const [r, g, b, a] = parseSrgb(value, name);
     return [r, g, b, Math.round(a * 255)];
   }
   const [r, g, b, a = 255] = threeOrFour(value, name);

@@ -1,6 +1,7 @@
 /** The rasterizer's entry point. A frame is an ordered list of passes, each of which goes through `Rasterizer`. */
 
 import { reject } from '../checks.js';
+import type { PassName } from '../frame/data-passes.js';
 import { type RenderOptions, renderSettings } from '../frame/picture-options.js';
 import { Framebuffer } from '../image/framebuffer.js';
 import { placeSplats } from '../prepare/placed-splats.js';
@@ -24,6 +25,11 @@ export interface RenderResult extends Passes {
   visible: boolean;
 }
 
+/** The passes that are sure to be there: those of a list that is written out. */
+type Requested<Names> = Names extends readonly [infer Name extends PassName, ...infer Rest]
+  ? Required<Pick<Passes, Name | (Name extends 'id' ? 'ids' : never)>> & Requested<Rest>
+  : unknown;
+
 /**
  * Draws a scene into a framebuffer. The picture shows the scene as it is at the call: changing or destroying nodes
  * while it is drawn is safe. A camera that appears in several places is given by one of its paths.
@@ -32,12 +38,12 @@ export interface RenderResult extends Passes {
  * const frame = new Framebuffer(1920, 1080);
  * const { depth } = await render(scene, camera, frame, { background: 'white', passes: ['depth'] });
  */
-export function render(
+export function render<const Names extends readonly PassName[] = []>(
   scene: Scene,
   camera: Camera | NodePath,
   frame: Framebuffer,
-  options: RenderOptions = {},
-): Promise<RenderResult> {
+  options: RenderOptions & { passes?: Names } = {},
+): Promise<RenderResult & Requested<Names>> {
   return withScope(async (scope) => {
     nodeOf('a Scene', Scene)(scene, 'scene');
     const { lens, path } = checkCamera(camera);
@@ -95,6 +101,6 @@ export function render(
     color.keepDepths?.();
     picture.copyTo(pixels);
     lines?.layOver(pixels, settings.lineColor);
-    return { visible: visible || lines?.isEmpty === false, ...data };
+    return { visible: visible || lines?.isEmpty === false, ...data } as RenderResult & Requested<Names>;
   });
 }

@@ -20,7 +20,10 @@ async function createAnimation({ format, fps, quality }: JobSettings): Promise<A
   return (await import('../image/codecs/animated-webp.js')).createAnimatedWebp(fps, quality);
 }
 
-function encodeStill({ frame, radiance }: Picture, { format, quality }: JobSettings): Promise<Uint8Array> | Uint8Array {
+function encodeStill(
+  { frame, radiance }: Picture,
+  { format, quality }: JobSettings,
+): Promise<Uint8Array<ArrayBuffer>> | Uint8Array<ArrayBuffer> {
   return format === 'hdr'
     ? encodeRadiance(frame, radiance as Float32Array)
     : frame.encode(format as 'png', { quality });

@@ -44,14 +44,14 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
   /** A path to write to. Other files of the job are named after it. Without it, nothing is written. */
   output?: string;
   /** The default follows `output`'s extension, or else is PNG. */
-  format?: OutputFormat;
+  format?: OutputFormat | 'jpg';
   /** For JPEG and WebP, from 1 to 100. */
   quality?: number;
   /** The default is 1024, or the other side if only that is given. */
   width?: number;
   height?: number;
-  /** Both sides at once: `'800x600'` or `[800, 600]`. */
-  size?: string | readonly [width: number, height: number];
+  /** Both sides at once: `'800x600'`, `[800, 600]`, or one number for a square. */
+  size?: number | string | readonly [width: number, height: number];
   eye?: Vector3;
   /** The default is the middle of the model. */
   target?: Vector3;
@@ -134,6 +134,7 @@ export interface RenderModelOptions extends PictureOptions, PathOptions, ModelOp
 }
 
 const size: Check<[number, number]> = (value, name) => {
+  if (typeof value === 'number') return [positiveCount(value, name), value];
   if (typeof value !== 'string') return numbers<[number, number]>(2)(value, name);
   const [, width, height = width] =
     /^\s*(\d+)\s*(?:[x×*,]\s*(\d+)\s*)?$/i.exec(value) ?? reject(name, 'like 800x600', value);

@@ -14,10 +14,10 @@ import type { Picture } from './picture.js';
 export interface Output {
   /** Its path if the job has an `output`; otherwise a name that begins with `render`. */
   readonly name: string;
-  readonly bytes: Uint8Array;
+  readonly bytes: Uint8Array<ArrayBuffer>;
 }
 
-function idTable(ids: NonNullable<Passes['ids']>): Uint8Array {
+function idTable(ids: NonNullable<Passes['ids']>): Uint8Array<ArrayBuffer> {
   const names = (path: NodePath): string[] => path.nodes.map((node) => node.name).filter(Boolean);
   const entries = [...ids]
     .sort(([a], [b]) => a - b)
@@ -47,7 +47,7 @@ export async function passFiles(
 ): Promise<Output[]> {
   const { frame: size, depth, mask, ids } = picture;
   const { pass = [], previews = true } = settings;
-  const files: Record<string, Uint8Array | Promise<Uint8Array>> = {};
+  const files: Record<string, Uint8Array<ArrayBuffer> | Promise<Uint8Array<ArrayBuffer>>> = {};
   for (const [name, ending, components] of ARRAYS) {
     const values = picture[name];
     if (!values || !pass.includes(name)) continue;

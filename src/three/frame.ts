@@ -27,7 +27,7 @@ export function isSrgb(colorSpace: string): boolean {
 /** ninua always encodes a background as sRGB, so for linear output it is decoded once more. */
 export function backgroundOf(color: THREE.Color, alpha: number, srgb: boolean): Color {
   const [red, green, blue] = colorOf(srgb ? color : color.clone().convertSRGBToLinear());
-  return alpha > 0 ? [red, green, blue, Math.min(alpha, 1)] : [0, 0, 0, 0];
+  return alpha > 0 ? Object.freeze([red, green, blue, Math.min(alpha, 1)] as const) : [0, 0, 0, 0];
 }
 
 export function checkArguments(scene: THREE.Object3D, camera: THREE.Camera): void {

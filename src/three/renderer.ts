@@ -174,7 +174,7 @@ export class NinuaRenderer extends RendererState {
   }
 
   /** The picture as an image file, once the frames asked for so far are drawn. It rejects if one of them failed. */
-  encode(format: ImageFormat = 'png', options?: EncodeOptions): Promise<Uint8Array> {
+  encode(format: ImageFormat | 'jpg' = 'png', options?: EncodeOptions): Promise<Uint8Array<ArrayBuffer>> {
     return this.buffer.read((frame) => frame.encode(format, options));
   }
 

@@ -63,6 +63,11 @@ export class View {
     void this.run();
   }
 
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'View';
+  }
+
   get options(): Readonly<ViewOptions> {
     return this.current;
   }

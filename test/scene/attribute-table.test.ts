@@ -62,7 +62,9 @@ function unlisted(type, node) {
   );
   // Declared attributes are stored under symbols that bear their names.
   const fields = Reflect.ownKeys(node).map((key) => (typeof key === 'symbol' ? key.description : key));
-  const listed = new Set([...cellsOf(type).map(({ name }) => name), ...BEHIND_VIEWS, ...BOOKKEEPING]);
+  // These setters only throw.
+  const refused = Object.keys(node.schema.mistakes);
+  const listed = new Set([...cellsOf(type).map(({ name }) => name), ...BEHIND_VIEWS, ...BOOKKEEPING, ...refused]);
   return [...new Set([...setters, ...fields])].filter((name) => !listed.has(name));
 }
 

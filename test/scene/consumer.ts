@@ -12,6 +12,7 @@ import {
   Mesh,
   memoryUsage,
   PhongMaterial,
+  type RenderOptions,
   render,
   renderModel,
   Scene,
@@ -41,15 +42,23 @@ new DirectionalLight(scene, { color: 'red' }).lookAt([0, 0, 0]);
 const camera = new Camera(scene, { fov: 45, position: [1.2, 0.6, 3], meshes: [createBox(scene)] });
 const frame = new Framebuffer(10, 10);
 frame.color = 'red';
-const { depth, ids } = await render(scene, camera, frame, { passes: ['depth'], style: 'edges' });
-console.log(depth?.[0], ids?.get(1)?.mesh.name);
+const { depth, ids, normal } = await render(scene, camera, frame, { passes: ['depth', 'id'], style: 'edges' });
+console.log(depth[0], ids.get(1)?.mesh.name);
+// @ts-expect-error It was not asked for.
+console.log(normal[0]);
+const chosen: RenderOptions = { passes: ['mask'] };
+// @ts-expect-error This list could hold any passes.
+console.log((await render(scene, camera, frame, chosen)).depth[0]);
 const model = await loadModel(scene, 'a.glb');
 await createGroundShadow(scene, model);
 const door = model.find('door');
 if (door instanceof Mesh) door.visible = false;
+model.find('lid', Mesh)?.positions?.write([1]);
 scene.copy().destroy();
 console.log(memoryUsage().bytes);
-await renderModel('a.glb', { turntable: 3 });
+const { bytes, outputs } = await renderModel('a.glb', { turntable: 3, size: 256, format: 'jpg', color: 0x2194ce });
+const files: Uint8Array<ArrayBuffer>[] = [bytes, outputs[0].bytes, await frame.encode('jpg')];
+console.log(files);
 // @ts-expect-error It is an option of PhongMaterial.
 new Material(rock, { shininess: 3 });
 // @ts-expect-error A position has three numbers.

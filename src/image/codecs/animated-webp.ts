@@ -14,7 +14,7 @@ const ascii = (text: string): Uint8Array => new TextEncoder().encode(text);
 const littleEndian = (value: number, bytes: number): number[] =>
   Array.from({ length: bytes }, (_, place) => (value >>> (8 * place)) & 255);
 
-function chunk(name: string, ...parts: ArrayLike<number>[]): Uint8Array {
+function chunk(name: string, ...parts: ArrayLike<number>[]): Uint8Array<ArrayBuffer> {
   const size = parts.reduce((sum, part) => sum + part.length, 0);
   const bytes = new Uint8Array(CHUNK_HEADER_BYTES + size + (size & 1));
   let at = 0;

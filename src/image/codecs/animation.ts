@@ -3,7 +3,7 @@ import type { Bitmap } from '../size.js';
 /** A looping animation, built one frame at a time so that only the compressed frames are kept. */
 export interface AnimationWriter {
   add(frame: Bitmap): void | Promise<void>;
-  finish(): Uint8Array;
+  finish(): Uint8Array<ArrayBuffer>;
 }
 
 /** In milliseconds, for a format that counts in steps of `tick` of them. Rounding the running time keeps the total right. */

@@ -3,6 +3,6 @@ declare module 'gifenc' {
   export function GIFEncoder(): {
     writeFrame(indices: Uint8Array, width: number, height: number, options: { palette: Palette; delay: number }): void;
     finish(): void;
-    bytes(): Uint8Array;
+    bytes(): Uint8Array<ArrayBuffer>;
   };
 }

@@ -1,5 +1,5 @@
 /** NumPy's array file, version 1.0: a text header padded to 64 bytes, then the values, last index fastest. */
-export function encodeNpy(values: Float32Array | Uint32Array, shape: readonly number[]): Uint8Array {
+export function encodeNpy(values: Float32Array | Uint32Array, shape: readonly number[]): Uint8Array<ArrayBuffer> {
   const type = values instanceof Float32Array ? '<f4' : '<u4';
   const description = `{'descr': '${type}', 'fortran_order': False, 'shape': (${shape.join(', ')}), }`;
   const headerSize = Math.ceil((description.length + 11) / 64) * 64;

@@ -24,7 +24,7 @@ function filteredRows(bitmap: Bitmap): Uint8Array {
 
 const COLOR_TYPES = { grey: 0, rgba: 6 };
 
-export function encodePng(bitmap: Bitmap): Promise<Uint8Array> {
+export function encodePng(bitmap: Bitmap): Promise<Uint8Array<ArrayBuffer>> {
   return assemble(bitmap, 8, 'rgba', filteredRows(bitmap));
 }
 
@@ -33,7 +33,7 @@ export function encodeGreyPng(
   size: Size,
   values: Uint8Array | Uint16Array,
   note?: [string, string],
-): Promise<Uint8Array> {
+): Promise<Uint8Array<ArrayBuffer>> {
   const [{ width }, bytes] = [size, values.BYTES_PER_ELEMENT];
   const rows = new Uint8Array(values.byteLength + size.height);
   for (let index = 0, at = 0; index < values.length; index++) {
@@ -51,7 +51,7 @@ async function assemble(
   colors: keyof typeof COLOR_TYPES,
   rows: Uint8Array,
   ancillary?: Record<string, Uint8Array>,
-): Promise<Uint8Array> {
+): Promise<Uint8Array<ArrayBuffer>> {
   const header = Uint8Array.of(0, 0, 0, 0, 0, 0, 0, 0, bits, COLOR_TYPES[colors], 0, 0, 0);
   new DataView(header.buffer).setUint32(0, width);
   new DataView(header.buffer).setUint32(4, height);

@@ -6,7 +6,7 @@ import type { Size } from '../size.js';
 const BRIGHTEST = 255 * Number(1n << 119n);
 
 /** Writes flat pixels, from four floats each, of which the fourth is left out. */
-export function encodeRadiance({ width, height }: Size, pixels: Float32Array): Uint8Array {
+export function encodeRadiance({ width, height }: Size, pixels: Float32Array): Uint8Array<ArrayBuffer> {
   const header = new TextEncoder().encode(`#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y ${height} +X ${width}\n`);
   const bytes = new Uint8Array(header.length + pixels.length);
   bytes.set(header);

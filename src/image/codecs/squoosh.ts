@@ -8,7 +8,7 @@ import { avifSize, webpSize } from './image-sizes.js';
 
 interface Codec {
   decode(bytes: Uint8Array, ...options: unknown[]): object | null;
-  encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array | null;
+  encode(pixels: Bitmap['pixels'], width: number, height: number, options: object): Uint8Array<ArrayBuffer> | null;
 }
 
 type Glue = Promise<{ default: unknown }>;
@@ -77,13 +77,18 @@ export const loadAvifDecoder = /* @__PURE__ */ reusing(() =>
   createDecoder(import('@jsquash/avif/codec/dec/avif_dec.js'), './avif_dec.wasm', avifSize, AVIF_BITS),
 );
 
-function encodeWith(codec: Codec, { pixels, width, height }: Bitmap, options: object, format: string): Uint8Array {
+function encodeWith(
+  codec: Codec,
+  { pixels, width, height }: Bitmap,
+  options: object,
+  format: string,
+): Uint8Array<ArrayBuffer> {
   const bytes = codec.encode(pixels, width, height, options);
   if (!bytes) throw new NinuaError('LIMIT_EXCEEDED', `a ${width}x${height} picture is too large for ${format}`);
   return bytes;
 }
 
-export async function encodeJpeg(bitmap: Bitmap, quality: number): Promise<Uint8Array> {
+export async function encodeJpeg(bitmap: Bitmap, quality: number): Promise<Uint8Array<ArrayBuffer>> {
   const codec = await instantiate(
     import('@jsquash/jpeg/codec/enc/mozjpeg_enc.js'),
     '@jsquash/jpeg/codec/enc/mozjpeg_enc.wasm',
@@ -92,7 +97,7 @@ export async function encodeJpeg(bitmap: Bitmap, quality: number): Promise<Uint8
   return encodeWith(codec, bitmap, { ...defaultOptions, quality: Math.round(quality), progressive: false }, 'JPEG');
 }
 
-export async function encodeWebp(bitmap: Bitmap, quality: number): Promise<Uint8Array> {
+export async function encodeWebp(bitmap: Bitmap, quality: number): Promise<Uint8Array<ArrayBuffer>> {
   const codec = await instantiate(
     import('@jsquash/webp/codec/enc/webp_enc_simd.js'),
     '@jsquash/webp/codec/enc/webp_enc_simd.wasm',

@@ -7,7 +7,7 @@ import { MAX_LINE_WIDTH, type RenderSettings } from '../../frame/picture-options
 import { resizedView, toPixelColumns, type Viewpoint } from '../../frame/projection.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { tintedPageOf } from '../../shading/page.js';
-import { buildTransmissionBuffer } from '../../shading/textures/transmission-buffer.js';
+import { buildTransmissionBuffer } from '../../shading/textures/transmission-levels.js';
 import type { Lighting, Pass } from '../pass.js';
 import type { Rasterizer } from '../rasterizer.js';
 import { samplePattern, shadingStep } from '../records.js';

@@ -1,7 +1,7 @@
 /** Turns the colour pass into one that gives three.js's picture. This folder is imported only for the option `webgl`. */
 import { type Check, checkOptions, flag, fraction, nonNegative, numbers, oneOf, reject } from '../../checks.js';
 import type { DepthBuffer, WebGlOptions } from '../../frame/webgl-options.js';
-import { linearColor } from '../../math/color.js';
+import { brightColor } from '../../math/color.js';
 import { subtract, type Vector3 } from '../../math/vector.js';
 import { heapView } from '../../runtime/heap.js';
 import type { Pass } from '../pass.js';
@@ -13,7 +13,7 @@ import { WebGlRecord } from './records.js';
 import { RectLightRecord } from './rect-lights.js';
 
 const vector = numbers<Vector3>(3);
-const RECT_LIGHT = { radiance: linearColor, position: vector, halfWidth: vector, halfHeight: vector };
+const RECT_LIGHT = { radiance: brightColor, position: vector, halfWidth: vector, halfHeight: vector };
 const rectLight = (value: object) =>
   checkOptions({ radiance: 0, position: 0, halfWidth: 0, halfHeight: 0, ...value }, RECT_LIGHT);
 const CHECKS = {

@@ -1,5 +1,6 @@
 /** The kinds of attribute that a node class declares. Accessors, options, ownership and copying all follow from them. */
 import { type Check, reject } from '../../checks.js';
+import { brightColor, type Color, linearColor } from '../../math/color.js';
 import type { Block } from '../../runtime/block.js';
 import type { Node } from '../nodes/node.js';
 import type { Link } from './owned.js';
@@ -39,6 +40,15 @@ function frozen<T>(value: T): T {
 /** A plain superficial value. */
 export function setting<T>(initial: T, check: Check<T>): StoredAttribute<T> {
   return { column: 'superficial', initial: frozen(initial), accept: (value, name) => frozen(check(value, name)) };
+}
+
+/** A colour. One that a file states is drawn however much it looks like bytes. */
+export function colorSetting<T extends Color | null>(initial: T): StoredAttribute<T | Color> {
+  const accept = (value: unknown, name: string, { budget }: Node): T | Color =>
+    value === null && initial === null
+      ? initial
+      : frozen((budget?.closed === false ? brightColor : linearColor)(value, name));
+  return { column: 'superficial', initial: frozen(initial), accept };
 }
 
 /** A plain value that instances share. */

@@ -18,6 +18,11 @@ export class NodePath {
     if (this.nodes.length === 0) reject('a NodePath', 'at least one node', this.nodes);
   }
 
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'NodePath';
+  }
+
   /** The node at the end. */
   get node(): Object3D {
     return this.nodes[this.nodes.length - 1];

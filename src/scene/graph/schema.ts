@@ -1,4 +1,5 @@
 import { unknownOption } from '../../checks.js';
+import { NinuaError } from '../../errors.js';
 import type { Node } from '../nodes/node.js';
 import type { Attribute, NodeClass, StoredAttribute } from './attributes.js';
 
@@ -14,6 +15,8 @@ export interface Schema {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly superficial: readonly Superficial[];
   readonly hasBody: boolean;
+  /** Names from other engines, each with what to use here. Assigning one would otherwise do nothing, in silence. */
+  readonly mistakes: Record<string, string>;
 }
 
 export type Storage = Record<symbol, unknown>;
@@ -32,7 +35,29 @@ export function declareAttributes(type: NodeClass<Node>, className: string, decl
   }
   const attributes = new Map([...(inherited?.attributes ?? []), ...Object.entries(declared)]);
   const hasBody = [...attributes.values()].some(({ column }) => column === 'deep');
-  type.prototype.schema = { className, attributes, superficial, hasBody } satisfies Schema;
+  type.prototype.schema = {
+    className,
+    attributes,
+    superficial,
+    hasBody,
+    mistakes: { ...inherited?.mistakes },
+  } satisfies Schema;
+  type.prototype[Symbol.toStringTag] = className;
+}
+
+/** Call it after `declareAttributes`. */
+export function declareMistakes(type: NodeClass<Node>, advice: Schema['mistakes']): void {
+  Object.assign(type.prototype.schema.mistakes, advice);
+  for (const name in advice)
+    Object.defineProperty(type.prototype, name, {
+      set(this: Node): void {
+        throw mistake(this.schema, name);
+      },
+    });
+}
+
+function mistake({ className, mistakes }: Schema, name: string): NinuaError {
+  return new NinuaError('INVALID_ARGUMENT', `a ${className} has no ${name}; use ${mistakes[name]}`);
 }
 
 function accessor(name: string, attribute: Attribute, key: symbol): PropertyDescriptor {
@@ -62,13 +87,16 @@ function accessor(name: string, attribute: Attribute, key: symbol): PropertyDesc
 }
 
 /** Returns the attributes that `options` set, in the order that they apply. An error lists `others` as options too. */
-export function checkOptionNames({ attributes }: Schema, options: object, others: readonly string[]): string[] {
+export function checkOptionNames(schema: Schema, options: object, others: readonly string[]): string[] {
   const given = Object.keys(options);
   if (given.length === 0) return given;
-  const known = [...attributes]
+  const known = [...schema.attributes]
     .filter(([, attribute]) => attribute.column === 'view' || attribute.accept)
     .map(([name]) => name);
   const unknown = given.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw unknownOption(unknown, [...others, ...known]);
+  if (unknown !== undefined)
+    throw Object.hasOwn(schema.mistakes, unknown)
+      ? mistake(schema, unknown)
+      : unknownOption(unknown, [...others, ...known]);
   return known.filter((name) => Reflect.get(options, name) !== undefined);
 }

@@ -1,6 +1,6 @@
 import { between, finite, flag, numbers, oneOf, orNull, reject } from '../../checks.js';
 import { STYLES, type Style } from '../../frame/picture-options.js';
-import { type Color, type ColorInput, linearColor } from '../../math/color.js';
+import type { Color, ColorInput } from '../../math/color.js';
 import { gather } from '../../math/gather.js';
 import type { Matrix4 } from '../../math/matrix.js';
 import { creasedGeometry } from '../geometry/creased-geometry.js';
@@ -9,8 +9,16 @@ import type { Extent } from '../geometry/extent.js';
 import { checkGeometry, type Geometry } from '../geometry/geometry.js';
 import { type Pose, posedGeometryOf } from '../geometry/posed-geometry.js';
 import { toMeshSpace } from '../geometry/skin-space.js';
-import { nodeOf, optionalReferences, type StoredAttribute, setting, sharedSetting, slot } from '../graph/attributes.js';
-import { declareAttributes } from '../graph/schema.js';
+import {
+  colorSetting,
+  nodeOf,
+  optionalReferences,
+  type StoredAttribute,
+  setting,
+  sharedSetting,
+  slot,
+} from '../graph/attributes.js';
+import { declareAttributes, declareMistakes } from '../graph/schema.js';
 import { DataArray, type DataType, isNumberList, isUnsignedArray } from './data-array.js';
 import { MaterialMulti } from './lists/material-multi.js';
 import { ShadersMulti } from './lists/shaders-multi.js';
@@ -233,7 +241,7 @@ declareAttributes(Mesh, 'Mesh', {
   style: setting(null, orNull(oneOf(...STYLES))),
   castShadow: setting(true, flag),
   inPasses: setting(true, flag),
-  instanceColor: setting(null, orNull(linearColor)),
+  instanceColor: colorSetting(null),
   renderOrder: setting(0, finite),
   billboard: setting(false, flag),
   joints: optionalReferences(spatialNode),
@@ -263,3 +271,4 @@ declareAttributes(Mesh, 'Mesh', {
   surface: slot(nodeOf<Node>('a Surface or SurfaceMulti', Surface, SurfaceMulti)),
   shaders: slot(nodeOf<Node>('a Shaders or ShadersMulti', Shaders, ShadersMulti)),
 });
+declareMistakes(Mesh, { color: "its material's baseColor, or instanceColor" });

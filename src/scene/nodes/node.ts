@@ -6,6 +6,7 @@ import { Body } from '../graph/body.js';
 import { copyGraph } from '../graph/copy.js';
 import { endWithDependents, Owned, release, startCounting, stopCounting } from '../graph/owned.js';
 import { checkOptionNames, declareAttributes, type Schema } from '../graph/schema.js';
+import { addSummary } from '../graph/summary.js';
 
 /** Stands in for the parent of a scene, and of a copy that is still being built. */
 export const NO_PARENT: unique symbol = Symbol('no parent');
@@ -276,3 +277,4 @@ export abstract class Node extends Owned {
 const checkNode = nodeOf<Node>('a node', Node);
 
 declareAttributes(Node, 'Node', { name: setting('', text) });
+addSummary(Node);

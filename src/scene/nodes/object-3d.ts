@@ -143,9 +143,10 @@ export abstract class Object3D extends Node {
    * const door = house.find('door', Mesh);
    */
   find<T extends Node = Node>(name: string, type?: abstract new (...values: never[]) => T): T | null {
+    const named = this.findAll(name);
     if (type !== undefined && !(type?.prototype instanceof Owned))
       reject('type', 'a class of nodes, such as Mesh', type);
-    return (this.findAll(name).find((node) => !type || node instanceof type) as T | undefined) ?? null;
+    return (named.find((node) => !type || node instanceof type) as T | undefined) ?? null;
   }
 
   /** Every node at or below this one that has the name or passes the test, each once, nearest first. */

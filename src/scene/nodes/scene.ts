@@ -5,7 +5,7 @@ import { clippingAttributes } from '../clipping.js';
 import { checkFog, type Fog, type FogInput } from '../fog.js';
 import { nodeOf, setting, slot } from '../graph/attributes.js';
 import { copyGraph } from '../graph/copy.js';
-import { declareAttributes } from '../graph/schema.js';
+import { declareAttributes, declareMistakes } from '../graph/schema.js';
 import { Environment } from './environment.js';
 import { NO_PARENT, type Node } from './node.js';
 import { Object3D, type Object3DOptions } from './object-3d.js';
@@ -77,3 +77,4 @@ declareAttributes(Scene, 'Scene', {
   fog: setting(null, orNull(checkFog)),
   ...clippingAttributes(),
 });
+declareMistakes(Scene, { background: 'the background option of render or View' });

@@ -34,7 +34,8 @@ const fraction = (value = 0): number => Math.min(Math.max(value, 0), 1);
 const BLACK = new THREE.Color(0);
 
 export function colorOf({ r, g, b }: THREE.Color = BLACK, intensity = 1): Color {
-  return [Math.max(r * intensity, 0), Math.max(g * intensity, 0), Math.max(b * intensity, 0)];
+  // Frozen, so that a bright colour is not refused as bytes.
+  return Object.freeze([Math.max(r * intensity, 0), Math.max(g * intensity, 0), Math.max(b * intensity, 0)] as const);
 }
 
 function isLit(material: THREE.Material): boolean {
@@ -126,7 +127,7 @@ function phong(material: AnyMaterial, map: MapOf): Settings<PhongMaterial> {
 /** A material without roughness is Lambert's: the physical one with its reflection turned off. */
 function physical(material: AnyMaterial, map: MapOf): Settings<Material> {
   const surface = {
-    baseColor: [...colorOf(material.color ?? new THREE.Color()), fraction(material.opacity)],
+    baseColor: Object.freeze([...colorOf(material.color ?? new THREE.Color()), fraction(material.opacity)]),
     baseColorMap: map(material.map),
   };
   if (!isLit(material))

@@ -128,7 +128,8 @@ function placeInstances(item: RenderItem, prototype: Mesh, count: number, caches
       ...common,
       ...placedAt(instanceMatrix.array.subarray(index * 16, index * 16 + 16)),
       instanceColor:
-        instanceColor && [0, 1, 2].map((channel) => Math.max(instanceColor.getComponent(index, channel) || 0, 0)),
+        instanceColor &&
+        Object.freeze([0, 1, 2].map((channel) => Math.max(instanceColor.getComponent(index, channel) || 0, 0))),
       morphWeights: morphTexture ? morphed.morphTargetInfluences?.slice() : [],
     });
   }
@@ -154,7 +155,7 @@ function placeBatch(item: RenderItem, caches: Caches, context: Context, tally: T
     copies.set(index, prototypeOf(item, range, part, caches.prototypes, context), {
       ...common,
       ...placedAt(object.getMatrixAt(id, matrix).elements),
-      instanceColor: item.tinted ? color.toArray() : null,
+      instanceColor: item.tinted ? Object.freeze(color.toArray()) : null,
       renderOrder: item.order + (sorted ? rank / shown.length : 0),
     });
     tally(range, 1);

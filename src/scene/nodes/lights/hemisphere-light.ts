@@ -1,5 +1,5 @@
-import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
-import { setting } from '../../graph/attributes.js';
+import type { Color, ColorInput } from '../../../math/color.js';
+import { colorSetting } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
 import type { Node } from '../node.js';
 import { AmbientLight } from './ambient-light.js';
@@ -26,4 +26,4 @@ export interface HemisphereLight {
   set groundColor(value: ColorInput);
 }
 
-declareAttributes(HemisphereLight, 'HemisphereLight', { groundColor: setting([0, 0, 0], linearColor) });
+declareAttributes(HemisphereLight, 'HemisphereLight', { groundColor: colorSetting([0, 0, 0]) });

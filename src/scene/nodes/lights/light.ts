@@ -1,6 +1,6 @@
 import { flag, fraction, nonNegative } from '../../../checks.js';
-import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
-import { setting } from '../../graph/attributes.js';
+import type { Color, ColorInput } from '../../../math/color.js';
+import { colorSetting, setting } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
 import { Object3D, type Object3DOptions } from '../object-3d.js';
 
@@ -32,7 +32,7 @@ export interface Light {
 }
 
 declareAttributes(Light, 'Light', {
-  color: setting([1, 1, 1], linearColor),
+  color: colorSetting([1, 1, 1]),
   intensity: setting(1, nonNegative),
   castShadow: setting(false, flag),
   shadowIntensity: setting(1, fraction),

@@ -1,9 +1,9 @@
 import { finite, flag, nonNegative, numbers, oneOf, orNull } from '../../../checks.js';
 import type { Clipping } from '../../../frame/clip-planes.js';
-import { type Color, type ColorInput, linearColor } from '../../../math/color.js';
+import type { Color, ColorInput } from '../../../math/color.js';
 import { clippingAttributes } from '../../clipping.js';
-import { nodeOf, type StoredAttribute, setting, slot } from '../../graph/attributes.js';
-import { declareAttributes } from '../../graph/schema.js';
+import { nodeOf, setting, slot } from '../../graph/attributes.js';
+import { declareAttributes, declareMistakes } from '../../graph/schema.js';
 import { Environment } from '../environment.js';
 import { Identified, type IdentifiedOptions } from '../identified.js';
 import type { Node } from '../node.js';
@@ -65,10 +65,6 @@ export interface WebGlSettings {
 
 export interface BaseMaterial extends Clipping, DrawState, WebGlSettings {}
 
-export function colorSetting(initial: Color): StoredAttribute<Color> {
-  return setting(initial, linearColor);
-}
-
 declareAttributes(BaseMaterial, 'BaseMaterial', {
   alphaMode: setting('auto', oneOf('auto', 'opaque', 'mask', 'blend')),
   alphaCutoff: setting(0.5, nonNegative),
@@ -97,4 +93,9 @@ declareAttributes(BaseMaterial, 'BaseMaterial', {
   emissiveMap: textureSlot(),
   normalMap: textureSlot(),
   bumpMap: textureSlot(),
+});
+declareMistakes(BaseMaterial, {
+  transparent: "alphaMode: 'blend'",
+  side: 'doubleSided or backSide',
+  wireframe: "the mesh's style: 'wireframe'",
 });

@@ -10,11 +10,11 @@ import {
   positiveOrInfinite,
   reject,
 } from '../../../checks.js';
-import type { Color, ColorInput } from '../../../math/color.js';
-import { setting } from '../../graph/attributes.js';
-import { declareAttributes } from '../../graph/schema.js';
+import { brightColor, type Color, type ColorInput } from '../../../math/color.js';
+import { colorSetting, setting } from '../../graph/attributes.js';
+import { declareAttributes, declareMistakes } from '../../graph/schema.js';
 import type { Node } from '../node.js';
-import { BaseMaterial, colorSetting, type MaterialOptionsOf } from './base-material.js';
+import { BaseMaterial, type MaterialOptionsOf } from './base-material.js';
 import { type Texture, textureSlot } from './texture.js';
 
 export type MaterialOptions = MaterialOptionsOf<Material, Exclude<keyof Material, keyof BaseMaterial>>;
@@ -127,7 +127,7 @@ declareAttributes(Material, 'Material', {
   roughnessMap: textureSlot(),
   occlusionMap: textureSlot(),
   occlusionStrength: setting(1, fraction),
-  emissive: colorSetting([0, 0, 0]),
+  emissive: setting([0, 0, 0], brightColor),
   emissiveStrength: setting(1, nonNegative),
   ior: setting(1.5, refractiveIndex),
   specular: setting(1, fraction),
@@ -165,4 +165,11 @@ declareAttributes(Material, 'Material', {
   anisotropyMap: textureSlot(),
   anisotropyRotation: setting(0, finite),
   shadowCatcher: setting(null, orNull(oneOf('light', 'mask'))),
+});
+declareMistakes(Material, {
+  color: 'baseColor',
+  map: 'baseColorMap',
+  metalness: 'metallic',
+  opacity: 'a fourth number in baseColor',
+  emissiveIntensity: 'emissiveStrength',
 });

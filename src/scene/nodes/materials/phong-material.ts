@@ -1,9 +1,9 @@
 import { fraction, nonNegative, oneOf } from '../../../checks.js';
-import type { Color, ColorInput } from '../../../math/color.js';
-import { setting } from '../../graph/attributes.js';
-import { declareAttributes } from '../../graph/schema.js';
+import { brightColor, type Color, type ColorInput } from '../../../math/color.js';
+import { colorSetting, setting } from '../../graph/attributes.js';
+import { declareAttributes, declareMistakes } from '../../graph/schema.js';
 import type { Node } from '../node.js';
-import { BaseMaterial, colorSetting, type MaterialOptionsOf } from './base-material.js';
+import { BaseMaterial, type MaterialOptionsOf } from './base-material.js';
 import { refractiveIndex } from './material.js';
 import { type Texture, textureSlot } from './texture.js';
 
@@ -87,7 +87,7 @@ declareAttributes(PhongMaterial, 'PhongMaterial', {
   alpha: setting(1, fraction),
   ambientColor: colorSetting([1, 1, 1]),
   diffuseColor: colorSetting([1, 1, 1]),
-  emissiveColor: colorSetting([0, 0, 0]),
+  emissiveColor: setting([0, 0, 0], brightColor),
   specularColor: colorSetting([0.5, 0.5, 0.5]),
   shininess: setting(30, nonNegative),
   reflectiveLevel: setting(0, fraction),
@@ -97,4 +97,10 @@ declareAttributes(PhongMaterial, 'PhongMaterial', {
   specularMap: textureSlot(),
   shininessMap: textureSlot(),
   reflectiveMap: textureSlot(),
+});
+declareMistakes(PhongMaterial, {
+  color: 'diffuseColor',
+
+  map: 'diffuseMap',
+  opacity: 'alpha',
 });

@@ -1,0 +1,2 @@
+/** A browser's console folds objects by itself. */
+export function addSummary(): void {}

@@ -165,10 +165,10 @@ export function submeshesOf(
   { materials, shaderUses, lineSpec, style: frameStyle }: SubmeshContext,
   sources: Sources,
 ): (Submesh & { readonly material: MaterialEntry })[] {
-  const geometry = mesh.drawnGeometry();
-  if (!geometry) return [];
-  const triangles = geometry.mode === 'triangles';
+  const triangles = mesh.mode === 'triangles';
   const style = triangles ? (mesh.style ?? frameStyle) : 'shaded';
+  const geometry = mesh.drawnGeometry(style !== 'shaded' || mesh.shaders !== null);
+  if (!geometry) return [];
   const [materialOf, shadersOf] = [materialPicker(mesh), shaderUses.picker(mesh, geometry, sources)];
   const [holdout, helper] = [style === 'hidden-line', !mesh.inPasses];
   const flags =

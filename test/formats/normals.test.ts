@@ -1,4 +1,4 @@
-import { Camera, DataArray, Framebuffer, Mesh, render, Shaders } from 'ninua';
+import { Camera, DataArray, Framebuffer, Mesh, memoryUsage, raycast, render, Shaders } from 'ninua';
 import { describe, expect, test } from 'vitest';
 import { areaVectors, atCorners, binaryStlOf, bytesOf, dot, load, objOf, prism, rounded } from '../support/models.js';
 import { difference, pictureOf, testScene } from '../support/pictures.js';
@@ -203,6 +203,26 @@ describe('stored normals', () => {
       [0, 0, 1],
     ]);
   });
+});
+
+test('a mesh without indices is drawn from welded vertices, and from its own where colours or a style need them', async () => {
+  const ball = globe(60);
+  const positions = ball.faces.flatMap(([a, b, c, d]) => [a, b, c, a, c, d].flatMap((at) => ball.positions[at]));
+  const [scene, frames] = [testScene(), [0, 1].map(() => new Framebuffer(48, 48))];
+  const [plain, white] = [0, 1].map(() => new Mesh(scene, { positions, creaseAngle: 40 }));
+  white.colors = new Float32Array(positions.length).fill(1);
+  const before = memoryUsage().bytes;
+  expect(plain.cornerNormals().length).toBe(positions.length);
+  expect(memoryUsage().bytes - before).toBeLessThan(0.75 * 4 * positions.length);
+  for (const [at, only] of [plain, white].entries())
+    await render(scene, new Camera(scene, { position: [0, 0, 3], meshes: [only] }), frames[at]);
+  expect(difference(...frames).largest).toBe(0);
+
+  // Instances of both kinds each need a BVH of their own.
+  Object.assign(plain.copyInstance(scene), { position: [5, 0, 0], style: 'edges' });
+  white.destroy();
+  for (const x of [0, 5])
+    expect(raycast(scene, { origin: [x, 0.01, 3], direction: [0, 0, -1] }).distance).toBeCloseTo(2, 2);
 });
 
 test('a sparse cloud is drawn as a closed surface, unless a size is given', async () => {

@@ -117,10 +117,10 @@ export class Mesh extends Object3D {
     return drawnExtent(this, rows, world);
   }
 
-  /** @internal Its geometry in its pose, with any normals that its crease angle asks for. */
-  drawnGeometry(): Geometry | undefined {
+  /** @internal Its geometry in its pose, with any normals that its crease angle asks for. `keepsVertices` is for callers that go by vertex numbers. */
+  drawnGeometry(keepsVertices = false): Geometry | undefined {
     const geometry = posedGeometryOf(this);
-    return geometry && creasedGeometry(geometry, this.creaseAngle);
+    return geometry && creasedGeometry(geometry, this.creaseAngle, keepsVertices);
   }
 
   /**

@@ -1,11 +1,11 @@
 /** What the kernels for normals share: running in batches, and reading arrays of words. */
-import { F32x4, I32, I32x4, type KernelBody, type Pointer, pointer } from '../../../kernel/index.js';
+import { F32x4, I32, I32x4, type KernelBody, type Pointer, pointer, vectorAt } from '../../../kernel/index.js';
 import { Block } from '../../../runtime/block.js';
 import { kernelAt } from '../../../runtime/kernel-table.js';
 import { kernel } from '../../../runtime/kernels.js';
 
 /** Short calls let the engine switch to optimised code early. A whole number of fours of triangles. */
-const BATCH = 3 << 12;
+const BATCH = 3 << 10;
 
 /**
  * A kernel that works on the items `from` up to `to`, as a function that runs it on `total` of them.
@@ -32,6 +32,11 @@ export const floatOf = (bits: I32): F32x4 => I32x4.of(bits).as(F32x4);
 
 export const wordAt = (array: I32, index: I32): Pointer => pointer(array.add(index.shl(2)));
 export const word = (array: I32, index: I32): I32 => wordAt(array, index).load(I32);
+
+/** Where a corner's position is: at its vertex, or at the corner itself if the positions are `perCorner`. */
+export function positionOf(mesh: Record<'positions' | 'corners' | 'perCorner', I32>, corner: I32): Pointer {
+  return vectorAt(mesh.positions, mesh.perCorner.select(corner, word(mesh.corners, corner)));
+}
 
 /** Adds to a list that keeps its length in its first word, and returns the length. */
 export function push(list: I32, value: I32): I32 {

@@ -9,7 +9,7 @@ import { Block, type ResourceScope, withScopeSync } from '../../../runtime/block
 import { applyFans, FLAT, fanNormals } from './fans.js';
 import { selectCorners, settleNormals, TALLY_BYTES, tallyFaces } from './gentle-normals.js';
 import type { Indexed } from './places.js';
-import { repeatVectors, shareVectors } from './share-vertices.js';
+import { shareVectors } from './share-vertices.js';
 
 /** The caller owns the blocks. */
 export interface CreaseNormals {
@@ -17,7 +17,7 @@ export interface CreaseNormals {
   readonly normals: Block;
   /** For each copy, the vertex that it stands for. A vertex is copied where its corners need different normals. */
   readonly copies: Uint32Array;
-  /** Indices that use the copies, if there are any. */
+  /** Indices that use the copies, if there are any. A mesh without indices always gets some, for its welded vertices. */
   readonly indices: Block | undefined;
 }
 
@@ -32,9 +32,9 @@ function markGroupBorders(corners: Uint32Array, smoothing: Uint32Array, unsettle
 }
 
 /** A mesh without indices repeats a vertex in every triangle that uses it, which on a surface is about six. */
-function withIndices(repeated: Block, scratch: ResourceScope): Indexed {
-  const { distinct, numbers, count } = shareVectors(repeated, Math.ceil(repeated.size / 12 / 4), scratch);
-  return { positions: distinct, corners: numbers, count };
+function withIndices(positions: Block, scratch: ResourceScope): Indexed {
+  const { numbers, count } = shareVectors(positions, Math.ceil(positions.size / 12 / 4), scratch);
+  return { positions, perCorner: 1, corners: numbers, count };
 }
 
 /** The normals of the vertices that are settled, at the start of a block, and the corners of all others. */
@@ -45,21 +45,21 @@ function settle(
   scratch: ResourceScope,
 ): { settled: Block; open: Block } {
   const { corners, count } = mesh;
-  const tallies = scratch.own(Block.zeroed(count * TALLY_BYTES));
+  const [weighted, plain] = [0, 1].map(() => scratch.own(Block.zeroed(count * TALLY_BYTES)));
   const [flags, list] = [count, corners.size + 4].map((size) => scratch.own(Block.allocate(size)));
-  tallyFaces(corners.size / 4, { ...mesh, tallies });
-  settleNormals(count, { tallies, flags, shortfall: bitsOf(2 * (1 - sinCos(angle / 2)[1])) });
+  tallyFaces(corners.size / 4, { ...mesh, weighted, plain });
+  settleNormals(count, { weighted, plain, flags, shortfall: bitsOf(2 * (1 - sinCos(angle / 2)[1])) });
   if (smoothing) markGroupBorders(corners.view(Uint32Array), smoothing, flags.view(Uint8Array));
   const listed = list.view(Uint32Array).fill(0, 0, 1);
   selectCorners(corners.size / 4, { corners, flags, list });
   const open = listed.slice(1, listed[0] + 1);
-  list.release();
-  return { settled: tallies, open: scratch.own(Block.from(open)) };
+  for (const block of [plain, flags, list]) block.release();
+  return { settled: weighted, open: scratch.own(Block.from(open)) };
 }
 
 /**
  * Each normal is on the front of its triangle, however that is wound. `smoothing` has each triangle's group.
- * A mesh without indices needs no copies.
+ * Each step frees its memory for the next, since touching fresh pages takes as long as the arithmetic.
  */
 export function creaseNormals(
   positions: Block,
@@ -69,21 +69,23 @@ export function creaseNormals(
 ): CreaseNormals {
   return withScopeSync((scratch) => {
     const mesh = indices
-      ? { positions, corners: indices, count: positions.size / 12 }
+      ? { positions, perCorner: 0, corners: indices, count: positions.size / 12 }
       : withIndices(positions, scratch);
     const { settled, open } = settle(mesh, angle, smoothing, scratch);
-    const fans = fanNormals(mesh, open, angle, smoothing && scratch.own(Block.from(smoothing)), scratch);
-    if (!indices) mesh.positions.release();
-    const copies = indices ? fans.copies : new Uint32Array(0);
+    const [results, groups] = [
+      scratch.own(Block.allocate(open.size * 4)),
+      smoothing && scratch.own(Block.from(smoothing)),
+    ];
+    const copies = withScopeSync((inner) => fanNormals(mesh, open, angle, groups, results, inner));
 
-    const normals = scratch.own(Block.allocate(positions.size + copies.length * 12));
-    if (indices) normals.view(Float32Array).set(settled.view(Float32Array).subarray(0, mesh.count * 3));
-    else repeatVectors(mesh.corners.size / 4, { vectors: settled, numbers: mesh.corners, target: normals });
+    const normals = scratch.own(Block.allocate((mesh.count + copies.length) * 12));
+    normals.view(Float32Array).set(settled.view(Float32Array).subarray(0, mesh.count * 3));
     settled.release();
     // Without copies every corner gets the vertex that it had, so the mesh's own indices stay as they are.
-    const renumbered = indices && scratch.own(indices.share());
-    if (copies.length > 0) renumbered?.beginWrite();
-    applyFans(open.size / 4, { results: fans.results, open, normals, indices: renumbered });
-    return { normals: normals.share(), copies, indices: copies.length > 0 ? renumbered?.share() : undefined };
+    const isRenumbered = !indices || copies.length > 0;
+    const renumbered = indices ? scratch.own(indices.share()) : mesh.corners;
+    if (isRenumbered) renumbered.beginWrite();
+    applyFans(open.size / 4, { results, open, normals, indices: renumbered });
+    return { normals: normals.share(), copies, indices: isRenumbered ? renumbered.share() : undefined };
   });
 }

@@ -21,7 +21,7 @@ import {
 import { sinCos } from '../../../math/elementary.js';
 import { bitsOf } from '../../../math/float-bits.js';
 import { Block, type ResourceScope } from '../../../runtime/block.js';
-import { batched, floatOf, push, word, wordAt } from './batches.js';
+import { batched, floatOf, positionOf, push, word, wordAt } from './batches.js';
 import { cornerWeight } from './gentle-normals.js';
 import { type Indexed, placesOf } from './places.js';
 
@@ -108,20 +108,21 @@ function joinAlong(members: I32, edge: I32, lastEdgeTo: I32, smoothCosine: F32x4
 const findFans = batched(
   'findFans',
   [
-    ...(['positions', 'corners', 'count', 'open', 'smoothing', 'cosine'] as const),
+    ...(['positions', 'corners', 'perCorner', 'count', 'open', 'smoothing', 'cosine'] as const),
     ...(['placeCount', 'placeOf', 'firstItems', 'nextItems', 'scale'] as const),
     ...(['members', 'lastEdgeTo', 'fanOf', 'results', 'copies'] as const),
   ],
   (all) => {
-    const { positions, corners, open, smoothing, members, lastEdgeTo, fanOf, copies } = all;
+    const { corners, open, smoothing, members, lastEdgeTo, fanOf, copies } = all;
 
     const addMember = (number: I32, item: I32): void => {
       const [member, corner] = [Member.at(members, number), word(open, item)];
       const triangle = corner.divUnsigned(3);
       const first = triangle.mul(3);
       const after = (at: I32): I32 => at.eq(first.add(2)).select(first, at.add(1));
-      const vertices = [corner, after(corner), after(after(corner))].map((at) => word(corners, at));
-      const [a, b, c] = vertices.map((vertex) => vectorAt(positions, vertex).load(F32x4));
+      const around = [corner, after(corner), after(after(corner))];
+      const vertices = around.map((at) => word(corners, at));
+      const [a, b, c] = around.map((at) => positionOf(all, at).load(F32x4));
       const [u, v] = [b, c].map((end) => end.sub(a).mul(floatOf(all.scale)));
       const across = packedCross(u, v);
       const normal = directionOf(across);
@@ -188,18 +189,19 @@ const findFans = batched(
 );
 
 /**
- * For each `open` corner, which must include all those of the same vertices: its normal, and then the vertex or copy that
- * has that normal. `copies` has the vertex that each copy stands for.
+ * Fills `results` for each `open` corner, which must include all those of the same vertices: its normal, and then the vertex
+ * or copy that has that normal. Returns the vertex that each copy stands for.
  */
 export function fanNormals(
   mesh: Indexed,
   open: Block,
   angle: number,
   smoothing: Block | undefined,
+  results: Block,
   scratch: ResourceScope,
-): { results: Block; copies: Uint32Array } {
+): Uint32Array {
   const places = placesOf(mesh, open, scratch);
-  const [members, results, copies] = [places.mostItems * Member.size, open.size * 4, open.size + 4].map((size) =>
+  const [members, copies] = [places.mostItems * Member.size, open.size + 4].map((size) =>
     scratch.own(Block.allocate(size)),
   );
   const [lastEdgeTo, fanOf] = [places.placeCount + mesh.count, mesh.count].map((words) =>
@@ -219,18 +221,18 @@ export function fanNormals(
     results,
     copies,
   });
-  return { results, copies: list.slice(1, list[0] + 1) };
+  return list.slice(1, list[0] + 1);
 }
 
-/** Gives each result's normal to its vertex, and that vertex to its corner in `indices`. Without those, to the corner. */
+/** Gives each result's normal to its vertex, and that vertex to its corner in `indices`. */
 export const applyFans = batched(
   'applyFans',
   ['results', 'open', 'normals', 'indices'],
   ({ from, to, results, open, normals, indices }) => {
     forRange(from, to, 1, (item) => {
       const [result, corner] = [pointer(results).plus(item.shl(4)).load(I32x4), word(open, item)];
-      when(indices, () => wordAt(indices, corner).store(result.lane(3)));
-      const target = vectorAt(normals, indices.select(result.lane(3), corner));
+      wordAt(indices, corner).store(result.lane(3));
+      const target = vectorAt(normals, result.lane(3));
       for (const axis of [0, 1, 2]) target.plus(axis * 4).storeLane(result, axis);
     });
   },

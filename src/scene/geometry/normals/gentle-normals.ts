@@ -14,10 +14,10 @@ import {
   vectorAt,
   when,
 } from '../../../kernel/index.js';
-import { batched, floatOf, push, word, wordAt } from './batches.js';
+import { batched, floatOf, positionOf, push, word, wordAt } from './batches.js';
 
-/** For each vertex: the weighted sum of its faces' normals and a check of its edges, then the plain sum and the count. */
-export const TALLY_BYTES = 32;
+/** Each vertex has two tallies: the `weighted` sum of its faces' normals with a check of its edges, and the `plain` sum with the count. */
+export const TALLY_BYTES = 16;
 /** The square of the least height of a triangle, over its distance from the origin, that 32-bit floats can tell. */
 const LEAST_HEIGHT = 1 / (1 << 30);
 
@@ -28,19 +28,23 @@ const LEAST_HEIGHT = 1 / (1 << 30);
 export const cornerWeight = (area: F32x4, edgeDot: F32x4): F32x4 => edgeDot.div(edgeDot.abs().add(area)).oneMinus();
 
 const tallyOf = (tallies: I32, vertex: I32): Pointer => pointer(tallies).plus(vertex.mul(TALLY_BYTES));
+const addTo = (tally: Pointer, value: F32x4): void => tally.store(tally.load(F32x4).add(value));
 
 /** Adds four triangles at a time to the tallies of their vertices. Items are corners. */
 export const tallyFaces = batched(
   'tallyFaces',
-  ['tallies', 'corners', 'positions'],
-  ({ from, to, tallies, corners, positions }) => {
+  ['weighted', 'plain', 'corners', 'positions', 'perCorner'],
+  ({ from, to, corners, positions, perCorner, ...tallies }) => {
     forRange(from, to, 12, (first) => {
       // Lanes past the end repeat the last triangle, and add nothing.
       const isInside = I32x4.of([0, 3, 6, 9]).lt(to.sub(first));
       const starts = four((lane) => first.add(lane * 3).min(to.sub(3)));
       const vertices = [0, 1, 2].map((corner) => starts.map((start) => word(corners.add(corner * 4), start)));
       const numbers = transpose(four((lane) => wordAt(corners, starts[lane]).load(I32x4)));
-      const [a, b, c] = vertices.map((lanes) => gatherVec4(lanes.map((vertex) => vectorAt(positions, vertex))).xyz);
+      const [a, b, c] = [0, 1, 2].map(
+        (corner) =>
+          gatherVec4(starts.map((start) => positionOf({ corners, positions, perCorner }, start.add(corner)))).xyz,
+      );
       const [u, v] = [b.sub(a), c.sub(a)];
       const normal = u.cross(v);
       const [squared, uu, vv, uv] = [normal.dot(normal), u.dot(u), v.dot(v), u.dot(v)];
@@ -55,9 +59,8 @@ export const tallyFaces = batched(
         const neighbours = numbers[(corner + 1) % 3].sub(numbers[(corner + 2) % 3]).toFloat();
         const weighted = byTriangle([...normal.mul(cornerWeight(area, edgeDot)).parts, neighbours]);
         for (const lane of LANES) {
-          const tally = tallyOf(tallies, vertices[corner][lane]);
-          tally.store(tally.load(F32x4).add(weighted[lane]));
-          tally.plus(16).store(tally.plus(16).load(F32x4).add(plain[lane]));
+          addTo(tallyOf(tallies.weighted, vertices[corner][lane]), weighted[lane]);
+          addTo(tallyOf(tallies.plain, vertices[corner][lane]), plain[lane]);
         }
       });
     });
@@ -65,21 +68,21 @@ export const tallyFaces = batched(
 );
 
 /**
- * Writes unit normals over the start of the tallies, and flags each vertex that is not settled. `shortfall` is the least
+ * Writes unit normals over the start of the weighted tallies, and flags each vertex that is not settled. `shortfall` is the least
  * by which two unit normals a crease apart make the length of their sum fall short of the count.
  */
 export const settleNormals = batched(
   'settleNormals',
-  ['tallies', 'flags', 'shortfall'],
-  ({ from, to, tallies, flags, shortfall }) => {
+  ['weighted', 'plain', 'flags', 'shortfall'],
+  ({ from, to, flags, shortfall, ...tallies }) => {
     const least = floatOf(shortfall);
     forRange(from, to, 1, (vertex) => {
-      const [weighted, plain] = [0, 16].map((offset) => tallyOf(tallies, vertex).plus(offset).load(F32x4));
+      const [weighted, plain] = [tallies.weighted, tallies.plain].map((list) => tallyOf(list, vertex).load(F32x4));
       const squared = packedDot(weighted, weighted);
       const isClosed = weighted.broadcast(3).eq(0);
       const isGentle = packedDot(plain, plain).gt(plain.broadcast(3).sub(least).square());
       const isSettled = isClosed.and(isGentle).and(squared.gt(0)).and(squared.lt(Infinity));
-      vectorAt(tallies, vertex).store(isSettled.keep(weighted.div(squared.sqrt())));
+      vectorAt(tallies.weighted, vertex).store(isSettled.keep(weighted.div(squared.sqrt())));
       pointer(flags).plus(vertex).storeByte(isSettled.all().not());
     });
   },

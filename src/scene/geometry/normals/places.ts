@@ -5,15 +5,17 @@
 import { F32x4, forRange, I32, pointer, variable, vectorAt } from '../../../kernel/index.js';
 import { bitsOf } from '../../../math/float-bits.js';
 import { Block, type ResourceScope } from '../../../runtime/block.js';
-import { batched, floatOf, word, wordAt } from './batches.js';
+import { batched, floatOf, positionOf, word, wordAt } from './batches.js';
 import { shareVectors } from './share-vertices.js';
 
 /** The grid has this many steps across the open corners' bounds. It closes seams that an exporter's rounding opened. */
 const GRID_STEPS = 1 << 21;
 
-/** `positions` has `count` vertices, and may have room for more. */
+/** Corners that name `count` vertices. */
 export interface Indexed {
   readonly positions: Block;
+  /** 1 if there is a position for each corner, and 0 if for each vertex. */
+  readonly perCorner: number;
   readonly corners: Block;
   readonly count: number;
 }
@@ -32,11 +34,11 @@ export interface Places {
 
 const gatherOpen = batched(
   'gatherOpen',
-  ['positions', 'corners', 'open', 'points', 'box'],
-  ({ from, to, positions, corners, open, points, box }) => {
+  ['positions', 'corners', 'perCorner', 'open', 'points', 'box'],
+  ({ from, to, open, points, box, ...mesh }) => {
     const [min, max] = [0, 16].map((offset) => variable(pointer(box).plus(offset).load(F32x4)));
     forRange(from, to, 1, (item) => {
-      const point = vectorAt(positions, word(corners, word(open, item))).load(F32x4);
+      const point = positionOf(mesh, word(open, item)).load(F32x4);
       vectorAt(points, item).store(point);
       // Infinite values become NaN, which `min` and `max` pass over.
       const finite = point.add(point.sub(point));
@@ -82,8 +84,8 @@ export function placesOf(mesh: Indexed, open: Block, scratch: ResourceScope): Pl
   const reach = Math.max(1e-30, ...[0, 1, 2].map((axis) => Math.min(1e37, ends[axis + 4] - ends[axis])));
   const scale = (253 - (bitsOf(reach) >> 23)) << 23;
   snapToGrid(Math.ceil((items * 3) / 4), { points, scale });
-  const { distinct, numbers: nextItems, count: placeCount } = shareVectors(points, items, scratch);
-  for (const block of [points, distinct]) block.release();
+  const { numbers: nextItems, count: placeCount } = shareVectors(points, items, scratch);
+  points.release();
   const [placeOf, firstItems, sizes] = [mesh.count, placeCount, placeCount + 1].map((words) =>
     scratch.own(Block.zeroed(words * 4)),
   );

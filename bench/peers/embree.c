@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+/* Round -1 warms up. */
 enum { ROUNDS = 3 };
 
 static double milliseconds(void) {
@@ -38,13 +39,13 @@ int main(int argc, char **argv) {
 
   RTCScene scene = NULL;
   double best = INFINITY;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = -1; round < ROUNDS; round++) {
     if (scene) rtcReleaseScene(scene);
     scene = rtcNewScene(device);
     rtcAttachGeometry(scene, mesh);
     double start = milliseconds();
     rtcCommitScene(scene);
-    best = fmin(best, milliseconds() - start);
+    if (round >= 0) best = fmin(best, milliseconds() - start);
   }
   printf("{\"build\": %f, \"sets\": [", best);
 
@@ -53,7 +54,7 @@ int main(int argc, char **argv) {
     double total = 0;
     long hits = 0;
     best = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = set == 2 ? -1 : 0; round < ROUNDS; round++) {
       struct RTCIntersectContext context;
       rtcInitIntersectContext(&context);
       total = hits = 0;
@@ -66,7 +67,7 @@ int main(int argc, char **argv) {
         rtcIntersect1(scene, &context, &query);
         if (query.hit.geomID != RTC_INVALID_GEOMETRY_ID) hits++, total += query.ray.tfar;
       }
-      best = fmin(best, milliseconds() - start);
+      if (round >= 0) best = fmin(best, milliseconds() - start);
     }
     printf("%s{\"time\": %f, \"hits\": %ld, \"distance\": %f}", set > 2 ? ", " : "", best, hits, total);
   }

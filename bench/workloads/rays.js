@@ -6,6 +6,7 @@ import { ms, printTable, run, timeEach } from '../support/measure.js';
 import { corpus, needProgram, output, project } from '../support/places.js';
 
 const SIDE = 1024;
+/** Each program builds its tree and casts the camera rays once to warm up. Then it gets the best of this many runs. */
 const ROUNDS = 3;
 const MODELS = {
   Sponza: { model: 'gltf/Sponza/Sponza.gltf', eye: [9, 2, -0.3], target: [0, 3, -0.3] },
@@ -87,8 +88,11 @@ async function timeOurs(scene, sets) {
   for (const copy of copies) copy.destroy();
   const results = [];
   for (const rays of sets) {
-    const time = await fastest(() => raycastMany(scene, rays));
-    results.push({ time, ...summary(raycastMany(scene, rays).distances) });
+    let hits;
+    const time = await fastest(() => {
+      hits = raycastMany(scene, rays);
+    });
+    results.push({ time, ...summary(hits.distances) });
   }
   return { build, sets: results };
 }
@@ -110,20 +114,23 @@ function timeEmbree(corners, sets) {
 }
 
 async function timeThree(corners, sets) {
-  const geometry = new BufferGeometry().setAttribute('position', new BufferAttribute(corners, 3));
-  let tree;
-  const [build] = await timeEach(1, () => {
-    tree = new MeshBVH(geometry, { strategy: SAH });
-  });
-  const [results, ray] = [[], new Ray()];
-  for (const { origins, directions } of sets) {
-    const distances = new Float32Array(origins.length / 3);
-    const [time] = await timeEach(1, () => {
-      for (let index = 0; index < distances.length; index++) {
-        ray.origin.fromArray(origins, index * 3);
-        ray.direction.fromArray(directions, index * 3);
-        distances[index] = tree.raycastFirst(ray, DoubleSide)?.distance ?? Infinity;
-      }
+  const geometries = Array.from({ length: ROUNDS + 1 }, () =>
+    new BufferGeometry().setAttribute('position', new BufferAttribute(corners, 3)),
+  );
+  const treeOf = (round) => new MeshBVH(geometries[round], { strategy: SAH });
+  const [tree, ray] = [treeOf(ROUNDS), new Ray()];
+  const cast = ({ origins, directions }) =>
+    new Float32Array(origins.length / 3).map((_, index) => {
+      ray.origin.fromArray(origins, index * 3);
+      ray.direction.fromArray(directions, index * 3);
+      return tree.raycastFirst(ray, DoubleSide)?.distance ?? Infinity;
+    });
+  cast(sets[0]);
+  const [build, results] = [await fastest(treeOf), []];
+  for (const rays of sets) {
+    let distances;
+    const time = await fastest(() => {
+      distances = cast(rays);
     });
     results.push({ time, ...summary(distances) });
   }
@@ -137,12 +144,14 @@ function checkAgreement(peer, theirs, ours) {
   }
 }
 
-export default async function rays({ peers }) {
+export default async function rays({ peers, rows: names = Object.keys(MODELS) }) {
   const rows = [];
-  for (const [name, view] of Object.entries(MODELS)) {
-    const scene = new Scene();
+  for (const name of names) {
+    const [scene, view] = [new Scene(), MODELS[name]];
+    if (!view) throw new Error(`there is no row "${name}"; choose from ${Object.keys(MODELS).join(', ')}`);
     await loadModel(scene, corpus(view.model));
     const { rays: fromCamera, size } = cameraRays(scene, view);
+    // This is ninua's warm-up.
     const sets = [fromCamera, bounceRays(fromCamera, raycastMany(scene, fromCamera), size * 1e-5)];
     const ours = await timeOurs(scene, sets);
     const corners = worldCorners(scene);

@@ -61,7 +61,8 @@ it('fails the job whose thread dies, and does those that waited', () => {
 
 it('outlives a job that fills the JavaScript heap', () => {
   const outcome = outcomeOf(
-    `print(await codeOf(ninua.renderModel(large)), await codeOf(ninua.renderModel(small, { size: '8' })));`,
+    `const limits = { modelMemory: Infinity, modelWork: Infinity };
+    print(await codeOf(ninua.renderModel(large, { limits })), await codeOf(ninua.renderModel(small, { size: '8' })));`,
     ['--max-old-space-size=128'],
   );
   expect(outcome).toEqual(['OUT_OF_MEMORY', 'drawn']);

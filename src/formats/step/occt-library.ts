@@ -12,8 +12,10 @@ export interface OcctWorker {
 
 /** One of the files in the package's `dist` folder. */
 export async function occtFile(name: string, _context?: LoadContext): Promise<Uint8Array<ArrayBuffer>> {
+  // Written inside the call, it would make webpack bundle the whole folder.
+  const specifier = `occt-import-js/dist/${name}`;
   try {
-    return await readFile(createRequire(import.meta.url).resolve(`occt-import-js/dist/${name}`));
+    return await readFile(createRequire(import.meta.url).resolve(specifier));
   } catch (cause) {
     throw new NinuaError('UNSUPPORTED', 'STEP and IGES need one more package: npm install occt-import-js', { cause });
   }

@@ -68,7 +68,7 @@ export function numbers<T extends readonly number[]>(...lengths: number[]): Chec
       const copy = Array.from(list);
       if (copy.every(Number.isFinite)) return copy as unknown as T;
     }
-    return reject(name, `${lengths.join(' or ')} finite numbers`, value);
+    return reject(name, `${lengths.join(' or ')} finite numbers${Array.isArray(value) ? '' : ' in an array'}`, value);
   };
 }
 

@@ -35,7 +35,7 @@ function numberList(text: string, flag: string): number[] {
 }
 
 /** An unquoted # starts a shell comment, so people leave it out. */
-const color = (text: string): string => text.trim().replace(/^(?=[0-9a-f]{3,8}$)/i, '#');
+const color = (text: string): string => text.trim().replace(/^(?:0x)?(?=[0-9a-f]{3,8}$)/i, '#');
 
 const PARSERS: Record<TextForm<number | string | number[] | string[]>, NonNullable<Flag['parse']>> = {
   text: (text) => text,

@@ -23,6 +23,23 @@ describeViews('View', (openView, isChromium) => {
     expect(await page.run('return draws.length')).toBe(2);
   });
 
+  it("draws again when a camera's or a mesh's target moves in another scene", async () => {
+    const page = await openView();
+    const counts = await page.run(`const mark = new ninua.Group(new ninua.Scene(), { position: [0, 0, 1] });
+      const counts = [];
+      for (const follower of [camera, box]) {
+        follower.target = mark;
+        await view.settled();
+        draws.length = 0;
+        mark.move([0.5, 0, 0]);
+        await view.settled();
+        counts.push(draws.length > 0);
+        follower.target = null;
+      }
+      return counts`);
+    expect(counts).toEqual([true, true]);
+  });
+
   it('follows its size and the pixel density, and waits while it is hidden', async () => {
     const page = await openView({ deviceScaleFactor: 2 });
     const size = 'await view.settled(); return [view.canvas.width, view.canvas.height]';

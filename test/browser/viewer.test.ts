@@ -145,6 +145,8 @@ describeWithProgram('chromium')('the viewer', () => {
 
     await page.mouse.click(240, 320);
     expect(await page.textContent('#tree [aria-pressed=true]')).toBe('Cesium_Milk_TruckMesh');
+    const facts = await page.locator('#details').boundingBox();
+    expect(facts.y + facts.height).toBeLessThanOrEqual(601);
     await page.expectNewPicture(() => page.locator('#tree .node').first().click());
     expect(await page.textContent('#details')).toContain('Triangles3,624');
 

@@ -61,6 +61,13 @@ it.each([
   expect(() => new Class(scene, { [name]: 'red' })).toThrow(message);
 });
 
+it('names the argument that is wrong when a camera is aimed or fitted', () => {
+  using scene = new Scene();
+  const camera = new Camera(scene);
+  expect(() => camera.lookAt(0, 0, 0)).toThrow('point must be 3 finite numbers in an array, not 0');
+  expect(() => ninua.fitCamera(camera, createBox(scene))).toThrow('frame must be a Framebuffer or { width, height }');
+});
+
 it('finds a node by its name and class', () => {
   using scene = new Scene();
   const door = createBox(new Group(scene, { name: 'door' }), { name: 'door' });

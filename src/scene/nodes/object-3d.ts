@@ -111,8 +111,9 @@ export abstract class Object3D extends Node {
 
   /** Turns, once, to face a world point: cameras and lights with -Z, everything else with +Z, glTF's front. */
   lookAt(point: Vector3, up: Vector3 = [0, 1, 0], path?: NodePath): this {
+    const [towards, upwards] = [vector(point, 'point'), vector(up, 'up')];
     const parentWorld = placeAlong(resolvePath(this, path).slice(0, -1));
-    this.quaternion = facing(this, parentWorld, vector(point, 'point'), vector(up, 'up')) ?? this.quaternion;
+    this.quaternion = facing(this, parentWorld, towards, upwards) ?? this.quaternion;
     return this;
   }
 

@@ -1,5 +1,5 @@
 /** `fitCamera`: the studio's framing, for a camera of the user's own. */
-import { between, checkOptions, oneOf } from '../../checks.js';
+import { between, checkOptions, oneOf, reject } from '../../checks.js';
 import { NinuaError } from '../../errors.js';
 import type { Size } from '../../image/size.js';
 import { column, fromColumns, IDENTITY, invert, multiply, transformPoint } from '../../math/matrix.js';
@@ -35,6 +35,7 @@ export function fitCamera(camera: Camera, subject: Object3D, frame: Size, option
     view: oneOf(...(Object.keys(VIEWS) as ViewName[])),
     margin: between(0, 45),
   });
+  if (frame?.width === undefined) reject('frame', 'a Framebuffer or { width, height }', frame);
   const intrinsics = camera.intrinsicsFor(frame);
   const now = camera.viewpoint(frame);
   const { up, back } = view ? orbitAxes(VIEWS[view]) : { up: now.up, back: scale(now.forward, -1) };

@@ -58,6 +58,9 @@ export class NodeTree {
       row = row.children[index];
     }
     this.mark(row);
+    // In a low window the facts are below the fold. The row comes last, because it matters more.
+    byId('details').scrollIntoView({ block: 'nearest' });
+    this.reveal();
   }
 
   private mark(row: Row | undefined): void {

@@ -7,6 +7,8 @@ import type { Passes } from '../../raster/passes/data-passes.js';
 import type { NodePath } from '../../scene/graph/node-path.js';
 
 const [OUTLINE, WASH] = [packRgba([255, 180, 84, 255]), packRgba([255, 180, 84, 36])];
+/** Inside the outline, which would not show on a yellow part alone. */
+const LINING = packRgba([21, 23, 27, 200]);
 
 export function markSelection(frame: Framebuffer, { id, ids }: Passes, selected: NodePath, thickness: number): void {
   if (!id || !ids) return;
@@ -14,12 +16,17 @@ export function markSelection(frame: Framebuffer, { id, ids }: Passes, selected:
   for (const [number, { path }] of ids) chosen[number] = selected.nodes.every((node, at) => node === path.nodes[at]);
   const [words, { width }] = [wordsOf(frame), frame];
   const isOutside = (pixel: number): boolean => pixel >= 0 && pixel < id.length && !chosen[id[pixel]];
+  const isNearEdge = (pixel: number, reach: number): boolean =>
+    isOutside(pixel - reach) ||
+    isOutside(pixel + reach) ||
+    isOutside(pixel - reach * width) ||
+    isOutside(pixel + reach * width);
+  const lined = Math.ceil(thickness * 1.5);
   for (let pixel = 0; pixel < id.length; pixel++) {
     if (!chosen[id[pixel]]) continue;
-    const [across, down] = [thickness, thickness * width];
-    const isEdge =
-      isOutside(pixel - across) || isOutside(pixel + across) || isOutside(pixel - down) || isOutside(pixel + down);
-    words[pixel] = isEdge ? OUTLINE : over(WASH, words[pixel]);
+    words[pixel] = isNearEdge(pixel, thickness)
+      ? OUTLINE
+      : over(isNearEdge(pixel, lined) ? LINING : WASH, words[pixel]);
   }
 }
 

@@ -149,7 +149,7 @@ export class Viewer {
   async picture(): Promise<File> {
     const frame = await (this.pictures as Pictures).finished(this.size);
     const name = `${this.shown?.opening.name.replace(/\.[^.]*$/, '')}.png`;
-    return new File([(await frame.encode('png')) as BlobPart], name, { type: 'image/png' });
+    return new File([await frame.encode('png')], name, { type: 'image/png' });
   }
 
   /** Undefined for the studio's. */

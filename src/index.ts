@@ -46,7 +46,7 @@ export type { Identifier } from './scene/nodes/identified.js';
 export { AmbientLight } from './scene/nodes/lights/ambient-light.js';
 export { DirectionalLight } from './scene/nodes/lights/directional-light.js';
 export { HemisphereLight, type HemisphereLightOptions } from './scene/nodes/lights/hemisphere-light.js';
-export { Light, type LightOptions } from './scene/nodes/lights/light.js';
+export { Light, type LightOptions, type ShadowMap } from './scene/nodes/lights/light.js';
 export { PointLight, type PointLightOptions } from './scene/nodes/lights/point-light.js';
 export { SpotLight, type SpotLightOptions } from './scene/nodes/lights/spot-light.js';
 export { MaterialMulti } from './scene/nodes/lists/material-multi.js';

@@ -3,12 +3,12 @@
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
 import { column, type Matrix4 } from '../math/matrix.js';
-import { normalize, subtract, type Vector3 } from '../math/vector.js';
+import { cross, normalize, subtract, type Vector3 } from '../math/vector.js';
 import type { ResourceScope } from '../runtime/block.js';
 import { AmbientLight } from '../scene/nodes/lights/ambient-light.js';
 import { DirectionalLight } from '../scene/nodes/lights/directional-light.js';
 import type { HemisphereLight } from '../scene/nodes/lights/hemisphere-light.js';
-import type { Light } from '../scene/nodes/lights/light.js';
+import type { Light, ShadowMap } from '../scene/nodes/lights/light.js';
 import type { PointLight } from '../scene/nodes/lights/point-light.js';
 import { SpotLight } from '../scene/nodes/lights/spot-light.js';
 import type { Scene } from '../scene/nodes/scene.js';
@@ -26,6 +26,8 @@ export interface PlacedLight {
   /** Degrees from the axis that it reaches. */
   readonly spread: number;
   readonly castShadow: boolean;
+  /** With the light's own X axis. */
+  readonly shadowMap: (ShadowMap & { readonly right: Vector3 }) | null;
   readonly record: DataOf<typeof LightRecord>;
 }
 
@@ -49,7 +51,9 @@ function placeLight(light: Light, world: Matrix4, eye: Vector3): PlacedLight {
     decay,
     shadowIntensity: light.shadowIntensity,
   };
-  return { parallel, position, axis, spread: isSpot ? light.outerAngle : 180, castShadow: light.castShadow, record };
+  const shadowMap = light.shadowMap && { ...light.shadowMap, right: normalize(cross(column(world, 1), axis)) };
+  const spread = isSpot ? light.outerAngle : 180;
+  return { parallel, position, axis, spread, castShadow: light.castShadow, shadowMap, record };
 }
 
 /** The punctual lights, and the sum of the others as a `LightingRecord`'s `ambient`, if there are any. */

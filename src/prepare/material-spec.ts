@@ -27,6 +27,7 @@ export interface MaterialSpec {
   readonly doubleSided: boolean;
   readonly shadowCatcher?: MaterialFeatures['shadowCatcher'];
   readonly backSide?: boolean;
+  readonly shadowSide?: BaseMaterial['shadowSide'];
   /** The material's own clip planes, and whether it is spared the scene's. */
   readonly clippings?: readonly Clipping[];
   readonly sparedByScene?: boolean;
@@ -235,6 +236,7 @@ export function specOf(material: BaseMaterial): MaterialSpec {
     unlit,
     doubleSided,
     backSide: material.backSide,
+    shadowSide: material.shadowSide,
     clippings: clippingsOf(material),
     sparedByScene: !material.clippedByScene,
     alphaMode: alphaMode === 'auto' ? automatic : alphaMode,

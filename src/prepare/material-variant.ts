@@ -3,6 +3,7 @@
  * the kernel reads. Maps that have one size, sampler and transform share a texture lookup.
  */
 
+import { reject } from '../checks.js';
 import { hasAlpha } from '../image/texels.js';
 import type { DataOf } from '../kernel/index.js';
 import { sinCos } from '../math/elementary.js';
@@ -20,7 +21,7 @@ import {
   type MaterialRecord,
 } from '../shading/material-record.js';
 import { ALPHA, type Sampling, type TexelFormat } from '../shading/textures/sampler.js';
-import { texelsIn } from '../shading/textures/texel-forms.js';
+import { floatTexelsIn, texelsIn } from '../shading/textures/texel-forms.js';
 import type { MapSpec, MaterialSpec } from './material-spec.js';
 import type { Sources } from './sources.js';
 
@@ -54,7 +55,7 @@ function transformOf(texture: Texture): DataOf<typeof LookupRecord> {
 }
 
 function samplingOf(texture: Texture): Omit<Lookup, 'images'> {
-  const { magFilter, minFilter, mipmapFilter, wrapU, wrapV, uvSet } = texture;
+  const { magFilter, minFilter, mipmapFilter, wrapU, wrapV, uvSet, anisotropic } = texture;
   const transformed = matrixOf(texture).some((value, index) => value !== Number(index === 0 || index === 3));
   return {
     magFilter,
@@ -63,6 +64,7 @@ function samplingOf(texture: Texture): Omit<Lookup, 'images'> {
     wrapU,
     wrapV,
     bytesPerTexel: texture.optimize ? 2 : 4,
+    anisotropic,
     uvSet,
     transformed,
   };
@@ -103,12 +105,18 @@ function texelAddress(texture: Texture, use: ImageUse, sources: Sources): number
 
 /** A texture as a shader reads it: every channel, decoded only if it is marked as colour. */
 export function wholeTexture(texture: Texture, sources: Sources): { texels: number; sampling: Sampling } | undefined {
-  const { image, type, optimize } = texture;
+  const { image, type, optimize, floats } = texture;
   if (!image) return undefined;
   const channels = optimize && !hasAlpha(image.contents) ? [0, 1, 2] : [0, 1, 2, ALPHA];
   const use: ImageUse = { image, content: type === 'color' ? 'color' : 'data', channels: new Set(channels) };
   const reading = { format: formatOf(texture, use), srgb: type === 'color', channels };
-  return { texels: texelAddress(texture, use, sources), sampling: { addressing: samplingOf(texture), reading } };
+  const sampling = { addressing: samplingOf(texture), reading };
+  if (!floats) return { texels: texelAddress(texture, use, sources), sampling };
+  const length = image.width * image.height * 4;
+  if (floats.type !== 'float32' || floats.length !== length)
+    reject("a texture's floats", `${length} floats, four to a pixel`, floats.read());
+  const { block } = floats.contents;
+  return { texels: sources.useDerived(floatTexelsIn(block, image), block), sampling: { ...sampling, floats: true } };
 }
 
 export function materialVariantOf(

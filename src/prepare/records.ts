@@ -67,6 +67,9 @@ export const SubmeshFlag = {
   castsTintedShadow: 1 << 18,
   /** The path tracer's stand-in for lines or points, which only the camera sees, directly or in mirrors and glass. */
   billboard: 1 << 19,
+  /** In shadow maps, only the faces that turn this side to the light are drawn. */
+  frontCasts: 1 << 20,
+  backCasts: 1 << 21,
   /** A colour pass sets it for a material with a `DrawState`. */
   ordered: 1 << 13,
 } as const;

@@ -201,8 +201,9 @@ export function submeshesOf(
     const material = materials.acquire(spec, use, sources.threads);
     const without = spec.shadowCatcher ? SubmeshFlag.castsShadow | SubmeshFlag.occludes : 0;
     const sides = spec.doubleSided || holdout ? SubmeshFlag.doubleSided : spec.backSide ? SubmeshFlag.backSide : 0;
+    const casters = { both: 0, front: SubmeshFlag.frontCasts, back: SubmeshFlag.backCasts }[spec.shadowSide ?? 'both'];
     return {
-      record: rangeRecord(geometry, range, material, (flags & ~without) | sides, sources),
+      record: rangeRecord(geometry, range, material, (flags & ~without) | sides | casters, sources),
       surface: range.surface,
       material,
       vertexCount: geometry.vertexCount,

@@ -1,5 +1,6 @@
 /** The renderer's `domElement`, and its animation loop. */
 import type { Framebuffer } from '../index.js';
+import { unsupported } from './unsupported.js';
 
 /** Where there is no page, it has just enough for controls and for code that reads its size. */
 function standIn(): HTMLCanvasElement {
@@ -9,6 +10,7 @@ function standIn(): HTMLCanvasElement {
     clientWidth: size('width'),
     clientHeight: size('height'),
     ownerDocument: { value: canvas },
+    toDataURL: { value: () => unsupported('toDataURL in Node', 'await renderer.encode()') },
     getRootNode: { value: () => canvas },
   }) as unknown as HTMLCanvasElement;
 }
@@ -22,8 +24,12 @@ export function createCanvas(): HTMLCanvasElement {
 }
 
 export function show(canvas: HTMLCanvasElement, { pixels, width, height }: Framebuffer): void {
-  if (typeof ImageData !== 'undefined')
-    canvas.getContext?.('2d')?.putImageData(new ImageData(pixels, width, height), 0, 0);
+  // jsdom's canvases belong to a document, and complain when they are asked for a context.
+  if (typeof ImageData === 'undefined' && 'ownerDocument' in canvas) return;
+  const context = canvas.getContext?.('2d');
+  const image = context?.createImageData?.(width, height);
+  image?.data.set(pixels);
+  if (image) context?.putImageData(image, 0, 0);
 }
 
 const FRAME_MILLISECONDS = 1000 / 60;

@@ -1,5 +1,5 @@
 /** What the translation of one object needs to know of the rest of the frame. */
-import type { Camera, Light, Scene, ToneMapping, Vector4 } from 'three';
+import type { Camera, Light, Scene, ShadowMapType, ToneMapping, Vector4 } from 'three';
 import type { NodeCache } from './node-cache.js';
 
 /** The settings of the renderer, as they apply to one frame. */
@@ -11,6 +11,7 @@ export interface Output {
   readonly captured: boolean;
   readonly antialias: boolean;
   readonly shadows: boolean;
+  readonly shadowType: ShadowMapType;
   readonly localClipping: boolean;
   readonly pixelRatio: number;
   /** The canvas's, in CSS pixels. */

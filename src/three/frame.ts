@@ -21,6 +21,8 @@ export function isSrgb(colorSpace: string): boolean {
     unsupported(`the outputColorSpace "${colorSpace}"`);
   if (THREE.ColorManagement.workingColorSpace !== THREE.LinearSRGBColorSpace)
     unsupported('a working colour space other than linear sRGB');
+  if (!THREE.ColorManagement.enabled && colorSpace === THREE.SRGBColorSpace)
+    unsupported('sRGB output without ColorManagement', 'set outputColorSpace to LinearSRGBColorSpace');
   return colorSpace === THREE.SRGBColorSpace;
 }
 
@@ -33,6 +35,14 @@ export function backgroundOf(color: THREE.Color, alpha: number, srgb: boolean): 
 export function checkArguments(scene: THREE.Object3D, camera: THREE.Camera): void {
   if (!scene?.isObject3D || !camera?.isCamera)
     throw new NinuaError('INVALID_ARGUMENT', 'expected a three.js scene, and then a camera');
+}
+
+const ORIGINAL_CHUNKS = Object.entries(THREE.ShaderChunk);
+
+/** Programs patch three.js's chunks to change its materials, most of which are shaded here without them. */
+export function checkShaderChunks(): void {
+  for (const [name, text] of ORIGINAL_CHUNKS)
+    if (Reflect.get(THREE.ShaderChunk, name) !== text) unsupported(`changing ShaderChunk.${name}`);
 }
 
 export function renderOptions(

@@ -4,6 +4,7 @@ import { createCanvas, show } from './canvas.js';
 import { DepthBuffers } from './depth-buffers.js';
 import { DrawingBuffer, intersection } from './drawing-buffer.js';
 import { backgroundOf, isSrgb } from './frame.js';
+import { GpuMembers } from './gpu-members.js';
 
 /** `WebGLRenderer`'s. Those that are not listed concern only a GPU, and have no effect. */
 export interface NinuaRendererParameters extends THREE.WebGLRendererParameters {
@@ -21,7 +22,7 @@ function setRectangle(target: THREE.Vector4, x: THREE.Vector4 | number, y = 0, w
 }
 
 /** The size, viewport, scissor and clear colour of a `NinuaRenderer`, with the names that three.js gives them. */
-export abstract class RendererState {
+export abstract class RendererState extends GpuMembers {
   /** In a browser, a canvas that shows each picture when it is drawn. In Node it only has the size. */
   readonly domElement: HTMLCanvasElement;
   autoClear = true;
@@ -43,6 +44,7 @@ export abstract class RendererState {
   private scissorTest = false;
 
   constructor({ canvas, alpha }: NinuaRendererParameters) {
+    super();
     this.domElement = (canvas as HTMLCanvasElement | undefined) ?? createCanvas();
     const { width, height } = this.domElement;
     this.buffer = new DrawingBuffer(Math.max(width, 1), Math.max(height, 1), (frame) => show(this.domElement, frame));

@@ -4,7 +4,7 @@ import { type EncodeOptions, Framebuffer, type ImageFormat, type RenderOptions, 
 import { startLoop } from './canvas.js';
 import type { Output } from './context.js';
 import { intersection, isEmpty } from './drawing-buffer.js';
-import { backgroundOf, checkArguments, isSrgb, renderOptions } from './frame.js';
+import { backgroundOf, checkArguments, checkShaderChunks, isSrgb, renderOptions } from './frame.js';
 import { Mirror } from './mirror/mirror.js';
 import type { RenderItem } from './mirror/render-list.js';
 import { NodeCache } from './node-cache.js';
@@ -16,7 +16,6 @@ import { unsupported } from './unsupported.js';
  * number grows for a program that draws many scenes in turn.
  */
 const [FEWEST_FRAMES_KEPT, MOST_FRAMES_KEPT] = [16, 1024];
-const RENDER_TARGETS = 'drawing to a render target, as EffectComposer, CubeCamera and Reflector do,';
 
 /**
  * Draws three.js scenes on the CPU, with the members of `WebGLRenderer` that ordinary programs use.
@@ -33,9 +32,9 @@ export class NinuaRenderer extends RendererState {
   toneMapping: THREE.ToneMapping = THREE.NoToneMapping;
   toneMappingExposure = 1;
   sortObjects = true;
-  clippingPlanes: readonly THREE.Plane[] = [];
+  clippingPlanes: THREE.Plane[] = [];
   localClippingEnabled = false;
-  /** Only `enabled` counts. Shadows are drawn afresh for each frame, and fitted to the view. */
+  /** Shadows are drawn afresh for each frame, whatever `autoUpdate` says. */
   readonly shadowMap = {
     enabled: false,
     autoUpdate: true,
@@ -56,6 +55,9 @@ export class NinuaRenderer extends RendererState {
     maxSamples: 4,
     getMaxAnisotropy: (): number => 16,
   };
+  /** Shaders are always checked. */
+  readonly debug = { checkShaderErrors: true };
+  readonly renderLists = { dispose(): void {} };
   readonly xr = { enabled: false, isPresenting: false };
   private readonly resources = new NodeCache(new Scene());
   private readonly lastDrawn = new WeakMap<THREE.Object3D, number>();
@@ -83,6 +85,7 @@ export class NinuaRenderer extends RendererState {
    */
   render(scene: THREE.Object3D, camera: THREE.Camera): Promise<void> {
     checkArguments(scene, camera);
+    checkShaderChunks();
     if (scene.matrixWorldAutoUpdate) scene.updateMatrixWorld();
     if (!camera.parent && camera.matrixWorldAutoUpdate) camera.updateMatrixWorld();
     const hooks = 'isScene' in scene ? (scene as unknown as Record<string, (...values: unknown[]) => void>) : undefined;
@@ -166,6 +169,7 @@ export class NinuaRenderer extends RendererState {
       captured: false,
       antialias: Boolean(this.parameters.antialias),
       shadows: this.shadowMap.enabled,
+      shadowType: this.shadowMap.type,
       localClipping: this.localClippingEnabled,
       pixelRatio: this.getPixelRatio(),
       height: this.getSize(new THREE.Vector2()).y,
@@ -208,31 +212,6 @@ export class NinuaRenderer extends RendererState {
 
   /** Textures are read by the first frame that needs them, so this does nothing. */
   initTexture(_texture: THREE.Texture): void {}
-
-  getRenderTarget(): null {
-    return null;
-  }
-
-  getActiveCubeFace(): number {
-    return 0;
-  }
-
-  getActiveMipmapLevel(): number {
-    return 0;
-  }
-
-  /** Only null, which is the canvas. */
-  setRenderTarget(target: THREE.RenderTarget | null): void {
-    if (target) unsupported(RENDER_TARGETS, "for an environment, use the PMREMGenerator of 'ninua/three'");
-  }
-
-  readRenderTargetPixels(): never {
-    return unsupported(RENDER_TARGETS, 'use readPixels()');
-  }
-
-  getContext(): never {
-    return unsupported('the WebGL context (getContext)', 'use readPixels() or encode()');
-  }
 
   /** Frees all memory but the picture's. Frames that were asked for are still drawn. */
   dispose(): void {

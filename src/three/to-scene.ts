@@ -21,6 +21,7 @@ const OUTPUT: Output = {
   captured: false,
   antialias: true,
   shadows: true,
+  shadowType: THREE.PCFShadowMap,
   localClipping: true,
   pixelRatio: 1,
   height: 1,

@@ -2,7 +2,7 @@
 
 import { LevelTable } from '../../image/texels.js';
 import { F32x4, gatherVec4, I32x4, pointers, Vec2 } from '../../kernel/index.js';
-import { type Addressing, levelOfDetail, sampleLevel } from '../../shading/textures/sampler.js';
+import { type Addressing, levelOfDetail, sampleFloatLevel, sampleLevel } from '../../shading/textures/sampler.js';
 import { type Cell, floatsOf, lanesOf } from '../lowering/cells.js';
 import type { BoundTexture } from '../lowering/samplers.js';
 import type { Library, Overload } from '../semantics/overloads.js';
@@ -22,7 +22,8 @@ function sizeAt({ texels }: BoundTexture, level: I32x4): Vec2 {
   return new Vec2(x, y);
 }
 
-function read({ texels, reading }: BoundTexture, addressing: Addressing, uv: Vec2, lod: F32x4): Cells {
+function read({ texels, reading, floats }: BoundTexture, addressing: Addressing, uv: Vec2, lod: F32x4): Cells {
+  if (floats) return sampleFloatLevel(texels, addressing, uv, lod);
   const [channels] = sampleLevel([{ texels, reading }], addressing, uv, lod);
   return UNBOUND.map((missing, channel) => channels[channel] ?? missing);
 }

@@ -71,6 +71,18 @@ function layerOf(pass: PassView, submesh: ViewOf<typeof SubmeshRecord>, flags: I
   return flags.and(SubmeshFlag.ordered).select(I32.of(Layer.ordered), unordered);
 }
 
+function culledSideOf(pass: PassView, flags: I32): I32 {
+  const [none, fronts, backs] = [1, 0, -1].map((side) => I32.of(side));
+  const seen = flags.and(SubmeshFlag.doubleSided).select(none, flags.and(SubmeshFlag.backSide).select(fronts, backs));
+  const casting = flags
+    .and(SubmeshFlag.frontCasts)
+    .select(backs, flags.and(SubmeshFlag.backCasts).select(fronts, seen));
+  return pass.required
+    .get()
+    .and(SubmeshFlag.castsShadow | SubmeshFlag.castsFullShadow)
+    .select(casting, seen);
+}
+
 export function geometryKernel(): Slot {
   return kernel('binBatch', 0, { batch: I32, thread: I32, address: I32 }, ({ batch, thread, address }) => {
     const stage = stageOnThread(address, thread);
@@ -106,8 +118,7 @@ export function geometryKernel(): Slot {
         const flags = submesh.flags.get().or(pass.forced.get()).or(program.flags.get());
         scratch.instance.set(index);
         scratch.submesh.set(submesh.place.address);
-        const singleSide = flags.and(SubmeshFlag.backSide).select(I32.of(0), I32.of(-1));
-        scratch.culledSide.set(flags.and(SubmeshFlag.doubleSided).select(I32.of(1), singleSide));
+        scratch.culledSide.set(culledSideOf(pass, flags));
         scratch.mirrored.set(packedDot(packedCross(world[0], world[1]), world[2]).lane(0).lt(0));
         scratch.tag.set(
           submesh.materialVariant

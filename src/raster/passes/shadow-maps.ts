@@ -11,7 +11,8 @@ import { add, cross, dot, perpendicular, scale, subtract, type Vector3 } from '.
 import type { PlacedLight } from '../../prepare/lighting-table.js';
 import { SubmeshFlag } from '../../prepare/records.js';
 import { Block } from '../../runtime/block.js';
-import { heapView } from '../../runtime/heap.js';
+import { heapArray, heapView } from '../../runtime/heap.js';
+import type { ShadowMap } from '../../scene/nodes/lights/light.js';
 import {
   CUBE_FACES,
   MAX_CASCADES,
@@ -20,6 +21,7 @@ import {
   ShadowRecord,
 } from '../../shading/lights/shadow-lookup.js';
 import type { Rasterizer } from '../rasterizer.js';
+import { TILE_SIDE } from '../records.js';
 import { cascadeEnds } from './cascades.js';
 import { drawDepths } from './depth-pass.js';
 import type { FrameLighting } from './frame-lighting.js';
@@ -31,6 +33,9 @@ const SHALLOW_RATIO = 4;
 /** A whole number of tiles. */
 const PROBE_SIDE = 128;
 
+/** Glass's maps have half the side, and must still be whole tiles of single samples. */
+const SIDE_STEP = 4 * TILE_SIDE;
+
 /** Right, down and forward. */
 type Axes = readonly Vector3[];
 
@@ -40,6 +45,11 @@ interface ShadowPlan {
   readonly side: number;
   /** `density` is a map's focal length, and `centre` where its middle is along the first two axes. */
   readonly maps: { axes: Axes; centre: [number, number]; density: number }[];
+  /** The distance from `origin` at which casters begin, if not all count. */
+  readonly near?: number | undefined;
+  /** The width and height within which they count, about the middle of the one map. */
+  readonly extent?: readonly number[];
+  readonly normalOffset?: number | undefined;
 }
 
 function rangeAlong(points: readonly Vector3[], origin: Vector3, axis: Vector3): [number, number] {
@@ -96,6 +106,25 @@ async function planParallel(
   return { kind: ShadowKind.parallel, origin: view.eye, side, maps };
 }
 
+/** With room for the filter all round. */
+const sideFor = (size: number): number => Math.ceil((size + 4 * SHADOW_BORDER) / SIDE_STEP) * SIDE_STEP;
+
+function planWindow(origin: Vector3, axes: Axes, { size, window }: ShadowMap): ShadowPlan {
+  const [left, right, bottom, top] = window;
+  const extent = [Math.abs(right - left), Math.abs(top - bottom)];
+  const centre: [number, number] = [(left + right) / 2, -(top + bottom) / 2];
+  const maps = [{ axes, centre, density: size / Math.max(...extent, 1e-20) }];
+  return { kind: ShadowKind.parallel, origin, side: sideFor(size), maps, extent };
+}
+
+/** Lookups beyond a map read its edge, so an empty edge leaves all that lies outside in the light. */
+function clearAround(depths: number, side: number, [width, height]: readonly number[]): void {
+  const map = heapArray(Float32Array, depths, side * side);
+  const [columns, rows] = [width, height].map((size) => Math.round((side - size) / 2));
+  map.fill(-Infinity, 0, rows * side).fill(-Infinity, (side - rows) * side);
+  for (let row = rows; row <= side - rows; row++) map.fill(-Infinity, row * side - columns, row * side + columns);
+}
+
 async function planFor(
   rasterizer: Rasterizer,
   light: PlacedLight,
@@ -103,14 +132,16 @@ async function planFor(
   bounds: Bounds,
 ): Promise<ShadowPlan & { axes: Axes }> {
   const forward = scale(light.axis, -1);
-  const right = perpendicular(forward);
+  const { shadowMap: own } = light;
+  const right = own?.right ?? perpendicular(forward);
   const axes = [right, cross(forward, right), forward];
   const side = clamp(Math.ceil(Math.max(view.width, view.height) / 512) * 1024, 1024, 4096);
+  if (light.parallel && own) return { ...planWindow(light.position, axes, own), axes };
   if (light.parallel) return { ...(await planParallel(rasterizer, axes, view, bounds, side)), axes };
 
   const isCone = light.spread <= WIDEST_CONE;
-  const mapSide = isCone ? side : Math.max(1024, side / 2);
-  const density = (mapSide / 2 - SHADOW_BORDER) / tan(isCone ? Math.max(light.spread, 0.1) : 45);
+  const mapSide = own ? sideFor(own.size) : isCone ? side : Math.max(1024, side / 2);
+  const density = (own ? own.size / 2 : mapSide / 2 - SHADOW_BORDER) / tan(isCone ? Math.max(light.spread, 0.1) : 45);
   const faces = CUBE_FACES.map((face) => [
     scale(axes[face.right], face.sign),
     axes[face.down],
@@ -121,13 +152,14 @@ async function planFor(
     centre: [0, 0] as [number, number],
     density,
   }));
-  return { kind: isCone ? ShadowKind.cone : ShadowKind.cube, origin: light.position, side: mapSide, maps, axes };
+  const kind = isCone ? ShadowKind.cone : ShadowKind.cube;
+  return { kind, origin: light.position, side: mapSide, maps, axes };
 }
 
 /** Draws the maps of a plan, of the submeshes that have the flag `casters`, for one view of a scene within `bounds`. */
 async function drawShadowMaps(
   rasterizer: Rasterizer,
-  { kind, origin, side, maps, axes }: ShadowPlan & { axes: Axes },
+  { kind, origin, side, maps, axes, near: first = -Infinity, extent, normalOffset = 1 }: ShadowPlan & { axes: Axes },
   bounds: Bounds,
   casters: number,
 ): Promise<DataOf<typeof ShadowRecord>> {
@@ -144,8 +176,22 @@ async function drawShadowMaps(
       ? 1e-6 * Math.max(Math.abs(nearest), Math.abs(farthest), 1e-6)
       : nearest - (farthest - nearest) - 1;
     const projection = centredProjection(perspective, density, side, side);
-    const mapView = { ...projection, eye, right, up: scale(down, -1), forward, near, far: Infinity };
+    const mapView = {
+      ...projection,
+      eye,
+      right,
+      up: scale(down, -1),
+      forward,
+      near: Math.max(near, first),
+      far: Infinity,
+    };
     await drawDepths(rasterizer, mapView, depths + index * side * side * 4, casters);
+    if (extent)
+      clearAround(
+        depths,
+        side,
+        extent.map((size) => size * density),
+      );
     if (tints)
       await (await import('../glass/tinted-shadows.js')).drawTints(
         rasterizer,
@@ -163,6 +209,7 @@ async function drawShadowMaps(
     kind,
     depths,
     side,
+    normalOffset,
     tints,
   };
 }
@@ -174,7 +221,8 @@ async function drawShadows(
   bounds: Bounds,
   tinted: boolean,
 ): Promise<number> {
-  const plan = await planFor(rasterizer, light, rasterizer.camera, bounds);
+  const { near, normalOffset } = light.shadowMap ?? {};
+  const plan = { ...(await planFor(rasterizer, light, rasterizer.camera, bounds)), near, normalOffset };
   const records = [
     await drawShadowMaps(rasterizer, plan, bounds, tinted ? SubmeshFlag.castsFullShadow : SubmeshFlag.castsShadow),
   ];

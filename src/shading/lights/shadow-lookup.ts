@@ -41,13 +41,13 @@ export const ShadowRecord = struct({
   /** The maps, one below the other: floats that are larger nearer the light. */
   depths: i32,
   side: f32,
+  /** The receiver is lifted by this many texels, to clear neighbouring faces that bend towards the light. */
+  normalOffset: f32,
   /** For the maps of glass: what it lets through, as linear RGBA bytes in the same layout. */
   tints: i32,
 });
 type ShadowView = ViewOf<typeof ShadowRecord>;
 
-/** The receiver is lifted by this many texels, to clear neighbouring faces that bend towards the light. */
-const NORMAL_OFFSET = 1;
 /** Steeper receivers get so little light that their plane need not be followed. */
 const STEEPEST_SLOPE = 12;
 /** The filter reads this far from its centre. */
@@ -97,14 +97,14 @@ function inParallelMaps(shadow: ShadowView, receiver: Receiver, point: Vec3, nor
   });
   const { x, y, z: density, w: map } = window.get();
   const texelSize = density.reciprocal();
-  const lifted = point.add(normal.mul(texelSize.mul(NORMAL_OFFSET)));
+  const lifted = point.add(normal.mul(texelSize.mul(shadow.normalOffset.splat())));
   const gradient = new Vec2(normal.x, normal.y).mul(texelSize.div(normal.z));
   receiver.set(new Vec2(lifted.x.sub(x), lifted.y.sub(y)).mul(density), map, lifted.z.neg(), gradient, texelSize);
 }
 
 function inPerspectiveMap(shadow: ShadowView, receiver: Receiver, point: Vec3, normal: Vec3, map: F32x4): void {
   const density = shadow.windows.at(0).at(2).splat();
-  const lifted = point.add(normal.mul(point.z.div(density).mul(NORMAL_OFFSET)));
+  const lifted = point.add(normal.mul(point.z.div(density).mul(shadow.normalOffset.splat())));
   const depth = lifted.z.reciprocal();
   const gradient = new Vec2(normal.x, normal.y).div(normal.dot(lifted).mul(density));
   receiver.set(new Vec2(lifted.x, lifted.y).mul(depth.mul(density)), map, depth, gradient, depth.div(density));

@@ -21,6 +21,7 @@ import {
 } from '../../kernel/index.js';
 import type { Filter, MipmapFilter, Wrap } from '../../scene/nodes/materials/texture.js';
 import { channelPair, decodeSrgb, FIXED_ONE, splitPair, texelPair } from '../srgb.js';
+import { FLOAT_TEXEL_BYTES, mixCorners, unpackTexels } from './float-texels.js';
 
 export const ALPHA = 3;
 export type TexelFormat = 'rgba8' | 'rgb565' | 'rgba4';
@@ -33,6 +34,7 @@ export interface Addressing {
   readonly wrapU: Wrap;
   readonly wrapV: Wrap;
   readonly bytesPerTexel: 2 | 4;
+  readonly anisotropic?: boolean;
 }
 
 /** What to read from one image. */
@@ -47,6 +49,8 @@ export interface Reading {
 export interface Sampling {
   readonly addressing: Addressing;
   readonly reading: Reading;
+  /** Whether the table of levels is followed by one level of four floats to a texel, with no extra row or column. */
+  readonly floats?: boolean;
 }
 
 /** Texture coordinates, and their change from one pixel to the next. */
@@ -229,7 +233,8 @@ function sampleAlongEllipse(images: Images, addressing: Addressing, { uv, dx, dy
 
 /** Samples images of one size at one footprint. Returns, for each, its channels by index. */
 export function sampleImages(images: Images, addressing: Addressing, footprint: Footprint): F32x4[][] {
-  const { uv, dx, dy, anisotropic } = footprint;
+  const { uv, dx, dy } = footprint;
+  const anisotropic = footprint.anisotropic || addressing.anisotropic;
   // A texture that asks for hard texels or for no mipmaps gets them, as in WebGL.
   if (anisotropic && addressing.minFilter === 'linear' && addressing.mipmapFilter !== 'none') {
     return sampleAlongEllipse(images, addressing, footprint);
@@ -274,4 +279,20 @@ export function sampleLevel(images: Images, addressing: Addressing, uv: Vec2, lo
     filtered = blended.map((pairs) => pairs.map((pair) => pair.get()));
   }
   return filtered.map((pairs, index) => toChannels(pairs, images[index].reading));
+}
+
+/** Like `sampleLevel`, for a texture of floats. The level of detail only chooses the filter. */
+export function sampleFloatLevel(texels: I32, addressing: Addressing, uv: Vec2, lod: F32x4): readonly F32x4[] {
+  const [size, nearest] = [sizeOf(texels), nearestLanes(addressing, lod)];
+  const [columns, rows] = [addressing.wrapU, addressing.wrapV].map((wrap, axis) => {
+    const [first, fraction] = texelAndFraction(fold(uv.parts[axis], wrap), size.parts[axis], wrap, nearest);
+    const next = first.add(1);
+    return { ends: [first, next.lt(size.parts[axis]).keep(next)].map((end) => end.toInt()), fraction };
+  });
+  const corners = four((index) => {
+    const texel = rows.ends[index >> 1].mul(size.x.toInt()).add(columns.ends[index & 1]);
+    return pointers(texel.mul(FLOAT_TEXEL_BYTES).add(texels.add(LevelTable.size)));
+  });
+  const corner = (lane: number, index: number): F32x4 => corners[index][lane].load(F32x4);
+  return unpackTexels(mixCorners(corner, new Vec2(columns.fraction, rows.fraction))).parts;
 }

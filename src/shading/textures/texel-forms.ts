@@ -1,10 +1,11 @@
 /** The forms of an image that samplers read. Each is made once, and kept with the image's contents. */
 import type { Budget } from '../../budget.js';
 import type { Size } from '../../image/size.js';
-import { allocateTexels, LevelTable, levelsOf, type Texels } from '../../image/texels.js';
+import { allocateTexels, Level, LevelTable, levelsOf, type Texels } from '../../image/texels.js';
 import { writeTexels } from '../../image/write-texels.js';
+import { Block } from '../../runtime/block.js';
 import { Derived } from '../../runtime/derived.js';
-import { heapArray } from '../../runtime/heap.js';
+import { heapArray, heapView } from '../../runtime/heap.js';
 import { buildMipmaps } from './mipmaps.js';
 import type { TexelFormat } from './sampler.js';
 
@@ -38,6 +39,17 @@ export function texelsIn(image: Texels, { content, format }: TexelForm, threads:
       else if (!inPlace) heapArray(Uint8Array, target, block.size).set(heapArray(Uint8Array, source, block.size));
       return buildMipmaps(target, size, content === 'color', threads);
     });
+  });
+}
+
+/** A texture's floats, behind a table that gives every level the full size. */
+export function floatTexelsIn(floats: Block, { width, height }: Size): Derived {
+  return floats.cache.get(`texels ${width}`, 0, () => {
+    const block = Block.allocate(LevelTable.size + floats.size);
+    const levels = new Array(LevelTable.size / Level.size).fill({ width, height });
+    LevelTable.write(heapView(), block.address, levels);
+    block.view(Uint8Array).set(floats.view(Uint8Array), LevelTable.size);
+    return new Derived(block, [], async () => {});
   });
 }
 

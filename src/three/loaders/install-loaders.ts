@@ -1,18 +1,21 @@
 /** Lets three.js's own loaders work in Node, by replacing the three that all others read through. */
 import { readFile } from 'node:fs/promises';
+import { unescape as unescapeAddress } from 'node:querystring';
 import { Cache, FileLoader, ImageBitmapLoader, ImageLoader, type Loader } from 'three';
 import { loadTexture, NinuaError, Scene } from '../../index.js';
 
 type Callback<T> = ((value: T) => void) | undefined;
 
-/** A loader puts a file's own names after its folder as they stand in the file, where they are percent-encoded. */
+/** Programs and files write names as a browser reads them: percent-encoded, with a query, or with backslashes. */
+function asAddress(path: string): string {
+  return unescapeAddress(path.replace(/[?#].*/s, '').replaceAll('\\', '/'));
+}
+
 async function readPath(path: string): Promise<Uint8Array> {
   const missing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ENOENT';
   try {
-    return await readFile(path.startsWith('file:') ? new URL(path) : path).catch((error) => {
-      if (missing(error) && /%[\da-f]{2}/i.test(path)) return readFile(decodeURIComponent(path));
-      throw error;
-    });
+    if (path.startsWith('file:')) return await readFile(new URL(path));
+    return await readFile(path).catch((error) => (missing(error) ? readFile(asAddress(path)) : Promise.reject(error)));
   } catch (error) {
     const problem = missing(error) ? 'there is no such file' : (error as Error).message;
     throw new NinuaError(missing(error) ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE', `${path}: ${problem}`, {

@@ -2,7 +2,7 @@
 
 import * as THREE from 'three';
 import type { BaseMaterial, BlendFactor, BlendFunction, BlendMode, BlendOperation, Plane } from '../../index.js';
-import type { Context } from '../context.js';
+import type { Context, Output } from '../context.js';
 import type { Settings } from '../node-cache.js';
 import { unsupported } from '../unsupported.js';
 import type { MaterialUse } from './materials.js';
@@ -102,6 +102,13 @@ export function isOrdered({
   return !plain || transparent || polygonOffset || alphaToCoverage;
 }
 
+/** three.js keeps a surface from shadowing itself by casting from the side that is not shown. */
+function shadowSideOf({ side, shadowSide }: THREE.Material, { shadowType }: Output): BaseMaterial['shadowSide'] {
+  if ((shadowSide ?? side) === THREE.DoubleSide) return 'both';
+  const opposite = (shadowSide ?? null) === null && shadowType !== THREE.VSMShadowMap;
+  return ((shadowSide ?? side) === THREE.FrontSide) === opposite ? 'back' : 'front';
+}
+
 export function drawStateOf(
   material: THREE.Material,
   { side, shaded, inTurn }: MaterialUse,
@@ -115,6 +122,7 @@ export function drawStateOf(
   return {
     doubleSided: side === THREE.DoubleSide,
     backSide: side === THREE.BackSide,
+    shadowSide: portable ? 'both' : shadowSideOf(material, output),
     alphaMode: alphaTest > 0 ? 'mask' : portable && material.transparent ? 'blend' : 'opaque',
     alphaCutoff: Math.max(alphaTest, 0),
     blendMode: sorted ? 'auto' : blendMode === 'auto' && inTurn ? 'opaque' : blendMode,

@@ -12,6 +12,7 @@ import {
   type Texture,
   UnsignedByteType,
 } from 'three';
+import { NinuaError } from '../../index.js';
 import { unsupported } from '../unsupported.js';
 
 export interface Pixels {
@@ -91,32 +92,41 @@ export function isBytes({ data }: Pixels): boolean {
   return data instanceof Uint8Array || data instanceof Uint8ClampedArray;
 }
 
-function toRgba(pixels: Pixels): Uint8ClampedArray {
+/** Whether a texture holds floats or half floats. */
+export const isFloat = ({ type }: Texture): boolean => type === FloatType || type === HalfFloatType;
+
+/** Four numbers to a pixel, in `target`'s type. `one` stands for 1 there. */
+function fillRgba<T extends Uint8ClampedArray | Float32Array>(
+  target: T,
+  one: number,
+  pixels: Pixels,
+  texture: Texture,
+): T {
   const { width, height, channels, data } = pixels;
-  const read = valueReader(pixels);
-  const bytes = new Uint8ClampedArray(width * height * 4);
-  for (let at = 0; at < bytes.length; at++) {
-    const value = at % 4 < channels ? read(data[(at >> 2) * channels + (at % 4)]) : Number(at % 4 === 3);
-    if (!(value >= 0 && value <= 1))
-      unsupported('a float texture with values outside 0 to 1, unless as an environment,');
-    bytes[at] = value * 255;
+  if (data.length < width * height * channels)
+    throw new NinuaError('INVALID_ARGUMENT', `a texture of ${width}x${height} has only ${data.length} numbers`);
+  const [read, flipped] = [valueReader(pixels), isFlipped(texture.image, texture)];
+  const asItIs = channels === 4 && (one === 1 ? data instanceof Float32Array : isBytes(pixels));
+  for (let row = 0; row < height; row++) {
+    const [from, to] = [row * width * channels, (flipped ? height - 1 - row : row) * width * 4];
+    if (asItIs) target.set((data as T).subarray(from, from + width * 4), to);
+    else
+      for (let at = 0; at < width * 4; at++)
+        target[to + at] =
+          one * (at % 4 < channels ? read(data[from + (at >> 2) * channels + (at % 4)]) : Number(at % 4 === 3));
   }
-  return bytes;
+  if (texture.premultiplyAlpha)
+    for (let at = 0; at < target.length; at++) if (at % 4 < 3) target[at] *= target[at | 3] / one;
+  return target;
 }
 
 /** RGBA bytes. `opaque` leaves the image's own alpha out. */
 export function rgbaOf(pixels: Pixels, texture: Texture, opaque: boolean): Uint8ClampedArray {
-  const { width, height, channels, data } = pixels;
-  const source = channels === 4 && isBytes(pixels) ? (data as Uint8ClampedArray) : toRgba(pixels);
-  const [bytes, rowBytes, flipped] = [
-    new Uint8ClampedArray(width * height * 4),
-    width * 4,
-    isFlipped(texture.image, texture),
-  ];
-  for (let row = 0; row < height; row++)
-    bytes.set(source.subarray(row * rowBytes, (row + 1) * rowBytes), (flipped ? height - 1 - row : row) * rowBytes);
-  if (texture.premultiplyAlpha)
-    for (let at = 0; at < bytes.length; at++) if (at % 4 < 3) bytes[at] *= bytes[at | 3] / 255;
+  const bytes = fillRgba(new Uint8ClampedArray(pixels.width * pixels.height * 4), 255, pixels, texture);
   if (opaque) for (let at = 3; at < bytes.length; at += 4) bytes[at] = 255;
   return bytes;
+}
+
+export function rgbaFloatsOf(pixels: Pixels, texture: Texture): Float32Array {
+  return fillRgba(new Float32Array(pixels.width * pixels.height * 4), 1, pixels, texture);
 }

@@ -157,7 +157,7 @@ function settingsOf(material: AnyMaterial, use: MaterialUse, context: Context): 
     ...state,
     ...('isMeshPhongMaterial' in material ? phong(material, map) : physical(material, map)),
     ...(isLit(material) && lighting(material, use, context, map)),
-    alphaMap: textureOf(resources, material.alphaMap, true),
+    alphaMap: textureOf(resources, material.alphaMap, 'alpha map'),
     toneMapped: material.toneMapped || output.captured,
     fog: material.fog ?? false,
   };

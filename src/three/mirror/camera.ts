@@ -1,6 +1,6 @@
 /** A three.js camera as ninua's. All is read from its matrices, so zoom, view offsets and film offsets come with them. */
 import type * as THREE from 'three';
-import type { Camera } from '../../index.js';
+import { type Camera, NinuaError } from '../../index.js';
 import type { Settings } from '../node-cache.js';
 import { unsupported } from '../unsupported.js';
 
@@ -17,7 +17,10 @@ export function cameraSettings(camera: THREE.Camera): Settings<Camera> {
   const m = camera.projectionMatrix.elements;
   const perspective = m[11] === -1;
   if (ZEROS.some((index) => m[index] !== 0)) unsupported('an oblique projection');
-  if (!(m[0] > 0 && m[5] > 0)) unsupported('a projection that mirrors the picture');
+  if (![...m, ...camera.matrixWorld.elements].every(Number.isFinite))
+    throw new NinuaError('INVALID_ARGUMENT', 'its matrices are not finite; check its aspect, planes and position');
+  if (!(m[0] > 0 && m[5] > 0) || camera.matrixWorldInverse.determinant() < 0)
+    unsupported('a camera that mirrors the picture', 'scale the scene by -1 instead');
   // A bare `Camera` has the identity, with which shaders cover the screen.
   if (!perspective && m[10] > 0)
     return {

@@ -8,9 +8,10 @@ import {
   type Node,
   PointLight,
   type RectLight,
+  type ShadowMap,
   SpotLight,
 } from '../../index.js';
-import type { Output } from '../context.js';
+import type { Context, Output } from '../context.js';
 import { colorOf } from '../materials/materials.js';
 import type { NodeCache, Settings } from '../node-cache.js';
 import { about, unsupported } from '../unsupported.js';
@@ -36,7 +37,36 @@ export function directionOf(light: THREE.Light): THREE.Vector3 {
   return (target ? positionOf(light).sub(positionOf(target)) : positionOf(light)).normalize();
 }
 
-function settingsOf(light: THREE.Light, output: Output): Settings<SpotLight & HemisphereLight> {
+/** The variances, in square texels, of a bilinear lookup and of ninua's filter. A disc's is a quarter of its radius squared. */
+const [BILINEAR_VARIANCE, FILTER_VARIANCE] = [1 / 6, 2 / 3];
+
+/** ninua's filter has one width in texels, so the map gets the size at which its edges are as soft as three.js's. */
+function shadowMapOf(light: THREE.Light, shadow: THREE.LightShadow, { shadowType }: Output): ShadowMap {
+  const isCube = 'isPointLight' in light;
+  const { near, left = 0, right = 0, bottom = 0, top = 0, zoom } = shadow.camera as THREE.OrthographicCamera;
+  const radius = shadowType === THREE.BasicShadowMap ? 0 : shadow.radius / (isCube ? 2 : 1);
+  const texels = Math.max(shadow.mapSize.x, shadow.mapSize.y);
+  const size = texels * Math.sqrt(FILTER_VARIANCE / (BILINEAR_VARIANCE + (radius * radius) / 4));
+  const zoomed = (low: number, high: number): number[] =>
+    [-1, 1].map((way) => (low + high + (way * (high - low)) / zoom) / 2);
+  return {
+    size: THREE.MathUtils.clamp(size, 16, isCube ? 2048 : 4096),
+    near,
+    // A whole texel of a map that is coarser than the program's would let light in under whatever stands on a floor.
+    normalOffset: Math.min(size / texels, 1),
+    window: [...zoomed(left, right), ...zoomed(bottom, top)],
+  };
+}
+
+/** A hemisphere light has its sky along +Y. The others shine along -Z, and turn about that as their shadow's camera does. */
+function turnOf(light: THREE.Light): THREE.Quaternion {
+  const [direction, turn] = [directionOf(light), new THREE.Quaternion()];
+  if ('isHemisphereLight' in light) return turn.setFromUnitVectors(new THREE.Vector3(0, 1, 0), direction);
+  const { up } = (light as Partial<THREE.SpotLight>).shadow?.camera ?? light;
+  return turn.setFromRotationMatrix(new THREE.Matrix4().lookAt(direction, new THREE.Vector3(), up));
+}
+
+function settingsOf(light: THREE.Light, { output, portable }: Context): Settings<SpotLight & HemisphereLight> {
   const {
     distance,
     decay,
@@ -48,16 +78,15 @@ function settingsOf(light: THREE.Light, output: Output): Settings<SpotLight & He
   } = light as Partial<THREE.SpotLight> & { groundColor?: THREE.Color };
   if (map) unsupported("a spot light's map");
   if (light.intensity < 0) unsupported('a negative intensity');
-  const direction = directionOf(light);
-  const own = groundColor ? new THREE.Vector3(0, 1, 0) : new THREE.Vector3(0, 0, 1);
   const outerAngle = angle === undefined ? undefined : THREE.MathUtils.clamp(THREE.MathUtils.radToDeg(angle), 0, 90);
   return {
     color: colorOf(light.color),
     intensity: light.intensity,
     position: positionOf(light).toArray(),
-    quaternion: new THREE.Quaternion().setFromUnitVectors(own, direction).toArray(),
+    quaternion: turnOf(light).toArray(),
     castShadow: castsShadow(light, output),
     ...(shadow && { shadowIntensity: THREE.MathUtils.clamp(shadow.intensity, 0, 1) }),
+    ...(shadow && !portable && { shadowMap: shadowMapOf(light, shadow, output) }),
     ...(groundColor && { groundColor: colorOf(groundColor) }),
     ...(decay !== undefined && { range: distance || Infinity, decay }),
     ...(outerAngle !== undefined && { outerAngle, innerAngle: outerAngle * THREE.MathUtils.clamp(1 - penumbra, 0, 1) }),
@@ -75,7 +104,8 @@ function rectLightOf(light: THREE.RectAreaLight): RectLight {
 }
 
 /** Gives `nodes` a light for each, in order, and returns the rectangular ones, which are not nodes. */
-export function followLights(lights: readonly THREE.Light[], nodes: NodeCache, output: Output): RectLight[] {
+export function followLights(nodes: NodeCache, context: Context): RectLight[] {
+  const { lights } = context;
   const rectangular: RectLight[] = [];
   // Shaders count on the order of the nodes, so all are made again when any light comes, goes or changes places.
   const key = lights.map(({ id }) => id).join();
@@ -90,7 +120,7 @@ export function followLights(lights: readonly THREE.Light[], nodes: NodeCache, o
         light,
         key,
         (parent) => new type(parent),
-        () => settingsOf(light, output),
+        () => settingsOf(light, context),
       );
     } catch (error) {
       throw about(light, error);

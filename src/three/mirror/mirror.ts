@@ -95,7 +95,7 @@ export class Mirror {
     }
     if (counts) counts.calls += items.length;
 
-    const rectLights = followLights(lights, caches.nodes, output);
+    const rectLights = followLights(caches.nodes, context);
     const { environment = null, sky } = (camera && skyOf(context)) ?? {};
     // three.js's own planes never cut shadows.
     const settings = {

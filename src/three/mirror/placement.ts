@@ -7,6 +7,7 @@ import { jointMatrices, pose } from '../geometry/deformation.js';
 import { instanceCountOf } from '../geometry/expansion.js';
 import { drawnRange, type Range } from '../geometry/primitives.js';
 import { assignChanged, type NodeCache, type Settings, same } from '../node-cache.js';
+import { unsupported } from '../unsupported.js';
 import { isExpanded, prototypeOf } from './prototypes.js';
 import type { RenderItem } from './render-list.js';
 
@@ -165,6 +166,11 @@ function placeBatch(item: RenderItem, caches: Caches, context: Context, tally: T
 
 export function place(item: RenderItem, caches: Caches, context: Context, tally: Tally): void {
   const { object, geometry, group, key } = item;
+  if (object.castShadow && context.output.shadows && (object.customDepthMaterial ?? object.customDistanceMaterial))
+    unsupported(
+      'a custom depth or distance material',
+      "without it, shadows follow the material's shader and alphaTest",
+    );
   if ('isBatchedMesh' in object) {
     placeBatch(item, caches, context, tally);
     return;

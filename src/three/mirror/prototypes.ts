@@ -1,7 +1,8 @@
 /** A prototype is a geometry with a material. Every object that draws that pair is an instance of it. */
+import type { BufferGeometry } from 'three';
 import { type DataArray, Mesh, Surface } from '../../index.js';
 import type { Context } from '../context.js';
-import { attributeOf } from '../geometry/attributes.js';
+import { arrayOf, attributeOf, vertexCountOf } from '../geometry/attributes.js';
 import { deformationOf } from '../geometry/deformation.js';
 import { Expansion, isInstanced } from '../geometry/expansion.js';
 import { indicesOf, modeOf, type Range } from '../geometry/primitives.js';
@@ -14,6 +15,11 @@ import type { RenderItem } from './render-list.js';
 /** Whether an item's instances are written out as one geometry, for a shader that places them by itself. */
 export function isExpanded({ object, geometry, material }: RenderItem): boolean {
   return 'isShaderMaterial' in material && isInstanced(object, geometry);
+}
+
+function blackOf(resources: NodeCache, geometry: BufferGeometry): DataArray {
+  const count = vertexCountOf(geometry);
+  return arrayOf(resources, geometry, 'black', count, () => new Float32Array(count * 3));
 }
 
 function settingsOf(
@@ -46,6 +52,8 @@ function settingsOf(
   const { indices, ...surface } = expanded
     ? { indices: expanded, start: 0, length: expanded.length }
     : indicesOf(resources, geometry, topology, range);
+  // WebGL reads a missing attribute as 0, and three.js gives another default only to a ShaderMaterial.
+  const isBlack = material.vertexColors && !('isShaderMaterial' in material);
   const tangents = array('tangent', 4, smooth);
   return {
     mode: modeOf(topology),
@@ -54,11 +62,12 @@ function settingsOf(
     tangents,
     uvs: array('uv', 2),
     uvs1: array('uv1', 2),
-    colors: array(
-      'color',
-      attributes.color?.itemSize === 4 ? 4 : 3,
-      material.vertexColors || 'isShaderMaterial' in material,
-    ),
+    colors:
+      array(
+        'color',
+        attributes.color?.itemSize === 4 ? 4 : 3,
+        material.vertexColors || 'isShaderMaterial' in material,
+      ) ?? (isBlack ? blackOf(resources, geometry) : null),
     indices,
     ...deformationOf(resources, geometry, skinned),
     surface: prototypes.following<Surface>(

@@ -5,6 +5,7 @@
 import * as THREE from 'three';
 import type { Context } from '../context.js';
 import { imageLightOf, lookupMatrix } from '../materials/environments.js';
+import { isFloat } from '../materials/images.js';
 import type { AnyMaterial } from '../materials/materials.js';
 import { uvMatrixOf } from '../materials/textures.js';
 import { unsupported } from '../unsupported.js';
@@ -52,6 +53,9 @@ const ROUGHEST_LEVEL = 8;
 export function builtInShaderName(material: THREE.Material, portable: boolean): string | undefined {
   const [, name, needed] = SHADERS.find(([flag]) => flag in material) ?? unsupported(material.type);
   if (portable && NOT_PORTABLE.includes(name)) return undefined;
+  // Only shaders read floats, as of a panorama on a dome.
+  const { map } = material as AnyMaterial;
+  if (!portable && 'isMeshBasicMaterial' in material && map && isFloat(map)) return name;
   return needed === true || needed.some((setting) => Reflect.get(material, setting)) ? name : undefined;
 }
 

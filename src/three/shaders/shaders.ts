@@ -143,7 +143,7 @@ function displacementSettings({ geometry, material }: RenderItem, { resources }:
     vertex: `const bool flatShaded = ${flatShading};\n${along ? 'attribute vec3 along;' : '#define along normal'}\n${DISPLACEMENT}`,
     fragment: null,
     variables: {
-      heights: textureOf(resources, map),
+      heights: textureOf(resources, map, 'shader'),
       transform: uvMatrixOf(map),
       range: [displacementScale, displacementBias],
       secondUv: map.channel === 1,

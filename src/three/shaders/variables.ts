@@ -69,7 +69,9 @@ export function variablesOf(
       if (numbers.length > 0) variables[name] = numbers.slice(0, sizeOf(type) * length).map(bounded);
     } else if ((value as Texture).isTexture) {
       const isCube = type === 'samplerCube' || 'isCubeTexture' in (value as Texture) || generated.has(value as Texture);
-      const node = (isCube ? environmentOf : textureOf)(resources, value as Texture);
+      const node = isCube
+        ? environmentOf(resources, value as Texture)
+        : textureOf(resources, value as Texture, 'shader');
       if (node) variables[name] = node;
     } else if (Array.isArray(value))
       for (const [index, item] of value.entries()) add(`${name}[${index}]`, item, type, 1);

@@ -115,6 +115,38 @@ export function cutOutAndClippedShadows({ renderer }) {
   draw(casting(row(ball(), materials)), floor(new THREE.MeshToonMaterial({ color: 'grey' })));
 }
 
+export function everythingCastsUnderADome({ renderer }) {
+  renderer.shadowMap.enabled = true;
+  const { sun, draw } = stage(renderer, { eye: [0, 3, 5] });
+  const dome = new THREE.Mesh(ball(40), new THREE.MeshBasicMaterial({ color: 'skyblue', side: THREE.BackSide }));
+  const sides = [{}, { shadowSide: THREE.FrontSide }, { side: THREE.DoubleSide }];
+  const cards = row(
+    new THREE.PlaneGeometry(1.4, 1.4),
+    sides.map((more) => new THREE.MeshLambertMaterial({ color: 'tomato', ...more })),
+    1.7,
+    0.5,
+  );
+  draw(casting(sun, dome, floor(), cards));
+}
+
+export function softShadowsWithinTheShadowCamera({ renderer }) {
+  renderer.shadowMap.enabled = true;
+  const { sun, draw } = stage(renderer, { eye: [0, 4, 5] });
+  Object.assign(casting(sun)[0].shadow.camera, { left: -1, right: 3, top: 1, bottom: -2 });
+  sun.shadow.radius = 6;
+  const material = new THREE.MeshLambertMaterial({ color: 'orange' });
+  const balls = Array.from({ length: 15 }, (_, index) =>
+    at(new THREE.Mesh(ball(0.45), material), 1.4 * ((index % 5) - 2), 0, 1.5 * (Math.floor(index / 5) - 1)),
+  );
+  draw(casting(balls), floor());
+}
+
+export async function groundedSkybox({ renderer, corpus }) {
+  const { GroundedSkybox } = await import('three/addons/objects/GroundedSkybox.js');
+  renderer.toneMapping = THREE.ACESFilmicToneMapping;
+  stage(renderer, { eye: [5, 0.5, 3] }).draw(at(new GroundedSkybox(await panorama(corpus), 4, 40, 32), 0, 3), trio());
+}
+
 function foggy(renderer, fog) {
   const { scene, draw } = stage(renderer, { background: fog.color });
   scene.fog = fog;

@@ -362,3 +362,19 @@ export function overrideMaterial({ renderer }) {
   scene.overrideMaterial = new THREE.MeshNormalMaterial();
   draw(floor(), new THREE.Mesh(knot(), new THREE.MeshStandardMaterial()));
 }
+
+export function anisotropicFloor({ renderer }) {
+  const map = checks({ ...SRGB, anisotropy: renderer.capabilities.getMaxAnisotropy() });
+  map.repeat.set(12, 12);
+  stage(renderer, { eye: [0, -0.3, 5] }).draw(floor(new THREE.MeshBasicMaterial({ map }), 60));
+}
+
+export function vertexColoursThatAreMissing({ renderer }) {
+  const kinds = [THREE.MeshBasicMaterial, THREE.MeshStandardMaterial, THREE.MeshToonMaterial];
+  stage(renderer, { background: 'silver' }).draw(
+    row(
+      ball(),
+      kinds.map((Kind) => new Kind({ vertexColors: true })),
+    ),
+  );
+}

@@ -1,6 +1,6 @@
 import * as THREE from 'three';
 import { Sky } from 'three/addons/objects/Sky.js';
-import { at, ball, checks, cubeTexture, floor, knot, random, stage } from './stage.js';
+import { at, ball, checks, cubeTexture, floor, knot, random, row, stage } from './stage.js';
 
 const PROJECT = 'gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);';
 
@@ -167,4 +167,27 @@ export function skyAddon({ renderer }) {
   sky.material.uniforms.sunPosition.value.set(0.3, 0.08, -1);
   if (sky.material.uniforms.cloudCoverage) sky.material.uniforms.cloudCoverage.value = 0;
   stage(renderer, { eye: [0, -1, 5] }).draw(sky, new THREE.Mesh(knot(), new THREE.MeshStandardMaterial()));
+}
+
+export function floatDataTextures({ renderer }) {
+  const next = random();
+  const values = Float32Array.from({ length: 5 * 3 * 4 }, (_, at) => next() * [1000, -0.001, 1, 1][at % 4]);
+  const samplers = [
+    { magFilter: THREE.NearestFilter, wrapS: THREE.RepeatWrapping },
+    { magFilter: THREE.LinearFilter, wrapS: THREE.RepeatWrapping, wrapT: THREE.MirroredRepeatWrapping },
+    { magFilter: THREE.LinearFilter, flipY: true },
+  ];
+  const materials = samplers.map((sampler) => {
+    const value = new THREE.DataTexture(values, 5, 3, THREE.RGBAFormat, THREE.FloatType);
+    return new THREE.ShaderMaterial({
+      uniforms: { data: { value: Object.assign(value, sampler, { needsUpdate: true }) } },
+      vertexShader: `varying vec2 place;
+        void main() { place = uv * 2.0 - 0.5; gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1); }`,
+      fragmentShader: `uniform sampler2D data; varying vec2 place;
+        void main() {
+          gl_FragColor = vec4(texture2D(data, place).rg * vec2(0.001, -1000), texelFetch(data, ivec2(place.x > 0.5, 2), 0).b, 1);
+        }`,
+    });
+  });
+  stage(renderer).draw(row(new THREE.PlaneGeometry(1.6, 3), materials));
 }

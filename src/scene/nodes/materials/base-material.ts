@@ -28,6 +28,8 @@ export abstract class BaseMaterial extends Identified {
   declare doubleSided: boolean;
   /** Culls front faces instead, as for a room seen from outside. `doubleSided` overrides it. */
   declare backSide: boolean;
+  /** The faces that cast shadows in `render`, by the side that they turn to the light. */
+  declare shadowSide: 'both' | 'front' | 'back';
   /** False keeps it whole where the scene's `clipPlanes` cut. Its own planes cut it either way. */
   declare clippedByScene: boolean;
   /** Shows the base colour as it is, with no lighting or tone mapping. */
@@ -70,6 +72,7 @@ declareAttributes(BaseMaterial, 'BaseMaterial', {
   alphaCutoff: setting(0.5, nonNegative),
   doubleSided: setting(false, flag),
   backSide: setting(false, flag),
+  shadowSide: setting('both', oneOf('both', 'front', 'back')),
   ...clippingAttributes(),
   clippedByScene: setting(true, flag),
   unlit: setting(false, flag),

@@ -2,6 +2,7 @@ import { finite, flag, numbers, oneOf, orNull, text } from '../../../checks.js';
 import type { Vector2 } from '../../../math/vector.js';
 import { nodeOf, type StoredAttribute, setting, slot, view } from '../../graph/attributes.js';
 import { declareAttributes } from '../../graph/schema.js';
+import { DataArray } from '../data-array.js';
 import { Node, type NodeOptions } from '../node.js';
 import { Image } from './image.js';
 
@@ -20,6 +21,8 @@ export interface TextureOptions extends NodeOptions {
   quality?: TextureQuality;
   repeat?: Wrap;
   optimize?: boolean;
+  anisotropic?: boolean;
+  floats?: DataArray | null;
   magFilter?: Filter;
   minFilter?: Filter;
   mipmapFilter?: MipmapFilter;
@@ -49,6 +52,10 @@ export class Texture extends Node {
   declare repeat: Wrap;
   /** Samples a 16-bit form of the image: RGB 5-6-5, or RGBA 4-4-4-4 where alpha is read. The image stays as it is. */
   declare optimize: boolean;
+  /** As a material's map, it is filtered as with the option `anisotropicFiltering`, whatever that says. */
+  declare anisotropic: boolean;
+  /** Four floats for each of the image's pixels, which shaders read in place of its bytes, without mipmaps. */
+  declare floats: DataArray | null;
   declare magFilter: Filter;
   declare minFilter: Filter;
   declare mipmapFilter: MipmapFilter;
@@ -102,6 +109,8 @@ declareAttributes(Texture, 'Texture', {
     },
   ),
   optimize: setting(false, flag),
+  anisotropic: setting(false, flag),
+  floats: slot(nodeOf('a DataArray', DataArray)),
   magFilter: setting('linear', filter),
   minFilter: setting('linear', filter),
   mipmapFilter: setting('linear', oneOf('none', 'nearest', 'linear')),

@@ -6,8 +6,8 @@ import { runVtk, withMesa } from '../support/native-peers.js';
 import { corpus, output } from '../support/places.js';
 
 /** Each side draws as many frames, and its first is left out. */
-const COMMON = { env: 'fidelity/environments/lightroom_14b.hdr', width: 1920, height: 1080, frames: 8 };
-const VIEWS = {
+export const COMMON = { env: 'fidelity/environments/lightroom_14b.hdr', width: 1920, height: 1080, frames: 8 };
+export const VIEWS = {
   DamagedHelmet: { model: 'gltf/DamagedHelmet.glb', eye: [1.2, 0.6, 3], target: [0, 0, 0] },
   Sponza: { model: 'gltf/Sponza/Sponza.gltf', eye: [9, 2, -0.3], target: [0, 3, -0.3] },
   MetalRoughSpheresNoTextures: {
@@ -17,18 +17,25 @@ const VIEWS = {
   },
 };
 
-async function timeOurs(name, { model, eye, target }, threads) {
+/** The camera comes slowly down to the stated place, so no frame repeats the one before. */
+export const eyeAt = ({ eye }, round) => [eye[0], eye[1] * (1 + (COMMON.frames - 1 - round) * 1e-3), eye[2]];
+
+export async function stageOurs(view, threads) {
   const scene = new Scene();
-  await loadModel(scene, corpus(model));
+  await loadModel(scene, corpus(view.model));
   scene.environment = await loadEnvironment(scene, corpus(COMMON.env));
   const camera = new Camera(scene, { fov: 45 });
   const frame = new Framebuffer(COMMON.width, COMMON.height);
-  const { frames } = COMMON;
-  const times = await timeEach(frames, (round) => {
-    // The camera comes slowly down to the stated place, so no frame repeats the one before.
-    camera.position = [eye[0], eye[1] * (1 + (frames - 1 - round) * 1e-3), eye[2]];
-    return render(scene, camera.lookAt(target), frame, { threads });
-  });
+  const draw = (round) => {
+    camera.position = eyeAt(view, round);
+    return render(scene, camera.lookAt(view.target), frame, { threads });
+  };
+  return { scene, frame, draw };
+}
+
+async function timeOurs(name, view, threads) {
+  const { scene, frame, draw } = await stageOurs(view, threads);
+  const times = await timeEach(COMMON.frames, draw);
   writeFileSync(output('warm-frame', `${name}-ninua.png`), await frame.encode('png'));
   scene.destroy();
   return median(times.slice(1));

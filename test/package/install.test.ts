@@ -5,9 +5,10 @@ import { delimiter, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { renderModel } from 'ninua';
 import { publint } from 'publint';
+import sharp from 'sharp';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { project } from '../../bench/support/places.js';
-import { folderWith } from '../support/command.js';
+import { folderWith, runNode } from '../support/command.js';
 import { describeIf } from '../support/needs.js';
 import { PATIENCE } from '../support/patience.js';
 import { sampleFiles } from '../support/samples.js';
@@ -74,6 +75,36 @@ it('has no run-time dependency with an install script or a native binary', () =>
 
 const PROGRAM = `import { renderModel } from 'ninua';
 await renderModel('model.glb', { size: '128', env: 'room.hdr', output: process.argv[2] });`;
+
+it('works without three.js, and with it runs a strict TypeScript program that draws its scenes', async () => {
+  const compilerOptions = {
+    ...{ strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false },
+    ...{ module: 'nodenext', target: 'es2022', types: ['node'] },
+  };
+  const folder = folderWith({
+    ...(await sampleFiles()),
+    'package.json': '{ "type": "module" }',
+    'tsconfig.json': JSON.stringify({ compilerOptions, files: ['consumer.ts'] }),
+    'consumer.ts': readFileSync(project('test/three/consumer.ts')),
+    'program.mjs': PROGRAM,
+  });
+  const install = (...names) =>
+    run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', ...names], folder);
+  install(tarball);
+  expect(readdirSync(join(folder, 'node_modules'))).not.toContain('three');
+  run(process.execPath, ['program.mjs', 'plain.png'], folder);
+
+  const versionOf = (name) => JSON.parse(readFileSync(project('node_modules', name, 'package.json'), 'utf8')).version;
+  install(...['three', '@types/three', '@types/node'].map((name) => `${name}@${versionOf(name)}`));
+  expect(runNode([project('node_modules/typescript/bin/tsc')], { cwd: folder })).toMatchObject({
+    stdout: '',
+    status: 0,
+  });
+  expect(run(process.execPath, ['consumer.js', 'three.png'], folder)).toBe('1 true\n');
+  const { channels } = await sharp(join(folder, 'three.png')).stats();
+  // Brown wood on white.
+  expect([channels[2].max, channels[2].min < 150]).toEqual([255, true]);
+});
 
 describeIf(nodes.length > 0, 'NINUA_NODES, a list of node binaries like PATH')('installed elsewhere', () => {
   it.each([

@@ -69,6 +69,7 @@ it('has TypeScript samples that a strict project accepts', () => {
 it.each(programs)('%s runs as it stands', (_, program) => {
   const cwd = folderWith({ ...files, 'program.mjs': program, 'node_modules/.keep': '' });
   symlinkSync(project(), join(cwd, 'node_modules/ninua'), 'junction');
+  symlinkSync(project('node_modules/three'), join(cwd, 'node_modules/three'), 'junction');
   const { status, stderr } = runNode(['program.mjs'], { cwd });
   expect([status, stderr]).toEqual([0, '']);
 });

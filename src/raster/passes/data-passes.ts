@@ -3,6 +3,7 @@
 import { FAINTEST_ALPHA } from '../../frame/data-passes.js';
 import type { RenderSettings } from '../../frame/picture-options.js';
 import type { Viewpoint } from '../../frame/projection.js';
+import type { Size } from '../../image/size.js';
 import { dot, type Vector3 } from '../../math/vector.js';
 import type { SplatsAppearance } from '../../prepare/placed-splats.js';
 import type { Appearance } from '../../prepare/prepared-scene.js';
@@ -12,7 +13,7 @@ import type { Rasterizer } from '../rasterizer.js';
 import { samplePattern } from '../records.js';
 import type { SplatPass } from '../splats/splat-pass.js';
 import { DataPixel } from '../tile/data-output.js';
-import { dataProgram } from '../tile/material-programs.js';
+import { dataProgram, depthProgram } from '../tile/material-programs.js';
 import { outputLayout } from '../viewport.js';
 
 /** Values at pixel centres, top row first. Nothing is blended at edges, and a pixel that shows nothing holds zeros. */
@@ -36,17 +37,16 @@ export interface Passes {
 /** Reads `count` words of each pixel's `DataPixel`, from a field on. */
 type Extract = (field: 'normal' | 'depth' | 'id', count: number) => Uint32Array<ArrayBuffer>;
 
-/** `value` says what the pixels' `normal` field holds. */
+/** `value` says what the pixels' `normal` field holds, if it is to be read. */
 async function drawData(
   rasterizer: Rasterizer,
   { lineWidth, pointSize }: RenderSettings,
-  value: 'normal' | 'baseColor',
+  value: 'normal' | 'baseColor' | undefined,
   splats: SplatPass | undefined,
 ): Promise<Extract> {
   const view = rasterizer.camera;
   const pattern = samplePattern(1);
   const { bytes, outputStride } = outputLayout(view, pattern, DataPixel.size);
-  const [words, rowWords] = [DataPixel.size / 4, outputStride / 4];
   const output = rasterizer.scope.own(Block.zeroed(bytes));
   await rasterizer.draw({
     view,
@@ -54,20 +54,25 @@ async function drawData(
     target: { kind: 'data' },
     required: SubmeshFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
-    programOf: (materialVariant) => dataProgram(rasterizer.scope, materialVariant, pattern, value),
+    programOf: (materialVariant) => value ? dataProgram(rasterizer.scope, materialVariant, pattern, value) : depthProgram(pattern),
     fields: { lineWidth, pointSize, output: output.address, outputStride, keep: 1 },
   });
-  await splats?.addToData({ output: output.address, outputStride }, value);
+  await splats?.addToData({ output: output.address, outputStride }, value ?? 'normal');
 
-  return (name, count) => {
-    const [source, values] = [output.view(Uint32Array), new Uint32Array(view.width * view.height * count)];
-    for (let y = 0, at = 0; y < view.height; y++) {
-      for (let x = 0, from = y * rowWords + DataPixel.offsets[name] / 4; x < view.width; x++, from += words) {
-        for (let part = 0; part < count; part++) values[at++] = source[from + part];
-      }
+  return (name, count) =>
+    wordsOfPixels(output.view(Uint32Array).subarray(DataPixel.offsets[name] / 4), outputStride / 4, view, count);
+}
+
+function wordsOfPixels(source: Uint32Array, rowWords: number, { width, height }: Size, count: number): Uint32Array<ArrayBuffer> {
+  const [values, step] = [new Uint32Array(width * height * count), DataPixel.size / 4];
+  for (let y = 0; y < height; y++) {
+    for (let part = 0; part < count; part++) {
+      const end = (y + 1) * width * count;
+      for (let to = y * width * count + part, from = y * rowWords + part; to < end; to += count, from += step)
+        values[to] = source[from];
     }
-    return values;
-  };
+  }
+  return values;
 }
 
 function maskOf(ids: Uint32Array): Uint8Array {
@@ -99,7 +104,8 @@ export async function drawDataPasses(
     );
   if (names.every((name) => name === 'baseColor')) return passes;
 
-  const extract = await drawData(rasterizer, settings, 'normal', splats);
+  const hasNormals = names.includes('normal') || names.includes('cameraNormal');
+  const extract = await drawData(rasterizer, settings, hasNormals ? 'normal' : undefined, splats);
   if (names.includes('cameraNormal'))
     passes.cameraNormal = turnToCamera(new Float32Array(extract('normal', 3).buffer), rasterizer.camera);
   if (names.includes('mask')) passes.mask = maskOf(extract('id', 1));

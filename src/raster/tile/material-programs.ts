@@ -162,6 +162,16 @@ export function skyProgram(pattern: SamplePattern, shading: ShadingFeatures, stu
   return { setUp: 0, shade, unlit: 0, subject: 0 };
 }
 
+/** Gives only the depth of `dataProgram`, which is the same for every material. */
+export function depthProgram(pattern: SamplePattern): ProgramData {
+  const shade = stageKernel('shadeDepth', pattern, (stage, address) =>
+    forEachShaded(stage, address, (queue, index, out) =>
+      out.alpha.set(interpolate(stage, pattern, queue, index).position.dot(stage.pass.forward.vec3())),
+    ),
+  );
+  return { setUp: setUpKernel({ uvSets: 0, normal: false, tangent: false, color: false, position: true }), shade };
+}
+
 /** Gives the shading normal or the base colour as the colour, and the depth along the view axis as the alpha. */
 export function dataProgram(
   scope: ResourceScope,

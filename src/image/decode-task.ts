@@ -20,12 +20,16 @@ export interface DecodeOutcome {
 const LARGE_IMAGE = 2048 * 2048;
 const WRONG_SIZE = 'its size differs from its header';
 
+/** Whether a decoder on this thread has grown to hold all of one. */
+let heldLargeImage = false;
+
 /** One bad image does not fail the others. */
 export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
   name: 'decode',
   // Decoders are held weakly, and are now idle.
-  finish(images) {
-    if (images.some(({ width, height }) => width * height >= LARGE_IMAGE)) setTimeout(addMemoryPressure);
+  finish() {
+    if (heldLargeImage) setTimeout(addMemoryPressure);
+    heldLargeImage = false;
   },
   async run(images, item) {
     const { source, length, texels, width, height } = images[item];
@@ -41,6 +45,7 @@ export const decodeTask: Task<readonly EncodedImage[], DecodeOutcome> = {
           rowsLeft -= band.height;
           if (band.width !== width || rowsLeft < 0 || band.pixels.length !== width * band.height * 4)
             throw new Error(WRONG_SIZE);
+          heldLargeImage ||= width * band.height >= LARGE_IMAGE;
           writeTexels(texels, band, top, height);
         },
         warn(text) {

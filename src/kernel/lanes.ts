@@ -298,6 +298,12 @@ export class I16x8 extends Lanes {
   sub(other: I16x8 | number): I16x8 {
     return this.same(simd(145), I16x8.of(other));
   }
+  min(other: I16x8): I16x8 {
+    return this.same(simd(150), other);
+  }
+  max(other: I16x8): I16x8 {
+    return this.same(simd(152), other);
+  }
   /** The rounded product of two fractions of 32768. */
   mulFraction(other: I16x8 | number): I16x8 {
     return this.same(simd(130), I16x8.of(other));

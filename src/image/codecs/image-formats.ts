@@ -6,7 +6,6 @@ import type { Size } from '../size.js';
 import { type Decoder, reusing } from './decoder.js';
 import { type Effort, jpegEffort, pngEffort, tiffEffort } from './decoding-effort.js';
 import { avifSize, bmpSize, ddsSize, gifSize, jpegSize, ktx2Size, tgaSize, tiffSize, webpSize } from './image-sizes.js';
-import { loadPngDecoder } from './png-decoder.js';
 import { PNG_SIGNATURE } from './png-encoder.js';
 import { loadAvifDecoder, loadWebpDecoder } from './squoosh.js';
 
@@ -31,6 +30,7 @@ function isTga(bytes: Uint8Array): boolean {
   return isTrueColor ? colorDepths.includes(depth) : (isGrey || isIndexed) && (depth === 8 || depth === 16);
 }
 
+const loadPngDecoder = /* @__PURE__ */ reusing(async () => (await import('../png/decoder.js')).createPngDecoder());
 const loadJpegDecoder = /* @__PURE__ */ reusing(async () => (await import('../jpeg/decoder.js')).createJpegDecoder());
 
 const CODECS: readonly ImageCodec[] = [

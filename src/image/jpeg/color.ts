@@ -10,9 +10,9 @@ import {
   pointer,
   widenedBytes,
 } from '../../kernel/index.js';
+import type { RowBody } from '../codecs/workspace.js';
 import { ColorRecord, planeRow } from './records.js';
 import type { ColorSpace } from './segments.js';
-import type { RowBody } from './workspace.js';
 
 const fraction = (value: number): number => Math.round(value * 32768);
 const GREEN_FACTORS = (fraction(-0.34414) & 0xffff) | (fraction(-0.71414) << 16);

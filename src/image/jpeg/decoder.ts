@@ -4,6 +4,7 @@
  */
 import type { DataOf } from '../../kernel/index.js';
 import type { Decoder, Receiver } from '../codecs/decoder.js';
+import { type RowKernel, Workspace } from '../codecs/workspace.js';
 import type { Size } from '../size.js';
 import { convertColors } from './color.js';
 import { decodingTable, type HuffmanCode } from './huffman.js';
@@ -22,7 +23,6 @@ import {
 import { decodeScan, MOST_BLOCK_BYTES, ZIGZAG, ZIGZAG_BYTES } from './scans.js';
 import { type Component, CUT_SHORT, type JpegFile, readJpeg, type Scan } from './segments.js';
 import { upsample } from './upsample.js';
-import { type RowKernel, Workspace } from './workspace.js';
 
 /** Positions in a scan are counted in bits, in 32 of them. */
 const MOST_BYTES = 500e6;
@@ -164,6 +164,7 @@ function decode(file: JpegFile, space: Workspace, { take, warn }: Receiver): voi
     run: space.kernel('jpegColors', colorSpace, convertColors(colorSpace)),
     address: space.add(ColorRecord, { planes: components.map(({ plane }) => plane), pixels }),
   };
+  // Kernels take rows of MCUs as far as samples, and from there the rows of pixels that those complete.
   const byMcus = [...scans, ...components.map(({ steps }) => steps[0])];
   const byPixels = [...components.flatMap(({ steps }) => steps.slice(1)), colors];
 

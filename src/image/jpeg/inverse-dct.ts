@@ -16,8 +16,8 @@ import {
   when,
 } from '../../kernel/index.js';
 import { sinCos } from '../../math/elementary.js';
+import type { RowBody } from '../codecs/workspace.js';
 import { BlockRow, CoefficientBlock, planeRow } from './records.js';
-import type { RowBody } from './workspace.js';
 
 const FRACTION_BITS = 13;
 /** Kept from the first pass for the second. */

@@ -1,5 +1,5 @@
 /** The memory of the JPEG decoder. It holds one row of MCUs at a time, which therefore stays in the cache. */
-import { array, I32, i32, i32x4, struct, type ViewOf } from '../../kernel/index.js';
+import { array, type I32, i32, i32x4, struct, type ViewOf } from '../../kernel/index.js';
 
 /** Eight rows of eight, each in two vectors. */
 export const Square = array(i32x4, 16);
@@ -82,9 +82,6 @@ export const BlockRow = struct({
 
 export const UpsamplingRecord = struct({ source: Plane, target: Plane });
 export const ColorRecord = struct({ planes: array(Plane, 4), pixels: i32 });
-
-/** Every kernel here takes its record and a range of rows: one row of MCUs, or the rows of pixels that it completes. */
-export const ROW_PARAMETERS = { address: I32, top: I32, bottom: I32 };
 
 export type PlaneView = ViewOf<typeof Plane>;
 

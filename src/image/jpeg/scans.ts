@@ -13,8 +13,8 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
+import type { RowBody } from '../codecs/workspace.js';
 import { CoefficientBlock, HuffmanTable, LOOKUP_BITS, type McuBlock, ScanRecord } from './records.js';
-import type { RowBody } from './workspace.js';
 
 /** The end of the data is checked for once in each MCU, each of whose blocks can read this far. */
 export const MOST_BLOCK_BYTES = 272;

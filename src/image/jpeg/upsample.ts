@@ -1,7 +1,7 @@
 /** Gives a subsampled component a sample for each pixel, rounded as libjpeg rounds it. */
 import { forRange, I16x8, type I32, I32x4, packedBytes, pointer, widenedBytes } from '../../kernel/index.js';
+import type { RowBody } from '../codecs/workspace.js';
 import { type PlaneView, planeRow, UpsamplingRecord } from './records.js';
-import type { RowBody } from './workspace.js';
 
 /** How many pixels share a sample. libjpeg interpolates only between two, and otherwise repeats it. */
 export interface Scale {

@@ -54,7 +54,8 @@ async function drawData(
     target: { kind: 'data' },
     required: SubmeshFlag.inPasses,
     blendedCutoff: FAINTEST_ALPHA,
-    programOf: (materialVariant) => value ? dataProgram(rasterizer.scope, materialVariant, pattern, value) : depthProgram(pattern),
+    programOf: (materialVariant) =>
+      value ? dataProgram(rasterizer.scope, materialVariant, pattern, value) : depthProgram(pattern),
     fields: { lineWidth, pointSize, output: output.address, outputStride, keep: 1 },
   });
   await splats?.addToData({ output: output.address, outputStride }, value ?? 'normal');
@@ -63,7 +64,12 @@ async function drawData(
     wordsOfPixels(output.view(Uint32Array).subarray(DataPixel.offsets[name] / 4), outputStride / 4, view, count);
 }
 
-function wordsOfPixels(source: Uint32Array, rowWords: number, { width, height }: Size, count: number): Uint32Array<ArrayBuffer> {
+function wordsOfPixels(
+  source: Uint32Array,
+  rowWords: number,
+  { width, height }: Size,
+  count: number,
+): Uint32Array<ArrayBuffer> {
   const [values, step] = [new Uint32Array(width * height * count), DataPixel.size / 4];
   for (let y = 0; y < height; y++) {
     for (let part = 0; part < count; part++) {

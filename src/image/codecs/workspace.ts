@@ -1,6 +1,8 @@
-/** The decoder's own WebAssembly memory, and its kernels. Whatever a file holds, they cannot reach the heap. */
-import { compile, type KernelBody, type Layout, MAX_PAGES } from '../../kernel/index.js';
-import { ROW_PARAMETERS } from './records.js';
+/** An image decoder's own WebAssembly memory, and its kernels. Whatever a file holds, they cannot reach the heap. */
+import { compile, I32, type KernelBody, type Layout, MAX_PAGES } from '../../kernel/index.js';
+
+/** Each kernel takes its record and a range of rows. */
+const ROW_PARAMETERS = { address: I32, top: I32, bottom: I32 };
 
 export type RowKernel = (address: number, top: number, bottom: number) => void;
 export type RowBody = KernelBody<typeof ROW_PARAMETERS>;

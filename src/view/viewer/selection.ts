@@ -17,8 +17,8 @@ export function markSelection(frame: Framebuffer, { id, ids }: Passes, selected:
   const [words, { width }] = [wordsOf(frame), frame];
   const isOutside = (pixel: number): boolean => pixel >= 0 && pixel < id.length && !chosen[id[pixel]];
   const isNearEdge = (pixel: number, reach: number): boolean =>
-    isOutside(pixel - reach) ||
-    isOutside(pixel + reach) ||
+    (pixel % width >= reach && isOutside(pixel - reach)) ||
+    ((pixel % width) + reach < width && isOutside(pixel + reach)) ||
     isOutside(pixel - reach * width) ||
     isOutside(pixel + reach * width);
   const lined = Math.ceil(thickness * 1.5);

@@ -50,15 +50,13 @@ export type RayView = ViewOf<typeof RayRecord>;
 /** A ray towards a light, with what it adds to its path if it gets there. */
 export const ShadowRay = struct({ ray: RayRecord, light: f32x4 });
 
-/** A ray in the space of one BVH, in the form that box and triangle tests use. */
+/** A ray in the form that box tests use. */
 const PreparedRay = struct({
   origin: f32x4,
-  direction: f32x4,
   reciprocal: f32x4,
   /** For each axis, the offset within a node of the planes that the ray meets first. */
   nearPlanes: i32x4,
 });
-export type PreparedRayView = ViewOf<typeof PreparedRay>;
 
 /** A hit on a surface that may let the ray through. */
 const LayerRecord = struct({ hit: HitRecord, distance: f32, back: i32, coverage: f32 });
@@ -80,7 +78,6 @@ export const Traversal = struct({
   programs: i32,
 
   world: PreparedRay,
-  local: PreparedRay,
   /** The axes that triangles are tested along, as byte offsets within a corner; the last is the ray's longest. */
   axes: i32x4,
   /** The local origin along those axes. */
@@ -90,7 +87,6 @@ export const Traversal = struct({
   /** The face normal of the hit in the mesh's space, at any length. */
   normal: f32x4,
   /** Spilled vectors, so that a lane can be read by a number known only at run time. */
-  keys: i32x4,
   lanes: array(f32x4, 7),
   /** The hit that an any-hit kernel is asked about, and whether it stops the ray. */
   candidate: LayerRecord,

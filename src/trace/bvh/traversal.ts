@@ -24,15 +24,9 @@ import { BACK_FACE_BIAS, InstanceRecord, SubmeshFlag, SubmeshRecord } from '../.
 import type { Slot } from '../../runtime/kernel-table.js';
 import { callee } from '../../runtime/kernels.js';
 import { BvhInstance, BvhNode, firstThreeLanes, KIND_BITS, Kind, Link, Packet } from './bvh-records.js';
+import { ENTRY_BYTES, type Path, visitNearestFirst } from './child-order.js';
 import { isCutAway } from './clip-table.js';
-import {
-  MaterialProgram,
-  type PreparedRayView,
-  RayRecord,
-  type RayView,
-  Traversal,
-  type TraversalView,
-} from './traversal-records.js';
+import { MaterialProgram, RayRecord, type RayView, Traversal, type TraversalView } from './traversal-records.js';
 import { crossings, shearFor } from './triangle-intersection.js';
 
 interface TraversalKind {
@@ -45,21 +39,30 @@ interface TraversalKind {
 const AXES = [0, 1, 2];
 /** Makes up for rounding in a box's distances (Ize, "Robust BVH Ray Traversal", 2013). */
 const SLACK = 1 + 2 ** -19;
-const ENTRY_BYTES = 8;
 
-/** Returns whether the ray is finite, without which it must not be traced. */
-function prepareRay(prepared: PreparedRayView, origin: F32x4, direction: F32x4): I32 {
+interface PreparedRay {
+  readonly origin: F32x4;
+  readonly reciprocal: F32x4;
+  readonly nearPlanes: I32x4;
+}
+
+function prepareRay(origin: F32x4, direction: F32x4): PreparedRay {
   const negative = direction.lt(0);
-  prepared.origin.set(origin);
-  prepared.direction.set(direction);
-  prepared.reciprocal.set(direction.abs().max(1e-24).reciprocal().negateIf(negative));
-  prepared.nearPlanes.set(negative.keep(I32x4.of(16)).add(I32x4.of([0, 32, 64, 0])));
+  return {
+    origin,
+    reciprocal: direction.abs().max(1e-24).reciprocal().negateIf(negative),
+    nearPlanes: negative.keep(I32x4.of(16)).add(I32x4.of([0, 32, 64, 0])),
+  };
+}
+
+/** No other ray may be traced. */
+function isFiniteRay(origin: F32x4, direction: F32x4): I32 {
   return firstThreeLanes().keep(origin.abs().add(direction.abs())).lt(Infinity).all();
 }
 
-class Traverser {
+class Traverser implements Path {
   readonly reference: Variable<I32>;
-  private readonly top: Variable<I32>;
+  readonly top: Variable<I32>;
   private readonly instance = variable(0);
   private readonly origin = AXES.map(() => variable(F32x4.of(0)));
   private readonly reciprocal = AXES.map(() => variable(F32x4.of(0)));
@@ -73,32 +76,48 @@ class Traverser {
     private readonly ray: RayView,
     private readonly kind: TraversalKind,
   ) {
-    this.near = ray.origin.at(3).splat();
-    this.far = variable(ray.direction.at(3).splat());
+    this.near = ray.origin.get().broadcast(3);
+    this.far = variable(ray.direction.get().broadcast(3));
     this.ignored = { instance: ray.hit.instance.get(), triangle: ray.hit.triangle.get() };
     ray.hit.instance.set(-1);
+    this.reference = variable(traversal.root.get());
+    this.top = variable(traversal.stack.place.address);
+    this.push(I32.of(Kind.end), I32.of(0));
+    // A scene of one instance has no boxes in the world's space.
+    when(this.reference.get().and(KIND_BITS).eq(Kind.node), () => this.enterWorld());
+  }
+
+  private enterWorld(): void {
+    const { traversal, ray } = this;
     const shift = AXES.reduce(
       (lanes, axis) =>
         lanes.withLane(axis, traversal.eye.at(axis).get().sub(traversal.bvhOrigin.at(axis).get()).toF32()),
       F32x4.of(0),
     );
-    const isUsable = prepareRay(traversal.world, ray.origin.get().add(shift), ray.direction.get());
-    this.reference = variable(isUsable.select(traversal.root.get(), I32.of(Kind.end)));
-    this.follow(traversal.world);
-    this.top = variable(traversal.stack.place.address);
-    this.push(I32.of(Kind.end), I32.of(0));
+    const [origin, direction] = [ray.origin.get().add(shift), ray.direction.get()];
+    const prepared = prepareRay(origin, direction);
+    traversal.world.origin.set(origin);
+    traversal.world.reciprocal.set(prepared.reciprocal);
+    traversal.world.nearPlanes.set(prepared.nearPlanes);
+    this.follow(prepared);
+    when(isFiniteRay(origin, direction).not(), () => this.reference.set(I32.of(Kind.end)));
   }
 
-  follow(prepared: PreparedRayView): void {
+  leaveInstance(): void {
+    const { origin, reciprocal, nearPlanes } = this.traversal.world;
+    this.follow({ origin: origin.get(), reciprocal: reciprocal.get(), nearPlanes: nearPlanes.get() });
+  }
+
+  private follow({ origin, reciprocal, nearPlanes }: PreparedRay): void {
     for (const axis of AXES) {
-      this.origin[axis].set(prepared.origin.at(axis).splat());
-      this.reciprocal[axis].set(prepared.reciprocal.at(axis).splat());
-      this.nearPlanes[axis].set(prepared.nearPlanes.at(axis).get());
+      this.origin[axis].set(origin.broadcast(axis));
+      this.reciprocal[axis].set(reciprocal.broadcast(axis));
+      this.nearPlanes[axis].set(nearPlanes.lane(axis));
     }
   }
 
   /** Distances are not negative, so their bits sort as integers, which is quicker. */
-  private push(reference: I32, distance: I32): void {
+  push(reference: I32, distance: I32): void {
     const entry = pointer(this.top.get());
     entry.store(reference);
     entry.plus(4).store(distance);
@@ -129,33 +148,7 @@ class Traverser {
     const enters = inX.max(inY).max(inZ.max(this.near.as(I32x4)));
     const leaves = outX.min(outY).min(outZ.min(this.far.get().as(I32x4)));
     // Adding to the bits multiplies by at least `SLACK`.
-    const met = leaves.add(32).ge(enters).bits();
-    miss(met.not());
-
-    const childAt = (lane: I32): I32 => node.children.at(lane).get();
-    const withoutLowest = (bits: I32): I32 => bits.and(bits.sub(1));
-    this.reference.set(childAt(met.trailingZeros()));
-    when(withoutLowest(met), () => {
-      // A key is a distance with the child's number in its last two bits.
-      this.traversal.keys.set(enters);
-      const keyOf = (bits: I32): I32 =>
-        this.traversal.keys.at(bits.trailingZeros()).get().and(~3).or(bits.trailingZeros());
-      const insert = (sorted: I32[], bits: I32): void => {
-        let carried = keyOf(bits);
-        const merged = sorted.map((key) => {
-          const [larger, smaller] = [key.max(carried), key.min(carried)];
-          carried = smaller;
-          return larger;
-        });
-        const visitSorted = (): void => {
-          for (const key of merged) this.push(childAt(key.and(3)), key);
-          this.reference.set(childAt(carried.and(3)));
-        };
-        if (merged.length === 3) visitSorted();
-        else when(withoutLowest(bits), () => insert([...merged, carried], withoutLowest(bits)), visitSorted);
-      };
-      insert([keyOf(met)], withoutLowest(met));
-    });
+    visitNearestFirst(this, node.children, leaves.add(32).ge(enters), enters, miss);
   }
 
   followLink(): void {
@@ -171,10 +164,12 @@ class Traverser {
     const eye = AXES.map((axis) => traversal.eye.at(axis).get());
     const translation = translationFrom(InstanceRecord.at(traversal.instances.get(), this.instance.get()), eye);
     const direction = packedApply(inverse, ray.direction.get());
-    miss(prepareRay(traversal.local, packedApply(inverse, ray.origin.get().sub(translation)), direction).not());
-    shearFor(traversal, direction);
-    this.follow(traversal.local);
-    this.push(I32.of(Kind.leaveInstance), I32.of(0));
+    const origin = packedApply(inverse, ray.origin.get().sub(translation));
+    miss(isFiniteRay(origin, direction).not());
+    this.follow(prepareRay(origin, direction));
+    shearFor(traversal, origin, direction);
+    const hasMore = this.top.get().ne(traversal.stack.at(1).place.address);
+    when(hasMore, () => this.push(I32.of(Kind.leaveInstance), I32.of(0)));
     this.reference.set(bvhInstance.root.get());
   }
 
@@ -281,7 +276,7 @@ export function traversalKernel(kind: TraversalKind): Slot {
             again();
           });
           end(reached.eq(Kind.end));
-          when(reached.eq(Kind.leaveInstance), () => traverser.follow(traversal.world));
+          when(reached.eq(Kind.leaveInstance), () => traverser.leaveInstance());
         });
         traverser.pop();
       }),

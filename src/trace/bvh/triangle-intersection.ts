@@ -1,25 +1,27 @@
 /** One ray against four triangles. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013). */
-import { F32x4, I32, type Jump, type Mask, type Pointer, Vec3, type ViewOf } from '../../kernel/index.js';
+import { F32, F32x4, four, I32x4, type Jump, LANES, type Mask, Vec3, type ViewOf } from '../../kernel/index.js';
 import type { Packet } from './bvh-records.js';
 import type { TraversalView } from './traversal-records.js';
 
 const AXES = [0, 1, 2];
 
 /** Chooses the axes and the shear that put the local ray on the third axis. */
-export function shearFor(traversal: TraversalView, direction: F32x4): void {
-  const size = direction.abs();
-  const largest = size.broadcast(0).max(size.broadcast(1)).max(size.broadcast(2));
-  const longest = size.eq(largest).bits().or(4).trailingZeros();
+export function shearFor(traversal: TraversalView, origin: F32x4, direction: F32x4): void {
+  const [x, y, z] = AXES.map((axis) => direction.abs().broadcast(axis));
   // Turning the axes round, and never swapping two, keeps the handedness.
-  const offsets = AXES.map((place) => I32.of(0b00_10_01_00_10_01).shr(longest.add(place).shl(1)).and(3).shl(2));
-  const permuted = (place: Pointer): F32x4[] => offsets.map((offset) => place.plus(offset).splat(F32x4));
-  const [x, y, z] = permuted(traversal.local.direction.place);
-  const origin = permuted(traversal.local.origin.place);
-  traversal.shear.set(x.shuffle([0, 4, 1, 5], y).withLane(2, F32x4.of(1).lane(0)).div(z));
-  for (const axis of AXES) {
-    traversal.axes.at(axis).set(offsets[axis].shl(2));
-    traversal.permutedOrigin.at(axis).set(origin[axis].lane(0));
-  }
+  const endingWith = (longest: number): I32x4 => I32x4.of(four((place) => ((longest + place + 1) % 3) << 4));
+  const axes = x
+    .ge(y)
+    .and(x.ge(z))
+    .select(endingWith(0), y.ge(z).select(endingWith(1), endingWith(2)));
+  const bytes = axes
+    .shr(2)
+    .pickBytes(LANES.flatMap((lane) => four(() => 4 * lane)))
+    .add(0x03020100);
+  const turned = direction.pickBytes(bytes);
+  traversal.axes.set(axes);
+  traversal.permutedOrigin.set(origin.pickBytes(bytes));
+  traversal.shear.set(turned.withLane(2, F32.of(1)).div(turned.broadcast(2)));
 }
 
 interface Crossings {

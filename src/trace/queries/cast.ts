@@ -7,7 +7,9 @@ import {
   F32x4,
   F64,
   f32,
+  f32x4,
   f64,
+  forRange,
   I32,
   i32,
   loop,
@@ -36,6 +38,8 @@ const Chunk = struct({
   far: f32,
   origins: array(array(f64, 3), CHUNK),
   directions: array(array(f64, 3), CHUNK),
+  /** The directions as `RayRecord` has them. Made in a loop of their own, no ray has to wait for its square root. */
+  units: array(f32x4, CHUNK),
   distances: array(f32, CHUNK),
   instances: array(i32, CHUNK),
   triangles: array(i32, CHUNK),
@@ -79,12 +83,19 @@ function castKernel(any: boolean, alpha: boolean): Slot {
       const total = origin.reduce((sum, part) => sum.add(part.abs()), size);
       stop(size.gt(0).and(total.lt(Infinity)).not());
       const toUnit = F64.of(1).div(size.sqrt());
+      chunk.units
+        .at(index)
+        .set(
+          AXES.reduce((lanes, axis) => lanes.withLane(axis, direction[axis].mul(toUnit).toF32()), chunk.far.splat()),
+        );
+      counter.set(index.add(1));
+    });
+
+    ray.origin.set(F32x4.of(0).withLane(3, chunk.near.get()));
+    forRange(0, counter.get(), 1, (index) => {
       // Each ray is measured from its own origin, which so keeps double precision.
-      for (const axis of AXES) traversal.eye.at(axis).set(origin[axis]);
-      ray.origin.set(F32x4.of(0).withLane(3, chunk.near.get()));
-      ray.direction.set(
-        AXES.reduce((lanes, axis) => lanes.withLane(axis, direction[axis].mul(toUnit).toF32()), chunk.far.splat()),
-      );
+      for (const axis of AXES) traversal.eye.at(axis).set(chunk.origins.at(index).at(axis).get());
+      ray.direction.set(chunk.units.at(index).get());
       ray.hit.instance.set(-1);
       callKernel(traverse, traversal.place.address, ray.place.address);
 
@@ -107,7 +118,6 @@ function castKernel(any: boolean, alpha: boolean): Slot {
           () => report(F32x4.of(Infinity), I32.of(-1), F32x4.of(0), F32x4.of(0)),
         );
       }
-      counter.set(index.add(1));
     });
     return counter.get();
   });

@@ -9,6 +9,7 @@ import { buildForBrowsers } from './browser-build.mjs';
 import { embeddedFont, FONT_PACKAGE } from './embedded-font.mjs';
 import { noticesFor } from './notices.mjs';
 import { checkPatchesApplied, patching } from './patches.mjs';
+import { prebuild } from './prebuild.mjs';
 import { buildThree } from './three-build.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -139,6 +140,7 @@ for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist
 for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 chmodSync(join(dist, 'cli.js'), 0o755);
 for (const [name, path] of Object.entries(ownWasm)) copyFileSync(path, join(dist, name));
+await prebuild({ ...forNode, plugins });
 
 const browser = await buildForBrowsers(root, plugins, ownWasm);
 rmSync(join(dist, 'browser'), { recursive: true, force: true });

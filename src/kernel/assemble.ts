@@ -153,10 +153,18 @@ export function assemble(recorded: Recorder, signature: Signature, sharedMemory:
     [10, ...unsigned(bodies.length + bodySize), ...bodies],
     declarations,
   );
-  const after = section(0, [...text('name'), ...functionNames]);
+  const after = section(0, [...text('name'), ...functionNames]).concat(
+    section(0, [...text('callees'), ...encoder.encode(recorded.callees.join())]),
+  );
   const module = new Uint8Array(before.length + code.length + after.length);
   module.set(before);
   module.set(code, before.length);
   module.set(after, before.length + code.length);
   return module;
+}
+
+/** The slots that a kernel has compiled in, and that must therefore be filled before it runs. */
+export function calleesOf(module: WebAssembly.Module): number[] {
+  const [list] = WebAssembly.Module.customSections(module, 'callees');
+  return (new TextDecoder().decode(list).match(/\d+/g) ?? []).map(Number);
 }

@@ -142,5 +142,6 @@ export function forRange(
 export function callKernel(slot: I32 | number, ...values: (I32 | number)[]): void {
   const parameters = Array.from({ length: CALLEE_PARAMETERS }, (_, index) => I32.of(values[index] ?? 0));
   recorder().callsKernels = true;
+  if (typeof slot === 'number') recorder().callees.push(slot);
   effect([0x11, 0, 0], ...parameters, I32.of(slot));
 }

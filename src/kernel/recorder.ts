@@ -35,6 +35,8 @@ export class Recorder {
   readonly instructions: Instruction[] = [];
   readonly locals: Local[] = [];
   callsKernels = false;
+  /** The slots that it calls as constants. */
+  readonly callees: number[] = [];
   scope: Scope = { kind: 'function', parent: undefined, start: 0, end: undefined };
 
   local(type: WasmType): Local {

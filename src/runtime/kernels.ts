@@ -1,9 +1,10 @@
 /** Compiles kernels on first use, and gives each a slot in the table that all threads share. */
-import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
+import { calleesOf, compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
 import type { ResourceScope } from './block.js';
 import { heapIsShared } from './heap.js';
 import { HeldCache } from './held-cache.js';
 import { installKernel, type KernelChange, replaceKernelTable, type Slot } from './kernel-table.js';
+import { keepForBuild, prebuilt, prebuiltKernels } from './prebuilt.js';
 
 /** How many kernels made from users' materials and shaders are kept for later frames. */
 const KEPT_KERNELS = 256;
@@ -29,21 +30,38 @@ export function kernelChanges(seen: number): { changes: KernelChange[]; revision
 
 /** Binds every kernel to a heap that has been replaced. */
 export function reinstallKernels(): void {
-  replaceKernelTable(slots);
+  replaceKernelTable(slots.filter(Boolean));
 }
 
-function install<P extends Parameters>(name: string, parameters: P, body: KernelBody<P>): Slot {
-  const module = new WebAssembly.Module(compile(name, parameters, body, heapIsShared));
-  return setSlot(freeSlots.pop() ?? slots.length, module);
+function install(bytes: Uint8Array<ArrayBuffer>): Slot {
+  // The first slots are kept for the prebuilt kernels.
+  return setSlot(freeSlots.pop() ?? Math.max(slots.length, prebuiltKernels().length), new WebAssembly.Module(bytes));
+}
+
+function installPrebuilt(slot: Slot): Slot {
+  if (slots[slot]?.module) return slot;
+  const module = new WebAssembly.Module(prebuilt(prebuiltKernels()[slot] as string) as Uint8Array<ArrayBuffer>);
+  for (const callee of calleesOf(module)) installPrebuilt(callee);
+  return setSlot(slot, module);
+}
+
+/** For the build: the key of the kernel in each slot. */
+export function keysBySlot(): string[] {
+  const keys: string[] = [];
+  for (const [key, slot] of slotsByKey) keys[slot] = key;
+  return keys;
 }
 
 /**
  * Compiles a kernel on first use. `variant` must hold everything that `body` specialises on, as JSON data.
- * Call this on the main thread, and hand the slot to tasks.
+ * That includes any address, since the build compiles some kernels ahead. Call this on the main thread, and hand the slot to tasks.
  */
 export function kernel<P extends Parameters>(name: string, variant: unknown, parameters: P, body: KernelBody<P>): Slot {
   const key = name + JSON.stringify(variant);
-  const slot = slotsByKey.get(key) ?? install(name, parameters, body);
+  let slot = slotsByKey.get(key);
+  if (slot) return slot;
+  slot = prebuiltKernels().indexOf(key);
+  slot = slot > 0 ? installPrebuilt(slot) : install(keepForBuild(key, compile(name, parameters, body, heapIsShared)));
   slotsByKey.set(key, slot);
   return slot;
 }
@@ -68,5 +86,7 @@ const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(
  * other kernels must read it from memory. It must call no kernel itself, or it could not be freed.
  */
 export function heldCallee(scope: ResourceScope, name: string, variant: unknown, body: CalleeBody): Slot {
-  return held.hold(name + JSON.stringify(variant), scope, () => install(name, CALLEE, calleeBody(body)));
+  return held.hold(name + JSON.stringify(variant), scope, () =>
+    install(compile(name, CALLEE, calleeBody(body), heapIsShared)),
+  );
 }

@@ -1,11 +1,12 @@
 /** An image decoder's own WebAssembly memory, and its kernels. Whatever a file holds, they cannot reach the heap. */
 import { compile, I32, type KernelBody, type Layout, MAX_PAGES } from '../../kernel/index.js';
+import { keepForBuild, prebuilt } from '../../runtime/prebuilt.js';
 
 /** Each kernel takes its record and a range of rows. */
 const ROW_PARAMETERS = { address: I32, top: I32, bottom: I32 };
 
 export type RowKernel = (address: number, top: number, bottom: number) => void;
-export type RowBody = KernelBody<typeof ROW_PARAMETERS>;
+type RowBody = KernelBody<typeof ROW_PARAMETERS>;
 
 const PAGE_BYTES = 65536;
 const GROWTH_PAGES = 32;
@@ -53,7 +54,9 @@ export class Workspace {
   kernel(name: string, variant: unknown, body: RowBody): RowKernel {
     const key = name + JSON.stringify(variant);
     if (!this.kernels.has(key)) {
-      const module = modules.get(key) ?? new WebAssembly.Module(compile(name, ROW_PARAMETERS, body, false));
+      const module =
+        modules.get(key) ??
+        new WebAssembly.Module(prebuilt(key) ?? keepForBuild(key, compile(name, ROW_PARAMETERS, body, false)));
       modules.set(key, module);
       this.kernels.set(
         key,

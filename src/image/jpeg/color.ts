@@ -10,7 +10,7 @@ import {
   pointer,
   widenedBytes,
 } from '../../kernel/index.js';
-import type { RowBody } from '../codecs/workspace.js';
+import type { RowKernel, Workspace } from '../codecs/workspace.js';
 import { ColorRecord, planeRow } from './records.js';
 import type { ColorSpace } from './segments.js';
 
@@ -53,9 +53,9 @@ const CONVERSIONS: Record<ColorSpace, { planes: number; toRgb(samples: I16x8[]):
 };
 
 /** It writes up to 15 pixels past the end of the last row. */
-export function convertColors(space: ColorSpace): RowBody {
-  return ({ address, top, bottom }) => {
-    const [{ planes, pixels }, conversion] = [ColorRecord.at(address), CONVERSIONS[space]];
+export function colorKernel(space: Workspace, colorSpace: ColorSpace): RowKernel {
+  return space.kernel('jpegColors', colorSpace, ({ address, top, bottom }) => {
+    const [{ planes, pixels }, conversion] = [ColorRecord.at(address), CONVERSIONS[colorSpace]];
     const width = planes.at(0).width.get();
     forRange(top, bottom, 1, (y) => {
       const rows = Array.from({ length: conversion.planes }, (_, index) => planeRow(planes.at(index), y));
@@ -70,5 +70,5 @@ export function convertColors(space: ColorSpace): RowBody {
           target.plus(16 * index).store(four);
       });
     });
-  };
+  });
 }

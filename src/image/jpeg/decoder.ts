@@ -6,9 +6,9 @@ import type { DataOf } from '../../kernel/index.js';
 import type { Decoder, Receiver } from '../codecs/decoder.js';
 import { type RowKernel, Workspace } from '../codecs/workspace.js';
 import type { Size } from '../size.js';
-import { convertColors } from './color.js';
+import { colorKernel } from './color.js';
 import { decodingTable, type HuffmanCode } from './huffman.js';
-import { inverseDct } from './inverse-dct.js';
+import { inverseDctKernel } from './inverse-dct.js';
 import {
   BlockRow,
   CoefficientBlock,
@@ -20,9 +20,9 @@ import {
   ScanRecord,
   UpsamplingRecord,
 } from './records.js';
-import { decodeScan, MOST_BLOCK_BYTES, ZIGZAG, ZIGZAG_BYTES } from './scans.js';
+import { MOST_BLOCK_BYTES, scanKernel, ZIGZAG, ZIGZAG_BYTES } from './scans.js';
 import { type Component, CUT_SHORT, type JpegFile, readJpeg, type Scan } from './segments.js';
-import { upsample } from './upsample.js';
+import { upsamplingKernel } from './upsample.js';
 
 /** Positions in a scan are counted in bits, in 32 of them. */
 const MOST_BYTES = 500e6;
@@ -127,7 +127,7 @@ class Plan {
       blocks,
       zigzag: this.zigzag,
     });
-    return { run: space.kernel('decodeJpegScan', refines, decodeScan(refines)), address };
+    return { run: scanKernel(space, refines), address };
   }
 
   /** From a component's coefficients to a plane with a sample for each pixel. */
@@ -139,14 +139,14 @@ class Plan {
     });
     const address = space.add(BlockRow, { ...this.blocksOf(component), blockRows: component.down, plane: source });
     space.setWords(address + BlockRow.offsets.steps, table);
-    const steps = [{ run: space.kernel('inverseDct', 0, inverseDct), address }];
+    const steps = [{ run: inverseDctKernel(space), address }];
     const [across, down] = [mcu.width / component.across, mcu.height / component.down];
     if (across * down === 1) return { steps, plane: source };
 
     const isLinear = across <= 2 && down <= 2 && (across === 1 || source.width > 2);
     const [scale, target] = [{ across, down, isLinear }, this.plane({ width: file.width, height: file.height })];
     steps.push({
-      run: space.kernel('upsampleJpeg', scale, upsample(scale)),
+      run: upsamplingKernel(space, scale),
       address: space.add(UpsamplingRecord, { source, target }),
     });
     return { steps, plane: target };
@@ -161,7 +161,7 @@ function decode(file: JpegFile, space: Workspace, { take, warn }: Receiver): voi
   const components = file.components.map((component) => plan.sampleSteps(component));
   const pixels = space.allocate(4 * (width * (mcuRows + 1) + MARGIN));
   const colors = {
-    run: space.kernel('jpegColors', colorSpace, convertColors(colorSpace)),
+    run: colorKernel(space, colorSpace),
     address: space.add(ColorRecord, { planes: components.map(({ plane }) => plane), pixels }),
   };
   // Kernels take rows of MCUs as far as samples, and from there the rows of pixels that those complete.

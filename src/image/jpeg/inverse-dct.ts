@@ -16,7 +16,7 @@ import {
   when,
 } from '../../kernel/index.js';
 import { sinCos } from '../../math/elementary.js';
-import type { RowBody } from '../codecs/workspace.js';
+import type { RowKernel, Workspace } from '../codecs/workspace.js';
 import { BlockRow, CoefficientBlock, planeRow } from './records.js';
 
 const FRACTION_BITS = 13;
@@ -68,45 +68,47 @@ function toRows(columns: readonly I32x4[]): I32x4[] {
 }
 
 /** Also clears the blocks for the next row. */
-export const inverseDct: RowBody = ({ address, top: row }) => {
-  const { steps, blocks, blocksAcross, blockRows, plane } = BlockRow.at(address);
-  const [across, rows, stride] = [blocksAcross.get(), blockRows.get(), plane.stride.get()];
-  forRange(0, rows, 1, (y) => {
-    const top = planeRow(plane, row.mul(rows).add(y).shl(3));
-    forRange(0, across, 1, (x) => {
-      const { values, last, place } = CoefficientBlock.at(blocks.get(), y.mul(across).add(x));
-      const corner = top.add(x.shl(3));
-      const whole = (): void => {
-        forRange(0, 2, 1, (half) => {
-          const at = Array.from({ length: 8 }, (_, line) => half.add(2 * line));
-          const scaled = at.map((index) => values.at(index).get().mul(steps.at(index).get()));
-          for (const [line, value] of transform(scaled, FRACTION_BITS - SPARE_BITS).entries())
-            values.at(at[line]).set(value);
-        });
-        forRange(0, 8, 4, (firstLine) => {
-          const lines = place.plus(firstLine.shl(5));
-          const quarters = [0, 16].map((half) => four((line) => lines.plus(32 * line + half)));
-          const columns = quarters.flatMap((quarter) => transpose(four((line) => quarter[line].load(I32x4))));
-          for (const vector of quarters.flat()) vector.store(I32x4.of(0));
-          const samples = toRows(transform(columns, FRACTION_BITS + SPARE_BITS + SCALE_BITS, 128));
-          for (const line of LANES) {
-            const target = pointer(corner.add(firstLine.add(line).mul(stride)));
-            for (const half of [0, 1]) target.plus(4 * half).storeLane(samples[line >> 1], 2 * (line & 1) + half);
-          }
-        });
-        last.set(I32.of(0));
-      };
-      const flat = (): void => {
-        const level = place.load(I32).mul(steps.place.load(I32)).add(4).shr(SCALE_BITS).add(128);
-        const word = level.max(0).min(255).mul(0x01010101);
-        for (let line = 0; line < 8; line++)
-          for (const half of [0, 4])
-            pointer(corner.add(stride.mul(line)))
-              .plus(half)
-              .store(word);
-        place.store(I32.of(0));
-      };
-      when(last.get(), whole, flat);
+export function inverseDctKernel(space: Workspace): RowKernel {
+  return space.kernel('inverseDct', 0, ({ address, top: row }) => {
+    const { steps, blocks, blocksAcross, blockRows, plane } = BlockRow.at(address);
+    const [across, rows, stride] = [blocksAcross.get(), blockRows.get(), plane.stride.get()];
+    forRange(0, rows, 1, (y) => {
+      const top = planeRow(plane, row.mul(rows).add(y).shl(3));
+      forRange(0, across, 1, (x) => {
+        const { values, last, place } = CoefficientBlock.at(blocks.get(), y.mul(across).add(x));
+        const corner = top.add(x.shl(3));
+        const whole = (): void => {
+          forRange(0, 2, 1, (half) => {
+            const at = Array.from({ length: 8 }, (_, line) => half.add(2 * line));
+            const scaled = at.map((index) => values.at(index).get().mul(steps.at(index).get()));
+            for (const [line, value] of transform(scaled, FRACTION_BITS - SPARE_BITS).entries())
+              values.at(at[line]).set(value);
+          });
+          forRange(0, 8, 4, (firstLine) => {
+            const lines = place.plus(firstLine.shl(5));
+            const quarters = [0, 16].map((half) => four((line) => lines.plus(32 * line + half)));
+            const columns = quarters.flatMap((quarter) => transpose(four((line) => quarter[line].load(I32x4))));
+            for (const vector of quarters.flat()) vector.store(I32x4.of(0));
+            const samples = toRows(transform(columns, FRACTION_BITS + SPARE_BITS + SCALE_BITS, 128));
+            for (const line of LANES) {
+              const target = pointer(corner.add(firstLine.add(line).mul(stride)));
+              for (const half of [0, 1]) target.plus(4 * half).storeLane(samples[line >> 1], 2 * (line & 1) + half);
+            }
+          });
+          last.set(I32.of(0));
+        };
+        const flat = (): void => {
+          const level = place.load(I32).mul(steps.place.load(I32)).add(4).shr(SCALE_BITS).add(128);
+          const word = level.max(0).min(255).mul(0x01010101);
+          for (let line = 0; line < 8; line++)
+            for (const half of [0, 4])
+              pointer(corner.add(stride.mul(line)))
+                .plus(half)
+                .store(word);
+          place.store(I32.of(0));
+        };
+        when(last.get(), whole, flat);
+      });
     });
   });
-};
+}

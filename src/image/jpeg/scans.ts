@@ -13,7 +13,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
-import type { RowBody } from '../codecs/workspace.js';
+import type { RowKernel, Workspace } from '../codecs/workspace.js';
 import { CoefficientBlock, HuffmanTable, LOOKUP_BITS, type McuBlock, ScanRecord } from './records.js';
 
 /** The end of the data is checked for once in each MCU, each of whose blocks can read this far. */
@@ -171,8 +171,8 @@ function refineAc(decoding: Decoding): void {
 }
 
 /** Blocks after the end of an interval's data are left as they are. */
-export function decodeScan(refines: boolean): RowBody {
-  return ({ address, top: row }) => {
+export function scanKernel(space: Workspace, refines: boolean): RowKernel {
+  return space.kernel('decodeJpegScan', refines, ({ address, top: row }) => {
     const scan = ScanRecord.at(address);
     const bits = new BitReader(scan);
     const [emptyBlocks, untilRestart] = [variable(scan.emptyBlocks.get()), variable(scan.untilRestart.get())];
@@ -217,5 +217,5 @@ export function decodeScan(refines: boolean): RowBody {
     scan.position.set(bits.position.get());
     scan.emptyBlocks.set(emptyBlocks.get());
     scan.untilRestart.set(untilRestart.get());
-  };
+  });
 }

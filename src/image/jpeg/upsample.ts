@@ -1,6 +1,6 @@
 /** Gives a subsampled component a sample for each pixel, rounded as libjpeg rounds it. */
 import { forRange, I16x8, type I32, I32x4, packedBytes, pointer, widenedBytes } from '../../kernel/index.js';
-import type { RowBody } from '../codecs/workspace.js';
+import type { RowKernel, Workspace } from '../codecs/workspace.js';
 import { type PlaneView, planeRow, UpsamplingRecord } from './records.js';
 
 /** How many pixels share a sample. libjpeg interpolates only between two, and otherwise repeats it. */
@@ -42,8 +42,8 @@ function interpolateRow(source: PlaneView, { across, down }: Scale, y: I32, to: 
   });
 }
 
-export function upsample(scale: Scale): RowBody {
-  return ({ address, top, bottom }) => {
+export function upsamplingKernel(space: Workspace, scale: Scale): RowKernel {
+  return space.kernel('upsampleJpeg', scale, ({ address, top, bottom }) => {
     const { source, target } = UpsamplingRecord.at(address);
     forRange(top, bottom, 1, (y) => {
       const to = planeRow(target, y);
@@ -53,5 +53,5 @@ export function upsample(scale: Scale): RowBody {
         pointer(to.add(x)).storeByte(pointer(from.add(x.divUnsigned(scale.across))).loadByte()),
       );
     });
-  };
+  });
 }

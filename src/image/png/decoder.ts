@@ -4,7 +4,7 @@ import type { Decoder, Receiver } from '../codecs/decoder.js';
 import { Workspace } from '../codecs/workspace.js';
 import type { Size } from '../size.js';
 import { DAMAGED, type PngFile, readPng } from './chunks.js';
-import { decodeRows, LAST_FILTER, OVERRUN_BYTES, RowsRecord } from './rows.js';
+import { LAST_FILTER, OVERRUN_BYTES, RowsRecord, rowsKernel } from './rows.js';
 
 /** A pass's first pixel, and the steps across and down to its next. */
 type Grid = readonly [left: number, top: number, across: number, down: number];
@@ -56,7 +56,7 @@ function decode(file: PngFile, space: Workspace, { take }: Receiver): void {
     file.data,
     passes.reduce((sum, pass) => sum + pass.height * (pass.rowBytes + 1), 0),
   );
-  const run = space.kernel('decodePngRows', format, decodeRows(format));
+  const run = rowsKernel(space, format);
   const bandRows = Math.ceil(BAND_PIXELS / width);
   // No row of an interlaced image is complete before its last passes.
   const [pixels, table] = [

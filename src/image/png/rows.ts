@@ -15,7 +15,7 @@ import {
   when,
   widenedBytes,
 } from '../../kernel/index.js';
-import type { RowBody } from '../codecs/workspace.js';
+import type { RowKernel, Workspace } from '../codecs/workspace.js';
 
 /** What the kernel is specialised on. */
 export interface PixelFormat {
@@ -116,8 +116,8 @@ function pixelAt(record: ViewOf<typeof RowsRecord>, format: PixelFormat, row: Po
   };
 }
 
-export function decodeRows(format: PixelFormat): RowBody {
-  return ({ address, top, bottom }) => {
+export function rowsKernel(space: Workspace, format: PixelFormat): RowKernel {
+  return space.kernel('decodePngRows', format, ({ address, top, bottom }) => {
     const record = RowsRecord.at(address);
     const [rowBytes, width, pixelStep] = [record.rowBytes.get(), record.width.get(), record.pixelStep.get()];
     forRange(top, bottom, 1, (y) => {
@@ -130,5 +130,5 @@ export function decodeRows(format: PixelFormat): RowBody {
       ];
       forRange(0, width, 1, (x) => pixels.plus(x.mul(pixelStep)).store(colorAt(x)));
     });
-  };
+  });
 }

@@ -1,8 +1,10 @@
 /** How much of the light from all around a lobe reflects, by view angle and roughness. Each is integrated at first use. */
 import { cosTurns, F32x4, forRange, I32, LANES, pointer, sinTurns, Vec2, Vec3, variable } from '../../kernel/index.js';
 import { Block } from '../../runtime/block.js';
+import { heapArray } from '../../runtime/heap.js';
 import { kernelAt } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
+import { keepForBuild, prebuilt } from '../../runtime/prebuilt.js';
 import { FLOAT_TEXEL_BYTES, sampleFloats, storeTexels, unpackTexels } from '../textures/float-texels.js';
 import { masking, reflect, sampleVisibleNormal, schlickWeight, visibility } from './microfacet.js';
 import { sheenLobe } from './sheen.js';
@@ -16,7 +18,12 @@ type Integrand = (view: Vec3, roughness: F32x4, random: Vec2) => Vec3;
 /** Fills a table, and returns its address. `lattice` is two consecutive Fibonacci numbers, which spread samples evenly. */
 function tabulate(name: string, [step, samples]: [number, number], integrand: Integrand): number {
   const address = Block.permanent(STRIDE * SIDE);
-  const slot = kernel(name, 0, { x: I32, y: I32 }, ({ x, y }) => {
+  const [bytes, built] = [() => heapArray(Uint8Array, address, STRIDE * SIDE), prebuilt(name)];
+  if (built) {
+    bytes().set(built);
+    return address;
+  }
+  const slot = kernel(name, 0, { table: I32, x: I32, y: I32 }, ({ table, x, y }) => {
     // Columns go by the root of the cosine, to spend more of them near grazing, where the values change fastest.
     const cosView = F32x4.of(LANES)
       .add(x.toF32())
@@ -32,9 +39,10 @@ function tabulate(name: string, [step, samples]: [number, number], integrand: In
         total.add(integrand(view, roughness, new Vec2(count.mul(step), count).add(0.5).div(samples))),
       );
     });
-    storeTexels(pointer(y.mul(STRIDE).add(x.mul(FLOAT_TEXEL_BYTES)).add(address)), sum.get().div(samples).parts);
+    storeTexels(pointer(y.mul(STRIDE).add(x.mul(FLOAT_TEXEL_BYTES)).add(table)), sum.get().div(samples).parts);
   });
-  for (let y = 0; y < SIDE; y++) for (let x = 0; x < SIDE; x += 4) kernelAt(slot)(x, y);
+  for (let y = 0; y < SIDE; y++) for (let x = 0; x < SIDE; x += 4) kernelAt(slot)(address, x, y);
+  keepForBuild(name, bytes());
   return address;
 }
 

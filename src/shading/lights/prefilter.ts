@@ -8,9 +8,10 @@ import { array, F32x4, f32x4, forRange, I32, LANES, pointer, Vec2, Vec3, Vec4, v
 import { clamp, log, sinCos } from '../../math/elementary.js';
 import { Block, type ResourceScope, withScope } from '../../runtime/block.js';
 import { Derived, runKernel } from '../../runtime/derived.js';
-import { heapView } from '../../runtime/heap.js';
+import { heapArray, heapView } from '../../runtime/heap.js';
 import type { Slot } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
+import { keepForBuild, prebuilt } from '../../runtime/prebuilt.js';
 import type { Panorama } from '../../scene/nodes/environment.js';
 import { frameAround } from '../bsdf/microfacet.js';
 import { FLOAT_TEXEL_BYTES, storeTexels } from '../textures/float-texels.js';
@@ -223,9 +224,15 @@ let studio: { address: number; ready: Promise<void> } | undefined;
 export function prefilteredStudio(): { address: number; ready: Promise<void> } {
   if (!studio) {
     const cells = 128;
-    const address = Block.permanent(octahedralBytes(levelCells(cells)));
-    const source = { slot: resampleKernel('drawStudio', studioRadiance), address: 0, lookups: 1, effort: 16_000 };
-    studio = { address, ready: prefilter(address, cells, source, 1) };
+    const size = octahedralBytes(levelCells(cells));
+    const [address, built] = [Block.permanent(size), prebuilt('studio')];
+    const make = async (): Promise<void> => {
+      const source = { slot: resampleKernel('drawStudio', studioRadiance), address: 0, lookups: 1, effort: 16_000 };
+      await prefilter(address, cells, source, 1);
+      keepForBuild('studio', heapArray(Uint8Array, address, size));
+    };
+    if (built) heapArray(Uint8Array, address, size).set(built);
+    studio = { address, ready: built ? Promise.resolve() : make() };
   }
   return studio;
 }

@@ -119,6 +119,10 @@ const forNode = {
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  // Node parses all of a file before it runs any. Names are kept, and lines short, so that a stack trace still reads.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 160,
   mainFields: ['module', 'main'],
   // The small libraries among the development dependencies are bundled, for the same reason.
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),

@@ -19,6 +19,7 @@ interface PoolWorker {
   readonly handle: WorkerHandle;
   /** The revision of the kernel table that it has been sent. */
   revision: number;
+  hasHeap: boolean;
   /** Dispatches that it was sent and has not answered. */
   readonly owed: Set<number>;
 }
@@ -76,7 +77,7 @@ function launch(thread: number): PoolWorker {
     for (const id of owed) abandon(id, message);
     owed.clear();
   };
-  return { handle: startWorker(onReport, onDeath), revision: 0, owed };
+  return { handle: startWorker(onReport, onDeath), revision: 0, hasHeap: false, owed };
 }
 
 /** A dead worker's items are lost, so its dispatches fail, but only once the other threads have stopped writing to their memory. */
@@ -129,7 +130,8 @@ export async function runTask<Input, Result>(
   running.set(dispatch.id, progress);
   helpers.forEach((worker, index) => {
     const { changes, revision } = kernelChanges(worker.revision);
-    const order: Order = { dispatch, thread: index + 1, memory: heapMemory(), kernels: changes };
+    const order: Order = { dispatch, thread: index + 1, memory: worker.hasHeap ? undefined : heapMemory(), kernels: changes };
+    worker.hasHeap = true;
     worker.revision = revision;
     worker.owed.add(dispatch.id);
     worker.handle.send(order);

@@ -8,7 +8,8 @@ import { type Dispatch, type Report, type Task, takeItems } from './task.js';
 export interface Order {
   readonly dispatch: Dispatch;
   readonly thread: number;
-  readonly memory: WebAssembly.Memory;
+  /** Only in a worker's first order: it is slow to send, and a worker ends when the heap is replaced. */
+  readonly memory: WebAssembly.Memory | undefined;
   /** The slots that were filled or emptied since its last order. */
   readonly kernels: KernelChange[];
 }
@@ -17,7 +18,7 @@ export interface Order {
 export function serve(tasks: readonly Task<never, unknown>[]): void {
   const byName = new Map(tasks.map((task) => [task.name, task as Task<unknown, unknown>]));
   answerOrders(({ dispatch, thread, memory, kernels }: Order): Promise<Report> => {
-    adoptHeap(memory);
+    if (memory) adoptHeap(memory);
     for (const change of kernels) installKernel(change);
     const task = byName.get(dispatch.task);
     if (!task) throw new Error(`The worker entry does not list the task "${dispatch.task}".`);

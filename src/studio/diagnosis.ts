@@ -44,7 +44,9 @@ const LEAST_COVERAGE = 1 / 1000;
 export function isAlmostEmpty(frame: Framebuffer, background: Color | undefined): boolean {
   const [words, isContent] = [wordsOf(frame), contentTest(background)];
   let allowed = words.length * LEAST_COVERAGE;
-  for (let at = 0; at < words.length && allowed >= 0; at++) if (isContent(words[at])) allowed--;
+  // From the middle, where a fitted model is.
+  for (let count = 0, at = words.length >> 1; count < words.length && allowed >= 0; count++)
+    if (isContent(words[at++ % words.length])) allowed--;
   return allowed >= 0;
 }
 

@@ -137,7 +137,7 @@ const size: Check<[number, number]> = (value, name) => {
   if (typeof value === 'number') return [positiveCount(value, name), value];
   if (typeof value !== 'string') return numbers<[number, number]>(2)(value, name);
   const [, width, height = width] =
-    /^\s*(\d+)\s*(?:[x×*,]\s*(\d+)\s*)?$/i.exec(value) ?? reject(name, 'like 800x600', value);
+    /^\s*(\d+)\s*(?:[x\u00d7*,]\s*(\d+)\s*)?$/i.exec(value) ?? reject(name, 'like 800x600', value);
   return [Number(width), Number(height)];
 };
 

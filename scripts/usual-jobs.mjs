@@ -44,6 +44,27 @@ const obj = (first) =>
     ]),
   ]);
 
+const base64 = (bytes) => `data:;base64,${Buffer.from(bytes).toString('base64')}`;
+
+/** One triangle, with glTF's default sampler. */
+function gltf(pbrMetallicRoughness) {
+  const vertices = Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1);
+  const accessor = (type, byteOffset) => ({ bufferView: 0, byteOffset, type, componentType: 5126, count: 3 });
+  const file = {
+    asset: { version: '2.0' },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, NORMAL: 1, TEXCOORD_0: 2 }, material: 0 }] }],
+    materials: [{ pbrMetallicRoughness }],
+    textures: [{ source: 0 }],
+    images: [{ uri: 'a.png' }],
+    accessors: [accessor('VEC3', 0), accessor('VEC3', 36), accessor('VEC2', 0)],
+    bufferViews: [{ buffer: 0, byteLength: vertices.byteLength }],
+    buffers: [{ uri: base64(vertices.buffer), byteLength: vertices.byteLength }],
+  };
+  return text([JSON.stringify(file)]);
+}
+
 // Halving 6 pixels takes both the even and the odd step.
 const picture = (alpha) =>
   encodePng({ width: 6, height: 6, pixels: new Uint8Array(144).map((_, at) => (at % 4 === 3 ? alpha : at)) });
@@ -59,7 +80,8 @@ const files = {
 };
 const env = encodeRadiance({ width: 2, height: 1, pixels: new Uint8Array(8) }, new Float32Array(8).fill(1));
 
-const jobs = [stl, ...['textured', 'bumpy', 'blended'].map(obj)].flatMap((source) =>
+const sources = [stl, gltf({}), gltf({ baseColorTexture: { index: 0 } }), ...['textured', 'bumpy', 'blended'].map(obj)];
+const jobs = sources.flatMap((source) =>
   [{}, { samples: 4 }, { draft: true, pass: ['depth'] }].map((options) => [source, options]),
 );
 for (const [source, options] of [...jobs, [stl, { env }], [stl, { ground: true }]]) {

@@ -166,5 +166,5 @@ export function assemble(recorded: Recorder, signature: Signature, sharedMemory:
 /** The slots that a kernel has compiled in, and that must therefore be filled before it runs. */
 export function calleesOf(module: WebAssembly.Module): number[] {
   const [list] = WebAssembly.Module.customSections(module, 'callees');
-  return (new TextDecoder().decode(list).match(/\d+/g) ?? []).map(Number);
+  return (String.fromCharCode(...new Uint8Array(list)).match(/\d+/g) ?? []).map(Number);
 }

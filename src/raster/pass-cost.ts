@@ -181,9 +181,8 @@ export class PassCost {
       const totals = scope.own(Block.allocate(across * down * TILE_TOTALS.length * 8));
       await runKernel(tileCostKernel(pass.pattern), [address, prices, totals.address], across * down, threads);
       const sums = TILE_TOTALS.map(() => 0);
-      totals.view(Float64Array).forEach((total, at) => {
-        sums[at % sums.length] += total;
-      });
+      const all = totals.view(Float64Array);
+      for (let at = 0; at < all.length; at++) sums[at % sums.length] += all[at];
       for (const [place, expense] of TILE_TOTALS.entries()) this.budget.spend(expense, sums[place]);
     });
   }

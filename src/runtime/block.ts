@@ -7,7 +7,9 @@ import { type ArrayType, heapArray, reserveHeap } from './heap.js';
 const OVERREAD_BYTES = 16;
 
 // Address 0 stands for "none", so the first cache line is never handed out.
-const allocator = new Allocator(ALIGNMENT, reserveHeap);
+// After it come the tables whose addresses prebuilt kernels hold.
+export const FIXED_TABLES = { address: ALIGNMENT, size: 18 * 1024 };
+const allocator = new Allocator(FIXED_TABLES.address + FIXED_TABLES.size, reserveHeap);
 let bytesInUse = 0;
 let lastVersion = 0;
 
@@ -201,8 +203,8 @@ export function isHeapBusy(): boolean {
   return openScopes > 0;
 }
 
-export function usedRanges(): Range[] {
-  return allocator.used();
+export function usedRanges(): Pick<Range, 'address' | 'size'>[] {
+  return [...allocator.used(), FIXED_TABLES];
 }
 
 /** Runs `work` with a scope that is released however it ends. */

@@ -8,7 +8,7 @@ export function crc32(bytes: Uint8Array): number {
   return ~bytes.reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ (crc >>> 8), -1) >>> 0;
 }
 
-export async function deflate(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
-  const stream = new Blob([bytes]).stream().pipeThrough(new CompressionStream('deflate'));
+export async function deflate(source: Iterable<Uint8Array<ArrayBuffer>>): Promise<Uint8Array> {
+  const stream = new Blob([...source]).stream().pipeThrough(new CompressionStream('deflate'));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }

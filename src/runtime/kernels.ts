@@ -33,16 +33,15 @@ export function reinstallKernels(): void {
   replaceKernelTable(slots.filter(Boolean));
 }
 
-function install(bytes: Uint8Array<ArrayBuffer>): Slot {
-  // The first slots are kept for the prebuilt kernels.
-  return setSlot(freeSlots.pop() ?? Math.max(slots.length, prebuiltKernels().length), new WebAssembly.Module(bytes));
+/** Without `slot`, it takes one after those that are kept for the prebuilt kernels. */
+function install(bytes: Uint8Array<ArrayBuffer>, slot?: Slot): Slot {
+  const module = new WebAssembly.Module(bytes);
+  if (prebuiltKernels().length > 0) for (const callee of calleesOf(module)) installPrebuilt(callee);
+  return setSlot(slot ?? freeSlots.pop() ?? Math.max(slots.length, prebuiltKernels().length), module);
 }
 
 function installPrebuilt(slot: Slot): Slot {
-  if (slots[slot]?.module) return slot;
-  const module = new WebAssembly.Module(prebuilt(prebuiltKernels()[slot] as string) as Uint8Array<ArrayBuffer>);
-  for (const callee of calleesOf(module)) installPrebuilt(callee);
-  return setSlot(slot, module);
+  return slots[slot] ? slot : install(prebuilt(prebuiltKernels()[slot] as string) as Uint8Array<ArrayBuffer>, slot);
 }
 
 /** For the build: the key of the kernel in each slot. */
@@ -86,7 +85,8 @@ const held = new HeldCache<Slot>(KEPT_KERNELS, (slot) => freeSlots.push(setSlot(
  * other kernels must read it from memory. It must call no kernel itself, or it could not be freed.
  */
 export function heldCallee(scope: ResourceScope, name: string, variant: unknown, body: CalleeBody): Slot {
-  return held.hold(name + JSON.stringify(variant), scope, () =>
-    install(compile(name, CALLEE, calleeBody(body), heapIsShared)),
+  const key = name + JSON.stringify(variant);
+  return held.hold(key, scope, () =>
+    install(prebuilt(key) ?? keepForBuild(key, compile(name, CALLEE, calleeBody(body), heapIsShared))),
   );
 }

@@ -130,7 +130,12 @@ export async function runTask<Input, Result>(
   running.set(dispatch.id, progress);
   helpers.forEach((worker, index) => {
     const { changes, revision } = kernelChanges(worker.revision);
-    const order: Order = { dispatch, thread: index + 1, memory: worker.hasHeap ? undefined : heapMemory(), kernels: changes };
+    const order: Order = {
+      dispatch,
+      thread: index + 1,
+      memory: worker.hasHeap ? undefined : heapMemory(),
+      kernels: changes,
+    };
     worker.hasHeap = true;
     worker.revision = revision;
     worker.owed.add(dispatch.id);

@@ -1,5 +1,6 @@
-/** The PNG decoder, on files of noise in every pixel format and filter, beside libpng as sharp has it. */
-import { crc32, deflateSync } from 'node:zlib';
+/** PNG's encoder, and its decoder on files of noise in every pixel format and filter, beside libpng as sharp has it. */
+import { crc32, deflateSync, inflateSync } from 'node:zlib';
+import { Framebuffer } from 'ninua';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { largestGap, noise, pixelsOf } from './support.js';
@@ -87,3 +88,15 @@ test.each([
 ])('%s is an error', (_, image, rows) =>
   expect(pixelsOf(pngFile(image, deflateSync(rows)))).rejects.toThrow(/the PNG image cannot be decoded \(.*damaged/),
 );
+
+test.each([
+  [1, 1],
+  [700, 500],
+  [1031, 1033],
+])('an encoded picture of %ix%i is one zlib stream, with the right checksum', async (width, height) => {
+  const frame = new Framebuffer(width, height);
+  frame.pixels.set(noise(Math.min(frame.pixels.length, 1e5)), Math.max(0, frame.pixels.length / 2 - 5e4));
+  const file = Buffer.from(await frame.encode('png'));
+  expect(inflateSync(file.subarray(file.indexOf('IDAT') + 4, -16)).length).toBe((4 * width + 1) * height);
+  expect((await sharp(file).raw().toBuffer()).equals(Buffer.from(frame.pixels))).toBe(true);
+});

@@ -2,6 +2,7 @@ import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
+import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import webpack from 'webpack';
 import { project } from '../../bench/support/places.js';
@@ -39,7 +40,12 @@ describe.each([
   async function outcomesOf(external) {
     const folder = folderWith({
       'program.mjs': PROGRAM,
-      'a.glb': modelWithImages([await flatPng(2)]),
+      // WebP's decoder is a file of its own.
+      'a.glb': modelWithImages([
+        await sharp(await flatPng(2))
+          .webp()
+          .toBuffer(),
+      ]),
       'out/worker.js': 'throw new Error("the program\'s own worker was started")',
     });
     const installed = join(folder, 'node_modules/ninua');

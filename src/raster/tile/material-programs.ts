@@ -20,6 +20,7 @@ import { varyingsOf } from '../../prepare/primitive-values.js';
 import { isPlainGlass } from '../../prepare/submeshes.js';
 import type { ResourceScope } from '../../runtime/block.js';
 import type { Slot } from '../../runtime/kernel-table.js';
+import { fillAlbedoTables } from '../../shading/bsdf/albedo-table.js';
 import { evaluateMaterial } from '../../shading/bsdf/bsdf-parameters.js';
 import type { Seen } from '../../shading/bsdf/transmission.js';
 import { type FogKind, fogVisibility } from '../../shading/fog.js';
@@ -119,6 +120,7 @@ export function colorProgram(
   const { features } = materialVariant;
   const { unlit } = features;
   const glass = isPlainGlass(materialVariant);
+  if (!unlit) fillAlbedoTables(features.factors.includes('sheen'));
   const shade = materialKernel(
     scope,
     'shadeColor',

@@ -1,6 +1,6 @@
 /** How much of the light from all around a lobe reflects, by view angle and roughness. Each is integrated at first use. */
 import { cosTurns, F32x4, forRange, I32, LANES, pointer, sinTurns, Vec2, Vec3, variable } from '../../kernel/index.js';
-import { Block } from '../../runtime/block.js';
+import { FIXED_TABLES } from '../../runtime/block.js';
 import { heapArray } from '../../runtime/heap.js';
 import { kernelAt } from '../../runtime/kernel-table.js';
 import { kernel } from '../../runtime/kernels.js';
@@ -16,8 +16,8 @@ const STRIDE = SIDE * FLOAT_TEXEL_BYTES;
 type Integrand = (view: Vec3, roughness: F32x4, random: Vec2) => Vec3;
 
 /** Fills a table, and returns its address. `lattice` is two consecutive Fibonacci numbers, which spread samples evenly. */
-function tabulate(name: string, [step, samples]: [number, number], integrand: Integrand): number {
-  const address = Block.permanent(STRIDE * SIDE);
+function tabulate(name: string, place: 0 | 1, [step, samples]: [number, number], integrand: Integrand): number {
+  const address = FIXED_TABLES.address + place * STRIDE * SIDE;
   const [bytes, built] = [() => heapArray(Uint8Array, address, STRIDE * SIDE), prebuilt(name)];
   if (built) {
     bytes().set(built);
@@ -81,9 +81,24 @@ export interface Albedo {
 let specularTable: number | undefined;
 let sheenTable: number | undefined;
 
+function filledSpecularTable(): number {
+  specularTable ??= tabulate('integrateSpecular', 0, [89, 144], specularSample);
+  return specularTable;
+}
+
+function filledSheenTable(): number {
+  sheenTable ??= tabulate('integrateSheen', 1, [233, 377], sheenSample);
+  return sheenTable;
+}
+
+/** Writing a kernel fills the tables that it reads. This is for one that may be prebuilt. */
+export function fillAlbedoTables(hasSheen: boolean): void {
+  filledSpecularTable();
+  if (hasSheen) filledSheenTable();
+}
+
 export function lookUpAlbedo(cosView: F32x4, roughness: F32x4): Albedo {
-  specularTable ??= tabulate('integrateSpecular', [89, 144], specularSample);
-  const [headOn, grazing] = lookUp(specularTable, cosView, roughness);
+  const [headOn, grazing] = lookUp(filledSpecularTable(), cosView, roughness);
   return { headOn, grazing };
 }
 
@@ -96,7 +111,6 @@ export interface SheenAlbedo {
 }
 
 export function lookUpSheenAlbedo(cosView: F32x4, roughness: F32x4): SheenAlbedo {
-  sheenTable ??= tabulate('integrateSheen', [233, 377], sheenSample);
-  const [total, height, lean] = lookUp(sheenTable, cosView, roughness);
+  const [total, height, lean] = lookUp(filledSheenTable(), cosView, roughness);
   return { total, height: height.div(total).saturate(), lean: lean.div(total).clamp(-0.5, 0.5) };
 }

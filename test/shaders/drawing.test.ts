@@ -374,3 +374,40 @@ test('the compiler is not among the files that every program loads', () => {
   );
   expect([loaded.size > 3, withCompiler.map((name) => loaded.has(name))]).toEqual([true, [false]]);
 });
+
+test.each([1, 4])(
+  'a loop, which has two groups of fragments run at once, changes no pixel with %i samples',
+  async (samples) => {
+    const pixels = Array.from({ length: 8 * 8 * 4 }, (_, at) => (at * 37) & 255);
+    const drawWith = (steps) =>
+      drawStage(
+        (torus) => {
+          const { shaders } = withShaders(torus, {
+            vertex: `varying vec2 vUv; void main() { vUv = uv; ${PROJECT} }`,
+            fragment: `uniform sampler2D map; uniform float table[4]; varying vec2 vUv;
+            float sums[4];
+            void add(int i) {
+              int at = (int(gl_FragCoord.x) + i) % 4;
+              if (vUv.y * 3.0 > float(i)) sums[at] += table[(int(gl_FragCoord.y) + i) % 4];
+            }
+            void main() {
+              vec4 texel = texture(map, vUv * 9.0) + fwidth(vUv.x) + texelFetch(map, ivec2(1), 0) * 0.1;
+              ${steps}
+              if (fract(vUv.x * 7.0) < 0.2) discard;
+              vec3 tint = vec3(sums[0], sums[1], sums[3]) + modelMatrix[0].xyz * 0.1;
+              gl_FragColor = vec4((materialColor.rgb + texel.rgb + tint) / 3.0, 1.0);
+            }`,
+            variables: { table: [0.1, 0.3, 0.6, 0.9] },
+          });
+          shaders.variables.map = new Texture(shaders, { image: { width: 8, height: 8, pixels } });
+        },
+        { samples },
+      );
+    const [unrolled, looped] = [
+      await drawWith('add(0); add(1); add(2);'),
+      await drawWith('for (int i = 0; i < 3; i++) add(i);'),
+    ];
+    expect(new Set(new Uint32Array(looped.pixels.buffer)).size).toBeGreaterThan(500);
+    expect(difference(unrolled, looped).largest).toBe(0);
+  },
+);

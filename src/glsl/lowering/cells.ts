@@ -5,9 +5,10 @@
 
 import { F32x4, forRange, I32x4, Lanes, type Pointer, type ValueType, when } from '../../kernel/index.js';
 import { bitsOf } from '../../math/float-bits.js';
+import { Bundle, bundled, type GroupCell, inGroup } from './bundles.js';
 
 /** A number is the bits of a constant. True has all bits set. Lanes keep the class that their operation gave them. */
-export type Cell = number | Uniform | Lanes;
+export type Cell = GroupCell | Bundle;
 export type Primitive = (...operands: Cell[]) => Cell;
 
 export const [TRUE, FALSE] = [-1, 0];
@@ -103,23 +104,27 @@ function early<T extends Lanes>(cell: Cell, type: ValueType<T>): T {
   return lanesAs(cell instanceof Uniform ? (cell.value as Lanes) : cell, type);
 }
 
-export function varies(cell: Cell): cell is Lanes {
-  return cell instanceof Lanes;
+export function varies(cell: Cell): cell is Lanes | Bundle {
+  return cell instanceof Lanes || cell instanceof Bundle;
 }
 
+/** For the cell of one group. */
 export function lanesAs<T extends Lanes>(cell: Cell, type: ValueType<T>): T {
   if (typeof cell === 'number') {
     if (!constants.has(cell)) constants.set(cell, I32x4.of(cell).as(type));
     return lanesAs(constants.get(cell) as Lanes, type);
   }
   if (cell.constructor === type) return cell as T;
-  if (!(cell instanceof Uniform)) return cell.as(type);
+  if (!(cell instanceof Uniform)) return (cell as Lanes).as(type);
   cell.place ??= cell.prologue.table([cell]);
   return cell.place.splat(type);
 }
 
 export const lanesOf = (cell: Cell): I32x4 => lanesAs(cell, I32x4);
 export const floatsOf = (cell: Cell): F32x4 => lanesAs(cell, F32x4);
+
+/** So that the groups of a bundle share one load. */
+const loaded = (cell: Cell): Cell => (cell instanceof Uniform ? lanesOf(cell) : cell);
 
 let primitives = 0;
 
@@ -137,9 +142,15 @@ export function primitive<T extends Lanes>(
     return uniform.prologue.uniform(key, () => emit(early(a, type), early(b, type), early(c, type)));
   };
   // Most of a shader's compile time is spent here, before the JavaScript engine has optimised anything.
-  return (a, b, c) => {
+  const operate: Primitive = (a, b, c) => {
+    const bundle = a instanceof Bundle ? a : b instanceof Bundle ? b : c;
+    if (bundle instanceof Bundle) {
+      const [x, y, z] = [loaded(a), loaded(b), loaded(c)];
+      return bundled(bundle.groups.map((_, group) => operate(inGroup(x, group), inGroup(y, group), inGroup(z, group))));
+    }
     if (!(a instanceof Lanes || b instanceof Lanes || c instanceof Lanes)) return hoist(a, b, c);
     const first = lanesAs(a, type);
     return emit(first, b === undefined ? first : lanesAs(b, type), c === undefined ? first : lanesAs(c, type));
   };
+  return operate;
 }

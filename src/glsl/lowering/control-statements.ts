@@ -56,11 +56,15 @@ function catching(lowering: Lowering, kind: 'break' | 'continue', body: (end: Ta
 export function lowerLoop(lowering: Lowering, node: NodeOf<'loop'>): void {
   const { flow, frame } = lowering;
   const [test, body, step] = node.children;
-  const { written, returns, discards } = effectsOf(node);
+  const { used, locals, written, returns, discards } = effectsOf(node);
   const carried = [...written].flatMap((variable) => {
     const store = lowering.storeOf(variable);
     return store instanceof RegisterStore ? [store.registers] : [];
   });
+  for (const variable of [...locals, ...used.keys()]) {
+    const store = lowering.storeOf(variable);
+    if (store instanceof RegisterStore && !written.has(variable)) lowering.memory.settle(store.registers.cells);
+  }
   if (returns > 0) carried.push(frame.result, (frame.jumps.return as Target).arrived);
   if (discards) carried.push((frame.jumps.discard as Target).arrived);
 

@@ -3,9 +3,20 @@
  * mask says which are active. Values are followed from one assignment to the next, so constants and uniforms stay
  * what they are; only those that change in a loop or in code that can be skipped pass through kernel variables.
  */
-import { type I32, type I32x4, type Jump, loop, Mask, type Variable, variable, when } from '../../kernel/index.js';
+import {
+  type I32,
+  type I32x4,
+  type Jump,
+  LANES,
+  loop,
+  Mask,
+  type Variable,
+  variable,
+  when,
+} from '../../kernel/index.js';
 import { and, andNot, or } from '../operations/logic.js';
 import { checkLimitAt, type Position } from '../syntax/tokens.js';
+import { Bundle, bundled, inGroup } from './bundles.js';
 import { type Cell, FALSE, lanesAs, lanesOf, TRUE } from './cells.js';
 
 /** Code that costs less than this is run for idle lanes too: asking whether any is active would not pay. */
@@ -24,6 +35,27 @@ export interface Target {
   readonly level: number;
 }
 
+/** Takes a cell out of a branch or round a loop, in a kernel variable for each group. */
+class Holder {
+  private readonly variables: Variable<I32x4>[];
+
+  constructor(groups: number, cell: Cell) {
+    this.variables = Array.from({ length: groups }, (_, group) => variable(lanesOf(inGroup(cell, group))));
+  }
+
+  get(): Cell {
+    return bundled(this.variables.map((held) => held.get()));
+  }
+
+  set(cell: Cell): void {
+    const all = this.variables.map((_, group) => lanesOf(inGroup(cell, group)));
+    // V8 lays out the work for one value after that for another. A shuffle that takes nothing from the next group ties
+    // the two together, so that their steps alternate, and is then dropped.
+    const tied = (group: number): I32x4 => all[group].shuffle(LANES, all[(group + 1) % all.length]);
+    for (const [group, held] of this.variables.entries()) held.set(cell instanceof Bundle ? tied(group) : all[group]);
+  }
+}
+
 export class Flow {
   /** How many constructs around this point may have idled lanes that will run again. */
   depth = 0;
@@ -34,10 +66,13 @@ export class Flow {
   private escape = Infinity;
   /** For each skippable region around this point, what the registers from before it held. */
   private readonly skips: { since: number; before: Map<Registers, readonly Cell[]> }[] = [];
-  private readonly spare: Variable<I32x4>[] = [];
+  private readonly spare: Holder[] = [];
   private cellsHeld = 0;
 
-  constructor(private readonly blamed: () => Position) {}
+  constructor(
+    private readonly groups: number,
+    private readonly blamed: () => Position,
+  ) {}
 
   get active(): Cell {
     return this.mask.cells[0];
@@ -87,18 +122,22 @@ export class Flow {
   }
 
   private anyActive(): I32 {
-    return lanesAs(this.active, Mask).any();
+    const masks = Array.from({ length: this.groups }, (_, group) => inGroup(this.active, group));
+    return lanesAs(
+      masks.reduce<Cell>((a, b) => or(a, b), FALSE),
+      Mask,
+    ).any();
   }
 
-  private hold(cell: Cell): Variable<I32x4> {
+  private hold(cell: Cell): Holder {
     // Loading, changing and storing a value takes a few operations at each level that it passes through.
     checkLimitAt(this.blamed(), 'shaderOperations', 4 * ++this.cellsHeld, 'the work of keeping variables up to date');
     const holder = this.spare.pop();
-    holder?.set(lanesOf(cell));
-    return holder ?? variable(lanesOf(cell));
+    holder?.set(cell);
+    return holder ?? new Holder(this.groups, cell);
   }
 
-  private release(holder: Variable<I32x4>): Cell {
+  private release(holder: Holder): Cell {
     this.spare.push(holder);
     return holder.get();
   }
@@ -114,7 +153,7 @@ export class Flow {
       return;
     }
     const before = new Map<Registers, readonly Cell[]>();
-    const held = new Map<Registers, (Variable<I32x4> | undefined)[]>();
+    const held = new Map<Registers, (Holder | undefined)[]>();
     let allLeft = false;
     const run = (): void => {
       this.skips.push({ since: this.registersMade, before });
@@ -128,8 +167,7 @@ export class Flow {
       }
     };
     when(this.anyActive(), run, () => {
-      for (const [{ cells }, holders] of held)
-        for (const [at, holder] of holders.entries()) holder?.set(lanesOf(cells[at]));
+      for (const [{ cells }, holders] of held) for (const [at, holder] of holders.entries()) holder?.set(cells[at]);
     });
     for (const [registers, holders] of held) {
       const cells = holders.map((holder, index) => (holder ? this.release(holder) : registers.cells[index]));
@@ -147,7 +185,7 @@ export class Flow {
       registers,
       holders: registers.cells.map((cell) => this.hold(cell)),
     }));
-    const load = (read: (holder: Variable<I32x4>) => Cell): void => {
+    const load = (read: (holder: Holder) => Cell): void => {
       for (const { registers, holders } of held) this.set(registers, holders.map(read));
     };
     loop((leave) => {
@@ -155,7 +193,7 @@ export class Flow {
       const stored = held.map(({ registers }) => registers.cells);
       const store = (): void => {
         held.forEach(({ registers: { cells }, holders }, index) => {
-          for (const [at, cell] of cells.entries()) if (cell !== stored[index][at]) holders[at].set(lanesOf(cell));
+          for (const [at, cell] of cells.entries()) if (cell !== stored[index][at]) holders[at].set(cell);
           stored[index] = cells;
         });
       };

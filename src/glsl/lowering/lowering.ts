@@ -4,6 +4,7 @@ import { effectsOf, onlyComputes } from '../semantics/analysis.js';
 import type { Node, NodeOf, Routine, Variable } from '../semantics/tree.js';
 import { UINT } from '../semantics/types.js';
 import type { Shader } from '../shader.js';
+import { forGroups, groupsIn, inGroup } from './bundles.js';
 import { type Cell, FALSE, type Prologue, TRUE, zeros } from './cells.js';
 import { lowerBranch, lowerJump, lowerLoop, lowerSwitch } from './control-statements.js';
 import { Flow, type Registers, type Target, WORTH_SKIPPING } from './flow.js';
@@ -40,15 +41,17 @@ interface Frame {
 }
 
 export class Lowering {
-  readonly flow = new Flow(() => this.memory.blamed);
+  readonly flow: Flow;
   readonly memory: WorkMemory;
   readonly prologue: Prologue;
   readonly watchdog: Watchdog;
   private readonly globals = new Map<Variable, Store>();
-  frame: Frame = { variables: this.globals, result: this.flow.registers([]), jumps: {} };
+  frame: Frame;
 
   constructor(private readonly environment: Environment) {
     ({ memory: this.memory, prologue: this.prologue } = environment);
+    this.flow = new Flow(this.memory.groups, () => this.memory.blamed);
+    this.frame = { variables: this.globals, result: this.flow.registers([]), jumps: {} };
     this.watchdog = new Watchdog(environment.alarm);
   }
 
@@ -168,7 +171,14 @@ export class Lowering {
   private operate({ operation, children, type }: NodeOf<'operation'>): Cells {
     const operands = new Array<Cells>(operation.writesLast ? children.length - 1 : children.length);
     for (let index = 0; index < operands.length; index++) operands[index] = this.value(children[index]);
-    const cells = operation.apply(operands, this.environment.samplers);
+    // Primitives take bundles, but lookups and derivatives work on the lanes themselves.
+    const groups = operation.derives || children[0]?.type.holdsSampler ? groupsIn(operands.flat()) : 1;
+    const cells = forGroups(groups, (group) =>
+      operation.apply(
+        groups === 1 ? operands : operands.map((operand) => operand.map((cell) => inGroup(cell, group))),
+        this.environment.samplers,
+      ),
+    );
     if (!operation.writesLast) return cells;
     this.place(children[children.length - 1]).write(this.flow, cells.slice(type.size));
     return cells.slice(0, type.size);

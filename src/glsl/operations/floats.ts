@@ -1,9 +1,9 @@
 /** Arithmetic on cells that hold `float`. No result depends on the bits of a NaN, which differ between processors. */
 import * as kernel from '../../kernel/index.js';
-import { F32x4, I32x4, type Lanes } from '../../kernel/index.js';
+import { F32x4, I32x4, Lanes } from '../../kernel/index.js';
 import * as exact from '../../math/elementary.js';
 import { floatIn } from '../../math/float-bits.js';
-import { type Cell, float, type Primitive, primitive, varies } from '../lowering/cells.js';
+import { type Cell, float, type Primitive, primitive } from '../lowering/cells.js';
 import * as integers from './integers.js';
 import { and, or, select, xor } from './logic.js';
 
@@ -112,7 +112,7 @@ export function dot(a: readonly Cell[], b: readonly Cell[]): Cell {
 }
 
 function change(from: number, to: number): Primitive {
-  return (x) => (varies(x) ? sub(x.broadcast(to), x.broadcast(from)) : ZERO);
+  return (x) => (x instanceof Lanes ? sub(x.broadcast(to), x.broadcast(from)) : ZERO);
 }
 
 /**

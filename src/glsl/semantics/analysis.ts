@@ -76,6 +76,8 @@ export interface Effects {
   /** All but local variables, each with a node that names it. */
   readonly used: Map<Variable, Node>;
   readonly written: Set<Variable>;
+  /** The local variables that it names in its own function. */
+  readonly locals: Set<Variable>;
   discards: boolean;
   derives: boolean;
   loops: boolean;
@@ -103,7 +105,8 @@ function addNode(effects: Effects, node: Node): void {
   const { children } = node;
   switch (node.kind) {
     case 'variable':
-      if (node.variable.storage !== 'local' && !effects.used.has(node.variable)) effects.used.set(node.variable, node);
+      if (node.variable.storage === 'local') effects.locals.add(node.variable);
+      else if (!effects.used.has(node.variable)) effects.used.set(node.variable, node);
       return;
     case 'assign':
       addWrite(effects, children[0]);
@@ -134,7 +137,15 @@ function addNode(effects: Effects, node: Node): void {
 export function effectsOf(root: Node): Effects {
   let effects = known.get(root);
   if (!effects) {
-    effects = { used: new Map(), written: new Set(), discards: false, derives: false, loops: false, returns: 0 };
+    effects = {
+      used: new Map(),
+      written: new Set(),
+      locals: new Set(),
+      discards: false,
+      derives: false,
+      loops: false,
+      returns: 0,
+    };
     addNode(effects, root);
     known.set(root, effects);
   }

@@ -1,5 +1,6 @@
 /** Wraps a compiled vertex or fragment shader as a kernel, and gives it its uniforms, samplers and working memory. */
 
+import { forGroups, inGroup } from '../../glsl/lowering/bundles.js';
 import { type Cell, Prologue } from '../../glsl/lowering/cells.js';
 import { type Outcome, runShader } from '../../glsl/lowering/lowering.js';
 import { CubeRecord } from '../../glsl/lowering/samplers.js';
@@ -28,8 +29,14 @@ export interface BoundProgram extends Pick<Bindings, 'samplings' | 'cubes' | 'at
 
 export type InstanceView = ViewOf<typeof InstanceRecord>;
 
-/** Runs the shader for four lanes, given the instance of each and the values of its inputs. */
-export type Run = (instances: readonly InstanceView[], inputOf: (variable: Variable) => readonly Cell[]) => Outcome;
+/** Four vertices or fragments: the instance of each, and the values of their inputs. */
+export interface LaneGroup {
+  readonly instances: readonly InstanceView[];
+  inputOf(variable: Variable): readonly Cell[];
+}
+
+/** Runs the shader for all the groups at once, and gives the outcome for each. */
+export type Run = (groups: readonly LaneGroup[]) => Outcome[];
 
 /** The first `count` columns of a matrix that all lanes share. */
 export function sharedMatrix(columns: FrameView['toView'], count: number) {
@@ -70,6 +77,8 @@ export interface ShaderKernel {
   readonly variant: unknown;
   /** Whether the lanes are a quad of pixels. */
   readonly quads: boolean;
+  /** How many groups `run` is given. */
+  readonly groups: number;
   /** Finds the record from the kernel's own value. */
   recordOf(stage: Stage, value: I32): ShaderView;
   body(stage: Stage, value: I32, shaders: ShaderView, run: Run): void;
@@ -92,7 +101,7 @@ export function shaderKernel(
   return heldStageKernel(scope, `${shader.source.stage}Shader`, variant, (stage, value) => {
     const shaders = kernel.recordOf(stage, value);
     const frame = frameOf(shaders);
-    const memory = new WorkMemory(shaderScratch(stage).work.place, shader.root.at);
+    const memory = new WorkMemory(shaderScratch(stage).work.place, kernel.groups, shader.root.at);
     const textureOf = (sampler: Cell) => {
       const sampling = samplings[sampler as number];
       return sampling && { ...sampling, texels: shaders.cells.at(sampler as number).get() };
@@ -103,13 +112,18 @@ export function shaderKernel(
     Prologue.around(
       (bytes) => memory.table(bytes),
       (prologue) =>
-        kernel.body(stage, value, shaders, (instances, inputOf) => {
+        kernel.body(stage, value, shaders, (groups) => {
           const bind = (variable: Variable): Store | readonly Cell[] => {
-            if (variable.storage === 'input') return inputOf(variable);
-            if (isInstanceUniform(variable)) return instanceUniform(variable.name, instances, frame);
+            if (variable.storage === 'input') return forGroups(groups.length, (at) => groups[at].inputOf(variable));
+            if (isInstanceUniform(variable))
+              return forGroups(groups.length, (at) => instanceUniform(variable.name, groups[at].instances, frame));
             return uniformStore(variable, program, shaders, prologue);
           };
-          return runShader(shader, { prologue, memory, alarm, samplers: { textureOf, cubeOf, quads }, bind });
+          const outcome = runShader(shader, { prologue, memory, alarm, samplers: { textureOf, cubeOf, quads }, bind });
+          return groups.map((_, at) => ({
+            discarded: inGroup(outcome.discarded, at),
+            output: (variable) => outcome.output(variable).map((cell) => inGroup(cell, at)),
+          }));
         }),
     );
   });

@@ -14,6 +14,7 @@ import {
   type BoundProgram,
   eyeOf,
   type InstanceView,
+  type LaneGroup,
   shaderKernel,
   sharedMatrix,
   worldColumns,
@@ -77,6 +78,7 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
     shader,
     variant: inFull && bound.program.varyings.map(({ output }) => output.name),
     quads: false,
+    groups: 1,
     recordOf: (_, address) => ShaderRecord.at(address),
     body(stage, _, shaders, run) {
       const list = shaderScratch(stage);
@@ -97,12 +99,11 @@ export function vertexKernel(bound: BoundProgram, inFull: boolean): Slot {
           instance,
           number: inLane(list.vertices, lane),
         }));
-        const outcome = run(instances, (variable) =>
+        const inputOf: LaneGroup['inputOf'] = (variable) =>
           variable.name === 'gl_VertexID'
             ? [list.vertices.at(index).place.load(I32x4)]
-            : attribute(variable, bound, shaders, vertices),
-        );
-        store(stage, index, outcome, instances, frameOf(shaders));
+            : attribute(variable, bound, shaders, vertices);
+        store(stage, index, run([{ instances, inputOf }])[0], instances, frameOf(shaders));
       });
     },
   });

@@ -114,6 +114,46 @@ test('a drawing hatches a cap and leaves the cavity white, and the path tracer s
   expect(traced.pixels[(30 * 60 + 30) * 4]).toBeLessThan(traced.pixels[(13 * 60 + 30) * 4] - 5);
 });
 
+const CUBE = binaryStlOf(trianglesOf(box([0, 0, 0], [1, 1, 1])));
+const DRAWING = { size: '300', ortho: true, style: 'drawing', background: 'white' };
+
+test('the lines of a hatching are all alike', async () => {
+  const { pixels } = await pictureOf(CUBE, { ...DRAWING, view: 'top', section: 'z' });
+  const row = Array.from({ length: 200 }, (_, x) => pixels[(150 * 300 + 50 + x) * 4]);
+  const darkest = row.filter((value, x) => value < row[x - 1] && value <= row[x + 1] && value < 225);
+  expect(darkest.length).toBeGreaterThan(15);
+  expect(Math.max(...darkest) - Math.min(...darkest)).toBeLessThan(4);
+});
+
+test('two caps meet in a line, through which no hidden edge shows', async () => {
+  const options = { ...DRAWING, view: 'iso', section: ['x', 'y'], lineColor: 'red' };
+  const { pixels } = await pictureOf(CUBE, options);
+  const rows = Array.from({ length: 300 }, (_, y) => y).filter((y) => {
+    const at = (y * 300 + 150) * 4;
+    return pixels[at] - pixels[at + 1] > 80;
+  });
+  // Down the middle: the far corner, the top face, and then the line to the bottom, which is twice as long as that is deep.
+  const start = rows.findIndex((y, index) => y - rows[index - 1] > 1);
+  expect(rows.length - start).toBe(rows.at(-1) - rows[start] + 1);
+  expect((rows.length - start) / (rows[start] - rows[0])).toBeCloseTo(2, 0);
+
+  // Without the caps' own line, the solid's far edge lies exactly behind their seam.
+  const scene = testScene();
+  meshOf(scene, [box([-1, -1, -1], [1, 1, 1])]);
+  scene.clipPlanes = [
+    [-1, 0, 0, 0],
+    [0, 0, -1, 0],
+  ];
+  for (const cap of (await createCaps(scene, { hatch: 9 })).children) cap.style = 'shaded';
+  const [camera, frame] = [
+    new Camera(scene, { projection: 'orthographic', height: 4, position: [5, 0, 5] }),
+    new Framebuffer(64, 64),
+  ];
+  await render(scene, camera.lookAt([0, 0, 0]), frame, { style: 'drawing', lineColor: 'red' });
+  const [red, green] = frame.pixels.subarray((32 * 64 + 32) * 4);
+  expect(red - green).toBeLessThan(20);
+});
+
 test('the flag repeats, and a section that misses or is misspelt is refused', async () => {
   const folder = folderWith({ 'a.stl': STL });
   expect(ninua(['render', 'a.stl', '--size', '32', '--section', 'x=11', '--section', 'z'], folder).stderr).toContain(

@@ -4,6 +4,7 @@
  * so, through which thin walls leak.
  */
 import type { Budget } from '../../budget.js';
+import type { Plane } from '../../frame/clip-planes.js';
 import type { ClipRegion } from '../../frame/clip-region.js';
 import { clamp } from '../../math/elementary.js';
 import { groupBy } from '../../math/weld.js';
@@ -13,6 +14,8 @@ import { distanceTo, mixPoints, planeAt, type ScreenSpace } from './screen-space
 const TOLERANCE = 0.02;
 /** Triangles reach this many pixels further, so that nothing shows between two of them. */
 const OVERLAP = 1e-4;
+/** The same past a clip plane, where two caps meet. Their corners were rounded apart. */
+const CUT_OVERLAP = 0.01;
 const LARGEST_CELL = 4;
 const TESTS_PER_PAYMENT = 1 << 20;
 
@@ -190,5 +193,7 @@ function widenSpan(points: Float64Array, from: number, to: number, above: number
 }
 
 function isInside(region: ClipRegion, x: number, y: number, depth: number): boolean {
-  return region.some((piece) => piece.every((plane) => planeAt(plane, x, y, depth) >= 0));
+  const reaches = (plane: Plane): boolean =>
+    planeAt(plane, x, y, depth) >= -CUT_OVERLAP * (Math.abs(plane[0]) + Math.abs(plane[1]));
+  return region.some((piece) => piece.every(reaches));
 }

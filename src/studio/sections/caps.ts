@@ -111,7 +111,7 @@ export function buildCaps(scene: Scene, hatch?: number): Group {
       if (isInvisible(material) || material?.clippedByScene === false) continue;
       const { points, indices } = triangulate(regions);
       // Neighbours differ in the direction of their lines, or else in their spacing.
-      const [slope, spacing] = [index % 2 ? -1 : 1, (hatch ?? 1) * Math.SQRT2 * (index & 2 ? 1.4 : 1)];
+      const [slope, spacing] = [index % 2 ? -1 : 1, (hatch ?? 1) * Math.SQRT2 * (index & 2 ? 1.5 : 1)];
       const uvs = points.flatMap(([x, y]) => (lines ? [(x + slope * y) / spacing, 0.5] : uv));
       const cap = new Mesh(caps, {
         name: `${longest.part.mesh.name} cap`.trim(),
@@ -120,9 +120,9 @@ export function buildCaps(scene: Scene, hatch?: number): Group {
         indices,
         uvs,
         uvs1: map?.uvSet ? uvs : null,
-        // The outline is drawn with the solid.
+        // The outline is drawn with the solid. That leaves the line where another plane cuts the cap.
         edges: [],
-        style: lines ? 'shaded' : null,
+        style: lines ? (sides.length > 0 ? 'edges' : 'shaded') : null,
       });
       cap.material = new Material(cap, {
         ...(lines

@@ -71,9 +71,11 @@ export class Sections {
       return [[...scale(normal, kept / length(normal)), offset / length(normal)]];
     });
 
-    const pixels = Math.max(5, Math.min(view.width, view.height) / 75);
+    // Diagonal lines that are a whole number of pixels apart along a row all look alike. Some caps have 1.5 times that.
+    const pixels = Math.SQRT2 * Math.max(4, Math.round(Math.min(view.width, view.height) / 106));
     const depth = Math.abs(dot(subtract(middle, view.eye), view.forward)) || 1;
-    const hatch = this.look.style === 'drawing' ? rounded(pixels / magnificationAt(view, depth)[1], 2) : undefined;
+    const spacing = rounded(pixels / magnificationAt(view, depth)[1], view.perspective ? 2 : 5);
+    const hatch = this.look.style === 'drawing' ? spacing : undefined;
     const key = JSON.stringify([planes, hatch]);
     if (key === this.key && this.model.stamp <= this.time) return false;
     [this.key, this.time] = [key, noteTime()];

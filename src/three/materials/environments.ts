@@ -61,9 +61,16 @@ export function environmentOf(resources: NodeCache, texture: THREE.Texture | nul
   );
 }
 
+/** Older releases undo a turn by negating its angles, which differs about more than one axis. */
+const NEGATES_ANGLES = THREE.ShaderChunk.envmap_fragment.includes('flipEnvMap');
+
 /** Takes a direction in the world to where the texture is read. three.js shows a cube of images mirrored. */
 export function lookupMatrix(texture: THREE.Texture, rotation: THREE.Euler): THREE.Matrix3 {
-  const matrix = new THREE.Matrix3().setFromMatrix4(new THREE.Matrix4().makeRotationFromEuler(rotation)).transpose();
+  const { x, y, z, order } = rotation;
+  const turn = new THREE.Matrix4().makeRotationFromEuler(
+    NEGATES_ANGLES ? new THREE.Euler(-x, -y, -z, order) : rotation,
+  );
+  const matrix = new THREE.Matrix3().setFromMatrix4(NEGATES_ANGLES ? turn : turn.transpose());
   return isCube(texture) ? matrix.premultiply(new THREE.Matrix3().makeScale(-1, 1)) : matrix;
 }
 

@@ -1,7 +1,7 @@
 import { mat4 } from 'gl-matrix';
 import { column, freshMatrix, type Matrix4, multiply } from './matrix.js';
 import { fromAxes, type Quaternion } from './rotation.js';
-import { cross, dot, length, normalize, perpendicular, scale, subtract, type Vector3 } from './vector.js';
+import { cross, length, normalize, perpendicular, type Vector3, vector3 } from './vector.js';
 
 /** Any affine transform, as translation x rotation x stretch. The stretch is triangular: a scale, and rarely a shear. */
 export interface Affine {
@@ -40,27 +40,42 @@ export function compose({ position, quaternion, scale: size, shear }: Affine, pi
 }
 
 function pivotShift(matrix: Matrix4, pivot: Vector3, axis: number): number {
-  return pivot[axis] - dot([matrix[axis], matrix[4 + axis], matrix[8 + axis]], pivot);
+  return pivot[axis] - (matrix[axis] * pivot[0] + matrix[4 + axis] * pivot[1] + matrix[8 + axis] * pivot[2]);
 }
 
-/** The inverse of `compose`, by Gram-Schmidt. A mirror shows as a negative x scale. */
+const firstDirection = (...candidates: Vector3[]): Vector3 =>
+  normalize(candidates.find((candidate) => length(candidate) > 0) ?? [1, 0, 0]);
+
+/** The inverse of `compose`, by Gram-Schmidt. A mirror shows as a negative x scale. It is in scalars, for speed. */
 export function decompose(matrix: Matrix4, pivot: Vector3 = [0, 0, 0]): Affine {
-  const [a, b, c] = [0, 1, 2].map((index) => column(matrix, index));
-  const firstDirection = (...candidates: Vector3[]): Vector3 =>
-    normalize(candidates.find((candidate) => length(candidate) > 0) ?? [1, 0, 0]);
+  const { 0: ax, 1: ay, 2: az, 4: bx, 5: by, 6: bz, 8: cx, 9: cy, 10: cz } = matrix;
+  const sizeA = Math.sqrt(ax * ax + ay * ay + az * az);
+  const sizeB = Math.sqrt(bx * bx + by * by + bz * bz);
+  const sizeC = Math.sqrt(cx * cx + cy * cy + cz * cz);
+  const isMirror = (ay * bz - az * by) * cx + (az * bx - ax * bz) * cy + (ax * by - ay * bx) * cz < 0;
+  const perA = (isMirror ? -1 : 1) / sizeA;
   // A flattened axis takes its direction from the others.
-  const x = scale(firstDirection(a, cross(b, c)), dot(cross(a, b), c) < 0 ? -1 : 1);
-  const rest = subtract(b, scale(x, dot(x, b)));
-  const y = firstDirection(length(rest) > 1e-12 * length(b) ? rest : cross(c, x), perpendicular(x));
-  const z = cross(x, y);
-  const shear: Vector3 = [dot(x, b), dot(x, c), dot(y, c)];
-  const [sizeB, sizeC] = [length(b), length(c)];
-  const sheared = shear.some((entry, index) => Math.abs(entry) > 1e-12 * (index === 0 ? sizeB : sizeC));
-  const [px, py, pz] = column(matrix, 3).map((value, axis) => value - pivotShift(matrix, pivot, axis));
+  const x: Vector3 =
+    sizeA > 0 ? [ax * perA, ay * perA, az * perA] : firstDirection(cross(column(matrix, 1), column(matrix, 2)));
+  const { 0: xx, 1: xy, 2: xz } = x;
+  const bAlongX = xx * bx + xy * by + xz * bz;
+  const rx = bx - xx * bAlongX;
+  const ry = by - xy * bAlongX;
+  const rz = bz - xz * bAlongX;
+  const rest = Math.sqrt(rx * rx + ry * ry + rz * rz);
+  const y: Vector3 =
+    rest > 1e-12 * sizeB
+      ? [rx * (1 / rest), ry * (1 / rest), rz * (1 / rest)]
+      : firstDirection(cross(column(matrix, 2), x), perpendicular(x));
+  const { 0: yx, 1: yy, 2: yz } = y;
+  const z: Vector3 = [xy * yz - xz * yy, xz * yx - xx * yz, xx * yy - xy * yx];
+  const cAlongX = xx * cx + xy * cy + xz * cz;
+  const cAlongY = yx * cx + yy * cy + yz * cz;
+  const sheared = Math.abs(bAlongX) > 1e-12 * sizeB || Math.max(Math.abs(cAlongX), Math.abs(cAlongY)) > 1e-12 * sizeC;
   return {
-    position: [px, py, pz],
+    position: vector3((axis) => matrix[12 + axis] - pivotShift(matrix, pivot, axis)),
     quaternion: fromAxes(x, y, z),
-    scale: [dot(x, a), dot(y, b), dot(z, c)],
-    shear: sheared ? shear : undefined,
+    scale: [xx * ax + xy * ay + xz * az, yx * bx + yy * by + yz * bz, z[0] * cx + z[1] * cy + z[2] * cz],
+    shear: sheared ? [bAlongX, cAlongX, cAlongY] : undefined,
   };
 }

@@ -57,7 +57,9 @@ export function toAngles(rotation: Quaternion, order: RotationOrder, space: Rota
 
 /** From the columns of a rotation matrix. */
 export function fromAxes(x: Vector3, y: Vector3, z: Vector3): Quaternion {
-  return unitQuaternion(quat.fromMat3([0, 0, 0, 0], [...x, ...y, ...z]) as Quaternion);
+  return unitQuaternion(
+    quat.fromMat3([0, 0, 0, 0], [x[0], x[1], x[2], y[0], y[1], y[2], z[0], z[1], z[2]]) as Quaternion,
+  );
 }
 
 /** The rotation that points +Z along `direction` and keeps +Y as near to `up` as it can. */

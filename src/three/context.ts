@@ -1,6 +1,7 @@
 /** What the translation of one object needs to know of the rest of the frame. */
 import type { Camera, Light, Scene, ShadowMapType, ToneMapping, Vector4 } from 'three';
 import type { NodeCache } from './node-cache.js';
+import type { Revisions } from './revisions.js';
 
 /** The settings of the renderer, as they apply to one frame. */
 export interface Output {
@@ -23,6 +24,7 @@ export interface Output {
 export interface Context {
   /** Holds what any scene may use: arrays, images, textures and materials. */
   readonly resources: NodeCache;
+  readonly revisions: Revisions;
   /** A root that is not a `Scene` has an empty one's settings. */
   readonly scene: Scene;
   readonly camera: Camera;

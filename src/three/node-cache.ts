@@ -13,7 +13,23 @@ interface Entry {
   state: unknown;
   /** The last frame that asked for it. */
   used: number;
+  readonly cache: NodeCache;
+  /** What it asked for when its settings were last worked out, in any cache. */
+  needs: readonly Entry[];
+  /** Of what its settings were worked out from, if that is known. */
+  revision: unknown;
+  /** When its settings were last worked out, and when they last differed. */
+  checked: number;
+  changed: number;
 }
+
+/** Numbers are for keys that are looked up for every object. */
+export type Key = string | number;
+
+/** The `needs` of the entry whose settings are being worked out. */
+let asked: Entry[] | undefined;
+let clock = 0;
+const NOTHING: readonly Entry[] = [];
 
 /** Compares arrays and plain objects by what they hold, and all else by identity. */
 export function same(a: unknown, b: unknown): boolean {
@@ -27,9 +43,15 @@ export function same(a: unknown, b: unknown): boolean {
   return a.constructor === Object && same(Object.entries(a), Object.entries(b));
 }
 
-/** Sets only what differs from the last time, because ninua redoes work for whatever is set. */
-export function assignChanged<T extends Node>(node: T, settings: Settings<T>, last: Settings<T> | undefined): void {
-  for (const name in settings) if (!last || !same(settings[name], last[name])) Reflect.set(node, name, settings[name]);
+/** Sets only what differs from the last time, because ninua redoes work for whatever is set. Returns whether any did. */
+export function assignChanged<T extends Node>(node: T, settings: Settings<T>, last: Settings<T> | undefined): boolean {
+  let changed = false;
+  for (const name in settings) {
+    if (last && same(settings[name], last[name])) continue;
+    Reflect.set(node, name, settings[name]);
+    changed = true;
+  }
+  return changed;
 }
 
 /** Made apart from the cache, so that a geometry which outlives its renderer does not keep the renderer's memory. */
@@ -43,17 +65,17 @@ function disposeListener(cache: WeakRef<NodeCache>): (event: { target: Disposabl
 
 export class NodeCache {
   private frame = 0;
-  private readonly owners = new Map<object, Map<string, Entry>>();
+  private readonly owners = new Map<object, Map<Key, Entry>>();
   private readonly onDispose = disposeListener(new WeakRef(this));
 
   /** Nodes are made under `parent`. One that is freed lives on for as long as another node holds it. */
   constructor(readonly parent: Node) {}
 
-  private find(owner: object, key: string): Entry | undefined {
+  private find(owner: object, key: Key): Entry | undefined {
     return this.owners.get(owner)?.get(key);
   }
 
-  private store(owner: object, key: string, value: Value, state: unknown): void {
+  private store(owner: object, key: Key, value: Value, state: unknown): Entry {
     let entries = this.owners.get(owner);
     if (!entries) {
       entries = new Map();
@@ -61,43 +83,80 @@ export class NodeCache {
       if (owner instanceof EventDispatcher) (owner as Disposable).addEventListener('dispose', this.onDispose);
     }
     const old = entries.get(key)?.value;
-    entries.set(key, { value, state, used: this.frame });
+    const entry = {
+      value,
+      state,
+      used: this.frame,
+      cache: this,
+      needs: NOTHING,
+      revision: undefined,
+      checked: 0,
+      changed: 0,
+    };
+    entries.set(key, entry);
     if (old && old !== value) this.release(old);
+    return entry;
   }
 
   /** A value that is made again whenever `version` differs. `make` may bring the old one up to date instead. */
-  versioned<T extends Value>(owner: object, key: string, version: unknown, make: (old: T | undefined) => T): T {
+  versioned<T extends Value>(owner: object, key: Key, version: unknown, make: (old: T | undefined) => T): T {
     const entry = this.find(owner, key);
     if (entry && same(entry.state, version)) {
       entry.used = this.frame;
+      asked?.push(entry);
       return entry.value as T;
     }
     const value = make(entry?.value as T | undefined);
-    this.store(owner, key, value, version);
+    const stored = this.store(owner, key, value, version);
+    asked?.push(stored);
     return value;
   }
 
-  /** A node whose attributes follow `settingsOf`, which is called once a frame and always gives the same names. */
+  /**
+   * A node whose attributes follow `settingsOf`, which always gives the same names. It is called once a frame, unless a
+   * `revision` is given and is the same as the last, and nothing that the node holds has been disposed of.
+   */
   following<T extends Node>(
     owner: object,
-    key: string,
+    key: Key,
     make: (parent: Node) => T,
     settingsOf: () => Settings<NoInfer<T>>,
+    revision?: unknown,
   ): T {
     let entry = this.find(owner, key);
-    if (entry?.used === this.frame && entry.state) return entry.value as T;
-    const settings = settingsOf();
-    if (!entry) {
-      this.store(owner, key, make(this.parent), undefined);
-      entry = this.find(owner, key) as Entry;
+    const isCurrent =
+      entry?.state &&
+      (entry.used === this.frame ||
+        (revision !== undefined && same(entry.revision, revision) && NodeCache.keep(entry)));
+    if (!entry || !isCurrent) {
+      const [outer, needs] = [asked, []];
+      let settings: Settings<T>;
+      try {
+        asked = needs;
+        settings = settingsOf();
+      } finally {
+        asked = outer;
+      }
+      entry ??= this.store(owner, key, make(this.parent), undefined);
+      const last = entry.state as Settings<T> | undefined;
+      // If a value is refused, all are set again next time.
+      entry.state = undefined;
+      entry.checked = ++clock;
+      if (assignChanged(entry.value as T, settings, last)) entry.changed = clock;
+      Object.assign(entry, { state: settings, used: this.frame, needs, revision });
     }
-    const last = entry.state as Settings<T> | undefined;
-    // If a value is refused, all are set again next time.
-    entry.state = undefined;
-    assignChanged(entry.value as T, settings, last);
-    entry.state = settings;
-    entry.used = this.frame;
+    asked?.push(entry);
     return entry.value as T;
+  }
+
+  /** Marks an entry and all that it needs as used, and returns whether all are still as it left them. */
+  private static keep(entry: Entry): boolean {
+    const { used, cache, needs, checked } = entry;
+    if (used === cache.frame) return true;
+    // Another scene may have given a material that they share its own environment.
+    if (used < 0 || !needs.every((need) => need.changed <= checked && NodeCache.keep(need))) return false;
+    entry.used = cache.frame;
+    return true;
   }
 
   /** As in three.js, what is disposed of is read afresh if it is used again. Otherwise the next sweep frees it. */
@@ -120,16 +179,18 @@ export class NodeCache {
 
   /** Frees what none of the last `frames` frames has used. */
   sweep(frames: number): void {
-    for (const [owner, entries] of this.owners) {
-      for (const [key, { value, used }] of entries) {
-        if (used > this.frame - frames) continue;
-        entries.delete(key);
-        this.release(value);
-      }
-      if (entries.size > 0) continue;
+    const free = (entry: Entry, key: Key, entries: Map<Key, Entry>): void => {
+      if (entry.used > this.frame - frames) return;
+      entry.used = -Infinity;
+      entries.delete(key);
+      this.release(entry.value);
+    };
+    this.owners.forEach((entries, owner) => {
+      entries.forEach(free);
+      if (entries.size > 0) return;
       this.owners.delete(owner);
       if (owner instanceof EventDispatcher) (owner as Disposable).removeEventListener('dispose', this.onDispose);
-    }
+    });
   }
 
   private release(value: Value): void {

@@ -144,18 +144,27 @@ export class NinuaRenderer extends RendererState {
       FEWEST_FRAMES_KEPT,
       MOST_FRAMES_KEPT,
     );
-    const around = ({ object, geometry, material, group }: RenderItem, draw: () => void): void => {
-      const values = [this, scene, camera, geometry, material, group] as unknown as Parameters<
-        typeof object.onBeforeRender
-      >;
-      // A batched mesh's own only culls and sorts for the GPU.
-      if (!('isBatchedMesh' in object)) object.onBeforeRender(...values);
-      material.onBeforeRender(this as never, scene as THREE.Scene, camera, geometry, object, group as never);
-      draw();
-      object.onAfterRender(...values);
+    const [renderer, root] = [this as never, scene as THREE.Scene];
+    const callbacks = {
+      before({ object, geometry, material, group }: RenderItem): void {
+        // A batched mesh's own only culls and sorts for the GPU.
+        if (!('isBatchedMesh' in object))
+          object.onBeforeRender(renderer, root, camera, geometry, material, group as never);
+        material.onBeforeRender(renderer, root, camera, geometry, object, group as never);
+      },
+      after({ object, geometry, material, group }: RenderItem): void {
+        object.onAfterRender(renderer, root, camera, geometry, material, group as never);
+      },
     };
     const mirror = resources.versioned(scene, 'mirror', 0, (old?: Mirror) => old ?? new Mirror(resources));
-    const mirrored = mirror.update(scene, { camera, output, clippingPlanes, sortObjects, counts: info.render, around });
+    const mirrored = mirror.update(scene, {
+      camera,
+      output,
+      clippingPlanes,
+      sortObjects,
+      counts: info.render,
+      callbacks,
+    });
     resources.sweep(this.framesKept);
     return { mirror, options: { ...renderOptions(output, mirrored), threads: this.parameters.threads } };
   }

@@ -50,6 +50,31 @@ describe('between frames', () => {
     expect({ ...renderer.info.memory }).toEqual({ geometries: 1, textures: 0 });
   });
 
+  it('holds on to what stays the same for many frames, and still notices its change', async () => {
+    const { renderer, scene, draw, colorAt } = setUp();
+    const map = texel(255, 0, 0, 255);
+    scene.add(square({ map }));
+    for (let frame = 0; frame < 40; frame++) await draw();
+    expect({ ...renderer.info.memory }).toEqual({ geometries: 1, textures: 1 });
+    map.image.data.set(GREEN);
+    map.source.needsUpdate = true;
+    expect(await colorAt()).toEqual(GREEN);
+  });
+
+  it('lights a material that two scenes share by the environment of each', async () => {
+    const { renderer, camera } = setUp();
+    const material = new THREE.MeshStandardMaterial({ metalness: 1 });
+    const scenes = [RED, BLUE].map((color) => {
+      const environment = Object.assign(texel(...color, 255), { mapping: THREE.EquirectangularReflectionMapping });
+      return Object.assign(new THREE.Scene().add(Object.assign(square(), { material })), { environment });
+    });
+    for (const index of [0, 1, 0, 1, 0, 1]) {
+      renderer.render(scenes[index], camera);
+      const [red, , blue] = (await renderer.readPixels()).pixels.subarray(2112);
+      expect([red > 128, blue > 128]).toEqual([index === 0, index === 1]);
+    }
+  });
+
   it('takes the scene as it is at the call', async () => {
     const { renderer, scene, camera } = setUp();
     const mesh = square({ color: 'blue' });
@@ -80,15 +105,25 @@ it('gives after each edit the picture that a new renderer gives', async () => {
   const wall = new THREE.Mesh(new THREE.PlaneGeometry(2, 2), new THREE.MeshLambertMaterial()).translateZ(-1);
   const herd = new THREE.InstancedMesh(new THREE.BoxGeometry(0.3, 0.3, 0.3), material, 2).translateY(0.7);
   const [sun, map] = [new THREE.DirectionalLight('white', 2), texel(255, 99, 0, 255)];
+  const plane = new THREE.Plane(new THREE.Vector3(1, 0, 0), 0);
   const uniforms = { red: { value: 1 } };
   const fragmentShader = 'uniform float red; void main() { gl_FragColor = vec4(red, 0, 0, 1); }';
   sun.position.set(1, 1, 3);
-  renderer.shadowMap.enabled = true;
+  Object.assign(renderer, { localClippingEnabled: true }).shadowMap.enabled = true;
   scene.add(ball, wall, herd, sun);
   const edits = [
     () => material.color.set('orange'),
     () => Object.assign(material, { map }),
     () => Object.assign(map, { image: texel(0, 255, 255, 255).image, needsUpdate: true }),
+    () =>
+      Object.assign(map, {
+        image: { data: Uint8Array.of(...RED, 255, ...BLUE, 255), width: 2, height: 1 },
+        needsUpdate: true,
+      }),
+    () => map.offset.setX(0.25),
+    () => Object.assign(material, { clippingPlanes: [plane] }),
+    () => plane.normal.negate(),
+    () => material.clippingPlanes.pop(),
     () => Object.assign(material, { map: null, flatShading: true }),
     () => Object.assign(material, { transparent: true, opacity: 0.5 }),
     () => [sun, ball, wall].map((object) => Object.assign(object, { castShadow: true, receiveShadow: true })),
@@ -114,7 +149,7 @@ it('gives after each edit the picture that a new renderer gives', async () => {
   for (const edit of edits) {
     edit();
     const { renderer: fresh } = setUp();
-    fresh.shadowMap.enabled = true;
+    Object.assign(fresh, { localClippingEnabled: true }).shadowMap.enabled = true;
     fresh.render(scene, camera);
     const pixels = await draw();
     expect(Buffer.compare(pixels, last), `${edit} changes the picture`).not.toBe(0);

@@ -31,8 +31,9 @@ export function withPart(localTransform: LocalTransform, start: number, values: 
   return changed;
 }
 
-export function localTransformOf({ position, scale, quaternion, shear }: Affine): LocalTransform {
-  return position.concat(scale, quaternion, shear ?? []);
+export function localTransformOf({ position: p, scale: s, quaternion: q, shear }: Affine): LocalTransform {
+  const parts = [p[0], p[1], p[2], s[0], s[1], s[2], q[0], q[1], q[2], q[3]];
+  return shear ? parts.concat(shear) : parts;
 }
 
 export function quaternionOf(node: Object3D): Quaternion {

@@ -6,12 +6,12 @@ import { modeOf, primitiveCount } from '../geometry/primitives.js';
 import { planesOf } from '../materials/draw-state.js';
 import { colorOf } from '../materials/materials.js';
 import { assignChanged, NodeCache, type Settings } from '../node-cache.js';
-import { isShaded } from '../shaders/shaders.js';
+import { Revisions } from '../revisions.js';
 import { about } from '../unsupported.js';
 import { FlatBackground, skyOf } from './background.js';
 import { cameraSettings } from './camera.js';
 import { castsShadow, followLights } from './lights.js';
-import { type Caches, place } from './placement.js';
+import { type Caches, place, type Tally } from './placement.js';
 import { assignOrder, findVisible, itemsOf, type RenderItem } from './render-list.js';
 
 /** What a frame drew, as in `renderer.info.render`. */
@@ -24,8 +24,8 @@ export interface MirrorOptions {
   readonly clippingPlanes: readonly THREE.Plane[];
   readonly sortObjects: boolean;
   readonly counts?: Counts;
-  /** Runs the program's callbacks around `draw`. */
-  readonly around?: (item: RenderItem, draw: () => void) => void;
+  /** Run the program's own, around each item. */
+  readonly callbacks?: Record<'before' | 'after', (item: RenderItem) => void>;
 }
 
 /** What a frame needs beside the scene. */
@@ -49,6 +49,7 @@ export class Mirror {
   private readonly library = new Scene();
   private readonly caches: Caches = { prototypes: new NodeCache(this.library), nodes: new NodeCache(this.scene) };
   private readonly background = new FlatBackground();
+  private readonly revisions = new Revisions();
   private settings: Settings<Scene> | undefined;
 
   constructor(private readonly resources: NodeCache) {
@@ -56,8 +57,8 @@ export class Mirror {
   }
 
   update(root: THREE.Object3D, options: MirrorOptions): Mirrored {
-    const { caches, resources } = this;
-    const { camera, output, counts, around = (_, draw) => draw() } = options;
+    const { caches, resources, revisions } = this;
+    const { camera, output, counts, callbacks } = options;
     for (const cache of Object.values(caches)) cache.beginFrame();
     if (camera) this.follow(camera);
     const visible = findVisible(root, camera);
@@ -65,8 +66,10 @@ export class Mirror {
       visible.lights.filter((light) => castsShadow(light, output) === wanted),
     );
     const scene = 'isScene' in root ? (root as THREE.Scene) : new THREE.Scene();
+    revisions.begin(scene, output);
     const context: Context = {
       resources,
+      revisions,
       scene,
       camera: camera ?? new THREE.Camera(),
       lights,
@@ -76,19 +79,16 @@ export class Mirror {
 
     const flat = camera && this.background.drawableFor(context);
     if (flat) visible.drawables.unshift({ object: flat, groupOrder: -Number.MAX_VALUE });
-    const shaded = new Map<THREE.Material, boolean>();
-    const items = itemsOf(visible, context, (material) => {
-      if (!shaded.has(material)) shaded.set(material, isShaded(material, context));
-      return shaded.get(material) as boolean;
-    });
+    const items = itemsOf(visible, context);
     assignOrder(items, context.camera, options.sortObjects);
+    const tally: Tally = ({ topology }, range, instances) => {
+      if (counts) counts[modeOf(topology)] += primitiveCount(topology, range) * instances;
+    };
     for (const item of items) {
       try {
-        around(item, () =>
-          place(item, caches, context, (range, instances) => {
-            if (counts) counts[modeOf(item.topology)] += primitiveCount(item.topology, range) * instances;
-          }),
-        );
+        callbacks?.before(item);
+        place(item, caches, context, tally);
+        callbacks?.after(item);
       } catch (error) {
         throw about(item.object, error);
       }

@@ -1,13 +1,13 @@
 /** A prototype is a geometry with a material. Every object that draws that pair is an instance of it. */
 import type { BufferGeometry } from 'three';
-import { type DataArray, Mesh, Surface } from '../../index.js';
+import { type DataArray, Mesh, type Node, Surface } from '../../index.js';
 import type { Context } from '../context.js';
 import { arrayOf, attributeOf, vertexCountOf } from '../geometry/attributes.js';
 import { deformationOf } from '../geometry/deformation.js';
 import { Expansion, isInstanced } from '../geometry/expansion.js';
-import { indicesOf, modeOf, type Range } from '../geometry/primitives.js';
+import { indicesOf, modeOf, type Range, type Topology } from '../geometry/primitives.js';
 import { type AnyMaterial, materialOf } from '../materials/materials.js';
-import type { NodeCache, Settings } from '../node-cache.js';
+import type { Key, NodeCache, Settings } from '../node-cache.js';
 import { shadersOf } from '../shaders/shaders.js';
 import { unsupported } from '../unsupported.js';
 import type { RenderItem } from './render-list.js';
@@ -26,7 +26,7 @@ function settingsOf(
   item: RenderItem,
   range: Range,
   use: string,
-  key: string,
+  key: Key,
   prototypes: NodeCache,
   context: Context,
 ): Settings<Mesh> {
@@ -85,6 +85,11 @@ function settingsOf(
   };
 }
 
+const TOPOLOGIES: readonly Topology[] = ['triangles', 'lines', 'points', 'strip', 'loop', 'wireframe'];
+/** The ways to use one material: by topology, side and four flags. */
+const VARIANTS = TOPOLOGIES.length * 3 * 16;
+const newMesh = (parent: Node): Mesh => new Mesh(parent);
+
 /** `part` tells apart the ranges of one geometry. */
 export function prototypeOf(
   item: RenderItem,
@@ -93,17 +98,22 @@ export function prototypeOf(
   prototypes: NodeCache,
   context: Context,
 ): Mesh {
-  const { object, geometry, material, topology, shaded, tinted } = item;
+  const { object, geometry, material, group, topology, shaded, tinted } = item;
   // A callback may give each object other uniforms.
   const own =
     shaded &&
     (isExpanded(item) || Object.hasOwn(object, 'onBeforeRender') || Object.hasOwn(material, 'onBeforeRender'));
-  const use = `${item.side} ${item.inTurn} ${object.receiveShadow} ${tinted} ${own ? object.id : ''}`;
-  const key = `${(material as unknown as { id: number }).id} ${use} ${item.key} ${part} ${topology} ${'isSkinnedMesh' in object}`;
+  const flags = [item.inTurn, object.receiveShadow, tinted, 'isSkinnedMesh' in object];
+  const variant = flags.reduce((sum, flag) => 2 * sum + (flag ? 1 : 0), TOPOLOGIES.indexOf(topology) * 3 + item.side);
+  const use = (material as unknown as { id: number }).id * VARIANTS + variant;
+  const key = own || group || part ? `${use} ${item.key} ${part} ${own && object.id}` : use;
+  // A shader's variables follow the camera, the lights and the program's uniforms, and are worked out for every frame.
+  const revision = shaded ? undefined : [context.revisions.of(geometry, material), range.start, range.count];
   return prototypes.following(
     geometry,
     key,
-    (parent) => new Mesh(parent),
-    () => settingsOf(item, range, use, key, prototypes, context),
+    newMesh,
+    () => settingsOf(item, range, `${variant} ${own && object.id}`, key, prototypes, context),
+    revision,
   );
 }

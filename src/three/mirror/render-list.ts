@@ -3,9 +3,15 @@ import * as THREE from 'three';
 import type { Context } from '../context.js';
 import type { Topology } from '../geometry/primitives.js';
 import { isOrdered } from '../materials/draw-state.js';
+import { isShaded } from '../shaders/shaders.js';
 import { about } from '../unsupported.js';
 
 export type Drawable = THREE.Mesh<THREE.BufferGeometry, THREE.Material | THREE.Material[]>;
+
+interface InstanceColors {
+  readonly instanceColor?: object | null;
+  readonly _colorsTexture?: object | null;
+}
 
 /** One draw call of three.js. */
 export interface RenderItem {
@@ -14,7 +20,7 @@ export interface RenderItem {
   readonly material: THREE.Material;
   readonly group: THREE.GeometryGroup | null;
   /** Tells the items of one object apart. */
-  readonly key: string;
+  readonly key: number;
   readonly side: THREE.Side;
   readonly topology: Topology;
   /** Whether a shader gives its colour. */
@@ -61,60 +67,55 @@ function topologyOf(object: THREE.Object3D, material: THREE.Material): Topology 
   return (material as Partial<THREE.MeshBasicMaterial>).wireframe ? 'wireframe' : 'triangles';
 }
 
-/** three.js draws the back of a transparent object before its front. */
-function sidesOf(
-  { side, transparent, forceSinglePass }: THREE.Material,
-  topology: Topology,
-  portable: boolean,
-): THREE.Side[] {
-  const twice = side === THREE.DoubleSide && transparent && !forceSinglePass && topology === 'triangles' && !portable;
-  return twice ? [THREE.BackSide, THREE.FrontSide] : [side];
-}
-
-export function itemsOf(
-  { drawables }: Visible,
-  context: Context,
-  isShaded: (material: THREE.Material) => boolean,
-): RenderItem[] {
+export function itemsOf({ drawables }: Visible, context: Context): RenderItem[] {
   const items: RenderItem[] = [];
   const { overrideMaterial } = context.scene;
-  for (const { object, groupOrder } of drawables) {
-    const { geometry } = object;
-    const { instanceColor, _colorsTexture: batchColors } = object as {
-      instanceColor?: object;
-      _colorsTexture?: object;
+  const shadedOnes = new Map<THREE.Material, boolean>();
+  const add = (
+    { object, groupOrder }: Visible['drawables'][number],
+    own: THREE.Material | undefined,
+    group: THREE.GeometryGroup | null,
+    number: number,
+  ): void => {
+    if (!own?.visible) return;
+    const material = overrideMaterial && own.allowOverride !== false ? overrideMaterial : own;
+    const shaded = shadedOnes.get(material) ?? isShaded(material, context);
+    shadedOnes.set(material, shaded);
+    const topology = topologyOf(object, material);
+    const { geometry, instanceColor, _colorsTexture: batchColors } = object as Drawable & InstanceColors;
+    const tinted = Boolean(instanceColor ?? batchColors);
+    const push = (side: THREE.Side): void => {
+      const key = number * 3 + side;
+      items.push({
+        object,
+        geometry,
+        material,
+        group,
+        key,
+        side,
+        topology,
+        shaded,
+        tinted,
+        groupOrder,
+        order: 0,
+        inTurn: false,
+      });
     };
-    const add = (own: THREE.Material | undefined, group: THREE.GeometryGroup | null, number: number): void => {
-      if (!own?.visible) return;
-      const material = overrideMaterial && own.allowOverride !== false ? overrideMaterial : own;
-      const [topology, shaded, tinted] = [
-        topologyOf(object, material),
-        isShaded(material),
-        Boolean(instanceColor ?? batchColors),
-      ];
-      for (const side of sidesOf(material, topology, context.portable))
-        items.push({
-          object,
-          geometry,
-          material,
-          group,
-          key: `${number} ${side}`,
-          side,
-          topology,
-          shaded,
-          tinted,
-          groupOrder,
-          order: 0,
-          inTurn: false,
-        });
-    };
+    // three.js draws the back of a transparent object before its front.
+    const { side, transparent, forceSinglePass } = material;
+    const twice = side === THREE.DoubleSide && transparent && !forceSinglePass && topology === 'triangles';
+    if (twice && !context.portable) for (const each of [THREE.BackSide, THREE.FrontSide]) push(each);
+    else push(side);
+  };
+  for (const drawable of drawables) {
+    const { material, geometry } = drawable.object;
     try {
-      const { material } = object;
-      if (!Array.isArray(material)) add(material, null, -1);
+      if (!Array.isArray(material)) add(drawable, material, null, 0);
       else
-        for (const [number, group] of geometry.groups.entries()) add(material[group.materialIndex ?? 0], group, number);
+        for (const [at, group] of geometry.groups.entries())
+          add(drawable, material[group.materialIndex ?? 0], group, at + 1);
     } catch (error) {
-      throw about(object, error);
+      throw about(drawable.object, error);
     }
   }
   return items;

@@ -377,6 +377,8 @@ describeWithProgram('chromium')('the viewer', () => {
       .toBe(false);
     await page.drop({ 'ball.ply': BALL_OF_POINTS });
     await expect.poll(problem).toMatch(/is ninua view still running/);
+    // More requests may still be failing.
+    await page.close();
     expect(page.problems.splice(0).filter((text) => !text.includes('ERR_CONNECTION'))).toEqual([]);
   });
 });

@@ -27,7 +27,7 @@ export class FrameLighting {
   readonly isStudio: boolean;
   /** Whether any surface in the picture lets light through. */
   readonly hasGlass: boolean;
-  /** Resolves when the environment is prefiltered. */
+  /** Resolves when the environment is prefiltered, and `features` are complete. */
   readonly ready: Promise<unknown>;
   /** Set by then, if the scene has a shadow catcher. */
   catcherProgram: typeof catcherProgram | undefined;
@@ -49,7 +49,6 @@ export class FrameLighting {
     const { punctual, ambient } = placeLights(tables.instances, camera.eye);
     this.environment = { ...record, ambient };
     const hasCatcher = tables.submeshes.materialVariants.some(({ features }) => features.shadowCatcher);
-    this.ready = Promise.all([ready, hasCatcher && this.loadCatcher()]);
     this.lights = punctual;
     this.bounds = this.lights.some((light) => light.castShadow) ? scene.worldBounds() : null;
     const anyHas = (flag: number, without = 0): boolean =>
@@ -63,6 +62,7 @@ export class FrameLighting {
       tintedShadows: glass === 'full' && this.bounds !== null && anyHas(SubmeshFlag.castsTintedShadow),
       fog: fog.kind,
     };
+    this.ready = Promise.all([ready, hasCatcher && this.loadCatcher(), this.bounds && this.loadShadowLookup()]);
   }
 
   /** Lists the punctual lights, each with the address of its shadow maps if it has any. */
@@ -71,6 +71,10 @@ export class FrameLighting {
     const lights = scope.allocate(LightRecord.size * records.length);
     array(LightRecord, records.length).write(heapView(), lights, records);
     return { lights, lightCount: records.length };
+  }
+
+  private async loadShadowLookup(): Promise<void> {
+    this.features.shadowMapped = (await import('../../shading/lights/shadow-lookup.js')).shadowMapped;
   }
 
   private async loadCatcher(): Promise<void> {

@@ -2,8 +2,8 @@
 import type { PlacedMaterialVariant } from '../../prepare/material-table.js';
 import { varyingsOf } from '../../prepare/primitive-values.js';
 import type { ResourceScope } from '../../runtime/block.js';
-import { shadowMapped } from '../../shading/lights/lighting.js';
 import { caughtShadow, leftByShadows } from '../../shading/lights/shadow-catcher.js';
+import { shadowMapped } from '../../shading/lights/shadow-lookup.js';
 import type { SamplePattern } from '../records.js';
 import {
   materialKernel,

@@ -2,7 +2,7 @@
 import {
   array,
   choose,
-  F32x4,
+  type F32x4,
   f32,
   f32x4,
   forRange,
@@ -14,7 +14,6 @@ import {
   Vec4,
   type ViewOf,
   variable,
-  when,
 } from '../../kernel/index.js';
 import { Brdf, type ImageBasedLighting, sum } from '../bsdf/brdf.js';
 import type { BsdfParameters } from '../bsdf/bsdf-parameters.js';
@@ -24,7 +23,7 @@ import { sampleTransmissionBuffer, TransmissionBufferRecord } from '../textures/
 import { sampleOctahedral, sampleOctahedralLevel } from './octahedral.js';
 import { PanoramaRecord, samplePanorama } from './panorama.js';
 import { ROUGHEST_LEVEL } from './prefilter.js';
-import { ShadowRecord, tinted, unshadowed } from './shadow-lookup.js';
+import type { shadowMapped } from './shadow-lookup.js';
 import { studioRadiance } from './studio-light.js';
 
 export const LightRecord = struct({
@@ -65,6 +64,8 @@ export interface LightingFeatures {
   readonly rotated: boolean;
   readonly punctual: boolean;
   readonly shadows: boolean;
+  /** Given with `shadows` to `radianceOf`, so that a page without any need not load it. */
+  shadowMapped?: typeof shadowMapped;
   readonly tintedShadows?: boolean;
   readonly ambient?: boolean;
 }
@@ -133,22 +134,6 @@ export function lightAt(
   return { direction, distance, share: inRange.mul(inCone.square()).div(falloff(light, distanceSquared)) };
 }
 
-/** The share of each channel of a light that its shadow maps leave at a point. */
-export function shadowMapped(
-  light: ViewOf<typeof LightRecord>,
-  { position, faceNormal }: SurfacePoint,
-  direction: Vec3,
-  features: LightingFeatures,
-): Vec3 {
-  if (!features.shadows) return new Vec3(1);
-  const [lit, tint] = [variable(F32x4.of(1)), features.tintedShadows && variable(new Vec3(1))];
-  when(light.shadow.get(), () => {
-    lit.set(unshadowed(ShadowRecord.at(light.shadow.get()), position, faceNormal, direction));
-    if (tint) tint.set(tinted(ShadowRecord.at(light.shadow.get(), 1), position, faceNormal, direction));
-  });
-  return tint ? tint.get().mul(lit.get()) : new Vec3(lit.get());
-}
-
 /** With `alone`, glass has nothing but the background behind it, and so its `through` is all that it lets pass. */
 export function radianceOf(
   surface: BsdfParameters,
@@ -177,7 +162,7 @@ export function radianceOf(
     const light = LightRecord.at(lighting.lights.get(), index);
     const { direction, share } = lightAt(light, point.position);
     next(share.gt(0).any().not());
-    const arriving = features.shadows ? shadowMapped(light, point, direction, features).mul(share) : share;
+    const arriving = features.shadowMapped?.(light, point, direction, features).mul(share) ?? share;
     total.update((radiance) => radiance.add(brdf.towards(direction).mul(light.power.vec3()).mul(arriving)));
   });
   return { ...behind, radiance: total.get() };

@@ -26,7 +26,9 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
+import type { SurfacePoint } from '../material-inputs.js';
 import { unpackBytes } from '../srgb.js';
+import type { LightingFeatures, LightRecord } from './lighting.js';
 
 export const ShadowKind = { parallel: 0, cone: 1, cube: 2 } as const;
 export const MAX_CASCADES = 4;
@@ -186,7 +188,7 @@ export function unshadowed(shadow: ShadowView, position: Vec3, faceNormal: Vec3,
 }
 
 /** Like `unshadowed`, for the maps of glass: behind it, the light has its tint. */
-export function tinted(shadow: ShadowView, position: Vec3, faceNormal: Vec3, towardsLight: Vec3): Vec3 {
+function tinted(shadow: ShadowView, position: Vec3, faceNormal: Vec3, towardsLight: Vec3): Vec3 {
   const { texel, depth } = receiverAt(shadow, position, faceNormal, towardsLight);
   const { starts, rowBytes, fraction } = footprint(shadow, shadow.tints.splat(), texel, 2);
   const [a, b, c, d] = four(
@@ -196,4 +198,20 @@ export function tinted(shadow: ShadowView, position: Vec3, faceNormal: Vec3, tow
     .mix(b, fraction.x)
     .mix(c.mix(d, fraction.x), fraction.y)
     .mix(1, filter(shadow, texel, depth));
+}
+
+/** The share of each channel of a light that its shadow maps leave at a point. */
+export function shadowMapped(
+  light: ViewOf<typeof LightRecord>,
+  { position, faceNormal }: SurfacePoint,
+  direction: Vec3,
+  features: LightingFeatures,
+): Vec3 {
+  if (!features.shadows) return new Vec3(1);
+  const [lit, tint] = [variable(F32x4.of(1)), features.tintedShadows && variable(new Vec3(1))];
+  when(light.shadow.get(), () => {
+    lit.set(unshadowed(ShadowRecord.at(light.shadow.get()), position, faceNormal, direction));
+    if (tint) tint.set(tinted(ShadowRecord.at(light.shadow.get(), 1), position, faceNormal, direction));
+  });
+  return tint ? tint.get().mul(lit.get()) : new Vec3(lit.get());
 }

@@ -368,7 +368,7 @@ test('the compiler is not among the files that every program loads', () => {
   const textOf = (name) => readFileSync(project('dist', name), 'utf8');
   const loaded = new Set(['index.js', 'cli.js', 'worker.js']);
   for (const name of loaded)
-    for (const [, next] of textOf(name).matchAll(/(?:from|^import) "\.\/(.+?)"/gm)) loaded.add(next);
+    for (const [, next] of textOf(name).matchAll(/\b(?:from|import) ?"\.\/(.+?)"/g)) loaded.add(next);
   const withCompiler = readdirSync(project('dist')).filter(
     (name) => name.endsWith('.js') && /SoftQualifier|floatBitsToUint/.test(textOf(name)),
   );

@@ -27,6 +27,7 @@ const IMPORTS = {
   'three/addons/': '/three/examples/jsm/',
   '@sparkjsdev/spark': '/spark/spark.module.js',
   ninua: '/dist/browser/index.js',
+  'ninua/three': '/dist/browser/three.js',
 };
 export const ISOLATING = {
   'cross-origin-opener-policy': 'same-origin',

@@ -21,6 +21,12 @@ class Snapshot {
     this.changed = true;
   }
 
+  noteThree(a: unknown, b: unknown, c: unknown): void {
+    this.note(a);
+    this.note(b);
+    this.note(c);
+  }
+
   /** Returns whether anything that was noted since the last call differs. */
   end(): boolean {
     const changed = this.changed || this.values.length !== this.next;
@@ -81,8 +87,9 @@ export class Revisions {
   /** Goes into what is changed in place. Anything else, such as `userData`, counts by its identity. */
   private noteValue(snapshot: Snapshot, value: unknown): void {
     const kind = (value ?? {}) as Fields;
-    if (kind.isColor || kind.isVector2 || kind.isVector3 || kind.isEuler || kind.isMatrix3 || kind.isPlane)
-      this.noteFields(snapshot, kind);
+    if (kind.isColor) snapshot.noteThree(kind.r, kind.g, kind.b);
+    else if (kind.isVector2 || kind.isVector3) snapshot.noteThree(kind.x, kind.y, kind.z);
+    else if (kind.isEuler || kind.isMatrix3 || kind.isPlane) this.noteFields(snapshot, kind);
     else if (kind.isTexture) snapshot.note(this.look(value as Texture, this.noteTexture));
     else if (Array.isArray(value)) for (const item of value) this.noteValue(snapshot, item);
     else snapshot.note(value);

@@ -144,7 +144,7 @@ export const TABLE = {
       intensity: 9,
       castShadow: true,
       shadowIntensity: 0.5,
-      shadowMap: { size: 256, near: 1, normalOffset: 0.5, window: [-1, 1, -2, 2] },
+      shadowMap: { size: 256, near: 1, far: 9, normalOffset: 0.5, window: [-1, 1, -2, 2] },
     },
   },
   DirectionalLight: {},

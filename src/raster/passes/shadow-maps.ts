@@ -47,6 +47,8 @@ interface ShadowPlan {
   readonly maps: { axes: Axes; centre: [number, number]; density: number }[];
   /** The distance from `origin` at which casters begin, if not all count. */
   readonly near?: number | undefined;
+  /** The distance at which shadows end. */
+  readonly far?: number | undefined;
   /** The width and height within which they count, about the middle of the one map. */
   readonly extent?: readonly number[];
   readonly normalOffset?: number | undefined;
@@ -159,7 +161,17 @@ async function planFor(
 /** Draws the maps of a plan, of the submeshes that have the flag `casters`, for one view of a scene within `bounds`. */
 async function drawShadowMaps(
   rasterizer: Rasterizer,
-  { kind, origin, side, maps, axes, near: first = -Infinity, extent, normalOffset = 1 }: ShadowPlan & { axes: Axes },
+  {
+    kind,
+    origin,
+    side,
+    maps,
+    axes,
+    near: first = -Infinity,
+    far,
+    extent,
+    normalOffset = 1,
+  }: ShadowPlan & { axes: Axes },
   bounds: Bounds,
   casters: number,
 ): Promise<DataOf<typeof ShadowRecord>> {
@@ -210,6 +222,7 @@ async function drawShadowMaps(
     depths,
     side,
     normalOffset,
+    farDepth: far === undefined ? -Infinity : perspective ? 1 / far : -far,
     tints,
   };
 }
@@ -221,8 +234,8 @@ async function drawShadows(
   bounds: Bounds,
   tinted: boolean,
 ): Promise<number> {
-  const { near, normalOffset } = light.shadowMap ?? {};
-  const plan = { ...(await planFor(rasterizer, light, rasterizer.camera, bounds)), near, normalOffset };
+  const { near, far, normalOffset } = light.shadowMap ?? {};
+  const plan = { ...(await planFor(rasterizer, light, rasterizer.camera, bounds)), near, far, normalOffset };
   const records = [
     await drawShadowMaps(rasterizer, plan, bounds, tinted ? SubmeshFlag.castsFullShadow : SubmeshFlag.castsShadow),
   ];

@@ -45,6 +45,8 @@ export const ShadowRecord = struct({
   side: f32,
   /** The receiver is lifted by this many texels, to clear neighbouring faces that bend towards the light. */
   normalOffset: f32,
+  /** A receiver whose depth is below this one is out of the maps' reach, and lit. */
+  farDepth: f32,
   /** For the maps of glass: what it lets through, as linear RGBA bytes in the same layout. */
   tints: i32,
 });
@@ -143,7 +145,8 @@ function filter(shadow: ShadowView, texel: Vec3, depth: Vec3): F32x4 {
     });
     return rows.reduce((a, b) => a.add(b)).mul(weightsX);
   });
-  return transpose(perLane).reduce((a, b) => a.add(b));
+  const lit = transpose(perLane).reduce((a, b) => a.add(b));
+  return depth.x.lt(shadow.farDepth.splat()).select(F32x4.of(1), lit);
 }
 
 function receiverAt(

@@ -43,7 +43,7 @@ const [BILINEAR_VARIANCE, FILTER_VARIANCE] = [1 / 6, 2 / 3];
 /** ninua's filter has one width in texels, so the map gets the size at which its edges are as soft as three.js's. */
 function shadowMapOf(light: THREE.Light, shadow: THREE.LightShadow, { shadowType }: Output): ShadowMap {
   const isCube = 'isPointLight' in light;
-  const { near, left = 0, right = 0, bottom = 0, top = 0, zoom } = shadow.camera as THREE.OrthographicCamera;
+  const { near, far, left = 0, right = 0, bottom = 0, top = 0, zoom } = shadow.camera as THREE.OrthographicCamera;
   const radius = shadowType === THREE.BasicShadowMap ? 0 : shadow.radius / (isCube ? 2 : 1);
   const texels = Math.max(shadow.mapSize.x, shadow.mapSize.y);
   const size = texels * Math.sqrt(FILTER_VARIANCE / (BILINEAR_VARIANCE + (radius * radius) / 4));
@@ -52,6 +52,7 @@ function shadowMapOf(light: THREE.Light, shadow: THREE.LightShadow, { shadowType
   return {
     size: THREE.MathUtils.clamp(size, 16, isCube ? 2048 : 4096),
     near,
+    far: Math.min((light as Partial<THREE.PointLight>).distance || far, 1e30),
     // A whole texel of a map that is coarser than the program's would let light in under whatever stands on a floor.
     normalOffset: Math.min(size / texels, 1),
     window: [...zoomed(left, right), ...zoomed(bottom, top)],

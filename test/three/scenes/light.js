@@ -132,7 +132,7 @@ export function everythingCastsUnderADome({ renderer }) {
 export function softShadowsWithinTheShadowCamera({ renderer }) {
   renderer.shadowMap.enabled = true;
   const { sun, draw } = stage(renderer, { eye: [0, 4, 5] });
-  Object.assign(casting(sun)[0].shadow.camera, { left: -1, right: 3, top: 1, bottom: -2 });
+  Object.assign(casting(sun)[0].shadow.camera, { left: -1, right: 3, top: 1, bottom: -2, far: 8.3 });
   sun.shadow.radius = 6;
   const material = new THREE.MeshLambertMaterial({ color: 'orange' });
   const balls = Array.from({ length: 15 }, (_, index) =>

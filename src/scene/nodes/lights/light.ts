@@ -20,13 +20,21 @@ export interface ShadowMap {
   readonly size: number;
   /** What is nearer to the light than this casts no shadow. */
   readonly near: number;
+  /** What is farther than this receives none. */
+  readonly far: number;
   /** Texels by which a surface is lifted before it looks its shadow up. */
   readonly normalOffset: number;
   /** The left, right, bottom and top of what a directional light shadows, along its own X and Y. */
   readonly window: readonly number[];
 }
 
-const CHECKS = { size: between(1, 4096), near: finite, normalOffset: nonNegative, window: numbers<number[]>(4) };
+const CHECKS = {
+  size: between(1, 4096),
+  near: finite,
+  far: finite,
+  normalOffset: nonNegative,
+  window: numbers<number[]>(4),
+};
 
 const checkShadowMap: Check<ShadowMap> = (value, name) => {
   const given = checkOptions(value as object, CHECKS);

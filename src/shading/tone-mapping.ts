@@ -1,6 +1,6 @@
 /** Tone mapping operators, from scene radiance to display light. */
 import type { ToneMapper } from '../frame/picture-options.js';
-import { F32x4, Matrix, pow, type Vec3 } from '../kernel/index.js';
+import { choose, F32x4, Matrix, pow, type Vec3 } from '../kernel/index.js';
 
 /** Khronos PBR Neutral: base colours come through unchanged, and only highlights are compressed. */
 function neutral(color: Vec3): Vec3 {
@@ -9,12 +9,20 @@ function neutral(color: Vec3): Vec3 {
   // Take away the reflection that every surface adds, easing in from black.
   const darkest = color.smallest().min(2 * reflectance);
   const shifted = color.sub(darkest.sub(darkest.square().mul(1 / (4 * reflectance))));
-  const peak = shifted.largest().max(knee);
-  const newPeak = F32x4.of((1 - knee) * (1 - knee))
-    .div(peak.add(1 - 2 * knee))
-    .oneMinus();
-  const whiteness = peak.sub(newPeak).mul(desaturation).add(1).reciprocal().oneMinus();
-  return shifted.mul(newPeak.div(peak)).mix(newPeak, whiteness);
+  const compressed = (peak: F32x4): Vec3 => {
+    const newPeak = F32x4.of((1 - knee) * (1 - knee))
+      .div(peak.add(1 - 2 * knee))
+      .oneMinus();
+    const whiteness = peak.sub(newPeak).mul(desaturation).add(1).reciprocal().oneMinus();
+    return shifted.mul(newPeak.div(peak)).mix(newPeak, whiteness);
+  };
+  // Most pixels lie below the knee, where the three divisions are of constants and leave the loop.
+  const peak = shifted.largest();
+  return choose(
+    peak.gt(knee).any(),
+    () => compressed(peak.max(knee)),
+    () => compressed(F32x4.of(knee)),
+  );
 }
 
 /** The light whose sRGB code is `value` to the power 1 / 2.2, which is how Khronos's reference renders encode ACES. */

@@ -5,11 +5,11 @@ import { median, ms, printTable, ratio, timeEach } from '../support/measure.js';
 import { runVtk, withMesa } from '../support/native-peers.js';
 import { needProgram, output, project, shared } from '../support/places.js';
 
-const MODELS = [
+export const MODELS = [
   ...['DamagedHelmet', 'Duck', 'CesiumMilkTruck', 'GlamVelvetSofa'].map((name) => `corpus/gltf/${name}.glb`),
   ...['WaterBottle', 'Avocado', 'SheenChair', 'ToyCar'].map((name) => `corpus/gltf/${name}/${name}.gltf`),
 ];
-const ENVIRONMENT = 'corpus/fidelity/environments/lightroom_14b.hdr';
+export const ENVIRONMENT = 'corpus/fidelity/environments/lightroom_14b.hdr';
 const FLAGS = ['--draft', '--size=512', '--turntable=12', '--pass=depth', '--env', ENVIRONMENT];
 const ROUNDS = 3;
 

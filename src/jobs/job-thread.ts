@@ -42,6 +42,7 @@ export class JobThread {
       this.end();
       this.onDeath?.(cause);
     });
+    this.worker.unref();
   }
 
   end(): void {

@@ -14,3 +14,5 @@ export async function performOnJobThread(
 }
 
 export async function closeSessionOnJobThreads(): Promise<void> {}
+
+export function startJobThreads(): void {}

@@ -40,6 +40,11 @@ function takeThread(): JobThread {
   return new JobThread();
 }
 
+/** Has threads ready for `jobs` jobs. Call it early to hide their start-up. */
+export function startJobThreads(jobs: number): void {
+  for (let count = idle.size; count < Math.min(jobs, heapsThatFit()); count++) rest(new JobThread());
+}
+
 /** Does a job on a thread of its own when its turn comes. `onBegin` may put another place in the stead of its own. */
 export function performOnJobThread(
   request: JobRequest,

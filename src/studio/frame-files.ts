@@ -57,9 +57,13 @@ export async function frameWriter(
       const frameStem = frames > 1 ? `${stem}-${String(added++).padStart(digits, '0')}` : stem;
       const name = animation ? output : frameStem + output.slice(stem.length);
       cameras.add(picture, name, frameStem);
-      if (animation) await animation.add(picture.frame);
-      else await onFile({ name, bytes: await encodeStill(picture, settings) });
-      for (const file of await passFiles(picture, frameStem, settings, cameras.depthScale)) await onFile(file);
+      // Other threads pack the picture while this one prepares its passes.
+      const [bytes, passes] = await Promise.all([
+        animation ? animation.add(picture.frame) : encodeStill(picture, settings),
+        passFiles(picture, frameStem, settings, cameras.depthScale),
+      ]);
+      if (bytes) await onFile({ name, bytes });
+      for (const file of passes) await onFile(file);
     },
     async finish() {
       if (settings.pass?.includes('camera')) {

@@ -22,7 +22,7 @@ function paintDepth(depth: Float32Array, words: Int32Array): void {
   }
   const range = farthest - nearest || 1;
   for (let pixel = 0; pixel < depth.length; pixel++)
-    if (depth[pixel] !== 0) words[pixel] = OPAQUE | (GREY * Math.round(255 - (224 * (depth[pixel] - nearest)) / range));
+    if (depth[pixel] !== 0) words[pixel] = OPAQUE | (GREY * ((255.5 - (224 * (depth[pixel] - nearest)) / range) | 0));
 }
 
 function paintNormals(normal: Float32Array, words: Int32Array): void {

@@ -11,7 +11,7 @@ import { withLimits } from '../../studio/job-limits.js';
 import type { RenderModelOptions } from '../../studio/job-options.js';
 import { extensionOf, formatNamedBy, jobSettings } from '../../studio/job-settings.js';
 import { Drafts } from '../drafts.js';
-import { closeSessionOnJobThreads } from '../job-threads.js';
+import { closeSessionOnJobThreads, startJobThreads } from '../job-threads.js';
 import type { JobRequest } from '../perform-job.js';
 import { type RunOptions, type RunResult, runJob } from '../run-job.js';
 import { closeSession, openSession } from '../session.js';
@@ -106,6 +106,7 @@ export async function runBatch(plan: BatchPlan, options: RenderModelOptions, hoo
   const session = `batch ${++batches}`;
   const stopListening = onAbort(given, () => controller.abort(given?.reason));
   try {
+    if (common.env && !jobOptions.staysHere) startJobThreads(atOnce);
     // A bad environment fails the batch once, not each of its models.
     await withLimits(common.limits, () => openSession(session, common.env, signal));
     const write = (await plan.writerFor?.(folder)) ?? writeJob;

@@ -16,7 +16,7 @@ const PRICES = {
   'decoder memory': { memory: 1, work: 4 },
   // Counts cannot foresee a loop without end in Open CASCADE, so a clock stops that. A tenth of the true price allows for a busy machine.
   'milliseconds of tessellation': { memory: 0, work: 100_000 },
-  'CAD entities': { memory: 300, work: 25_000 },
+  'CAD entities': { memory: 300, work: 12_000 },
   'CAD references': { memory: 20, work: 1000 },
   'placed parts': { memory: 1000, work: 100_000 },
   'placed faces': { memory: 500, work: 50_000 },
@@ -110,6 +110,8 @@ export type Expense = keyof typeof PRICES;
 /** A picture of more pixels than this may cost more, in proportion. */
 const PIXELS_PER_BUDGET = { work: 512 * 512, memory: 2048 * 2048 };
 const SAMPLED_BYTES = 64;
+/** Real CAD text packs to between a quarter and a seventh of its size. */
+const BEST_PACKING = 8;
 
 /** One model's account. The nodes that are made of a file refer to it, so that all that is done for them is counted. */
 export class Budget {
@@ -119,6 +121,7 @@ export class Budget {
   private readonly paid = new Set<string>();
   private readonly addUnpacked = tally('unpackedBytes', "the model's unpacked size");
   private bytes = 0;
+  private unpackedBytes = 0;
   private pixels = 0;
   closed = false;
 
@@ -132,6 +135,11 @@ export class Budget {
     if (this.files.has(key)) this.spend('repeated files', file.length);
     else this.bytes += file.length;
     this.files.add(key);
+  }
+
+  /** For a format so costly that a real file could not be read on what it earns when it is packed. */
+  earnUnpacked(bytes: number): void {
+    this.unpackedBytes = Math.min(bytes, BEST_PACKING * this.bytes);
   }
 
   /** Call it before the work. */
@@ -186,7 +194,8 @@ export class Budget {
 
   private left(kind: 'memory' | 'work'): number {
     if (this.closed) return Infinity;
-    const scale = Math.max(1, this.bytes / limits.budgetBytes) * Math.max(1, this.pixels / PIXELS_PER_BUDGET[kind]);
+    const size = Math.max(this.bytes, this.unpackedBytes);
+    const scale = Math.max(1, size / limits.budgetBytes) * Math.max(1, this.pixels / PIXELS_PER_BUDGET[kind]);
     return (kind === 'memory' ? limits.modelMemory : limits.modelWork) * scale - this.spent[kind];
   }
 }

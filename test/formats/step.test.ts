@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { inspectModel, limits, loadModel, Mesh, renderModel } from 'ninua';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { atCorners, load, rounded } from '../support/models.js';
 import { corpus, describeWithShared } from '../support/needs.js';
 import { draw, square, squareCamera, testScene, toByte } from '../support/pictures.js';
@@ -69,6 +69,23 @@ describeWithShared('STEP and IGES', () => {
     });
     await expect(load(text.replace(/(CARTESIAN_POINT\('',\()0\./, '$1 1.E+308'))).rejects.toThrow(/too large in "#\d+/);
     expect((await load(text.replace(/#30 = .*\r?\n/, ''))).warnings.join()).toMatch(/Unresolved Reference/);
+  });
+
+  test('a large file is read from an archive too', async () => {
+    const defaults = { ...limits };
+    onTestFinished(() => void Object.assign(limits, defaults));
+    // As much for each byte as a file of many megabytes has.
+    for (const name of ['budgetBytes', 'modelWork', 'modelMemory']) limits[name] /= 100;
+    expect((await load(gzipSync(bytesOf('as1-oc-214.stp')))).meshes).toHaveLength(18);
+  });
+
+  test('Open CASCADE is stopped after a minute', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const outcome = load(bytesOf('Handle_SO101.step')).catch(({ message }) => message);
+    while (vi.getTimerCount() === 0) await new Promise(setImmediate);
+    vi.advanceTimersByTime(60_000);
+    expect(await outcome).toMatch(/has not finished after 60 s.*modelWork/);
   });
 
   test('it obeys a timeout, a signal and the limit on memory', async () => {

@@ -96,6 +96,8 @@ const readerOf =
   (method: 'ReadStepFile' | 'ReadIgesFile'): Reader =>
   async (bytes, root, context) => {
     const text = utf8Of(bytes);
+    context.budget.earnUnpacked(text.length);
+    const milliseconds = context.budget.affordable('milliseconds of tessellation');
     await (method === 'ReadStepFile' ? surveyStep : surveyIges)(text, context);
     checkText(text);
     await context.checkpoint({ stage: 'parse', done: 0, total: 1 });
@@ -103,7 +105,12 @@ const readerOf =
       root: tree,
       solids,
       messages,
-    } = await tessellate(hasSignature(text, [0xef, 0xbb, 0xbf]) ? text.subarray(3) : text, method, context);
+    } = await tessellate(
+      hasSignature(text, [0xef, 0xbb, 0xbf]) ? text.subarray(3) : text,
+      method,
+      milliseconds,
+      context,
+    );
     const complaints = complaintsIn(messages);
     if (!tree)
       throw invalidFile(

@@ -94,6 +94,7 @@ async function loadLibrary(context: LoadContext): Promise<NonNullable<typeof lib
 export async function tessellate(
   file: Uint8Array,
   method: 'ReadStepFile' | 'ReadIgesFile',
+  milliseconds: number,
   context: LoadContext,
 ): Promise<Tessellation> {
   const { budget, signal, choices } = context;
@@ -106,7 +107,7 @@ export async function tessellate(
     linearDeflection: DEFLECTION_PIXELS / Math.max(choices?.pictureSide ?? 0, USUAL_PICTURE_SIDE),
     angularDeflection: ANGULAR_DEFLECTION,
   };
-  const mostMilliseconds = Math.min(budget.affordable('milliseconds of tessellation'), 2 ** 31 - 1);
+  const mostMilliseconds = Math.min(milliseconds, 2 ** 31 - 1);
   let worker: OcctWorker | undefined;
   let watchdog: ReturnType<typeof setTimeout> | undefined;
   const reply = new Promise<Tessellation>((resolve, reject) => {

@@ -93,6 +93,12 @@ describe('KTX2', () => {
     expect([...(await pixelsOf(ktx2(format, 1, 1, data, options)))]).toEqual(expected);
   });
 
+  test('refuses Zstandard data that goes on far past its picture', async () => {
+    const runs = Array.from({ length: 100 }, (_, block) => [block === 99 ? 3 : 2, 0, 16, 7]).flat();
+    const file = ktx2(29, 1, 1, [0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, ...runs], { scheme: 2, length: 3 });
+    await expect(pixelsOf(file)).rejects.toThrow(/too many blocks for 3 bytes/);
+  });
+
   test.each([
     ['rd', [1, 2, 3, 4]],
     ['ru', [3, 4, 1, 2]],

@@ -43,7 +43,7 @@ function plainSections(bytes: Uint8Array, sizes: readonly number[]): Sections {
 }
 
 async function packedSections(bytes: Uint8Array, sizes: readonly number[], { budget }: LoadContext): Promise<Sections> {
-  const { unzstd } = await import('../archives/unzstd.js');
+  const { unzstd } = await import('../../runtime/unzstd.js');
   const header = dataViewOf(part(bytes, 0, 32, 'the end of its header'));
   const [count, start] = [header.getUint8(15), header.getUint32(16, true)];
   const contents = dataViewOf(part(bytes, start, 16 * count, 'the end of its table of contents'));
@@ -55,7 +55,10 @@ async function packedSections(bytes: Uint8Array, sizes: readonly number[], { bud
     );
     if (stated !== size) throw invalidFile(`its stream ${index} has ${stated} bytes, and its splats need ${size}`);
     end += packed;
-    return unzstd(part(bytes, end - packed, packed, `the end of its stream ${index}`), size, budget);
+    const stream = part(bytes, end - packed, packed, `the end of its stream ${index}`);
+    budget.unpack(size, 'this stream');
+    budget.spend('decoding', 4 * size);
+    return unzstd(stream, size);
   });
   return { streams, extensions: bytes.subarray(32, start) };
 }

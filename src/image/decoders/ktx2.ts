@@ -1,7 +1,7 @@
 /** KTX2 files, after Khronos's specification. Only the full-size level is read: the others are made as for any image. */
 import { unzlibSync } from 'fflate/browser';
-import { decompress as unzstd } from 'fzstd';
 import { dataViewOf } from '../../bytes.js';
+import { unzstd } from '../../runtime/unzstd.js';
 import type { Decoder } from '../codecs/decoder.js';
 import { ktx2Size } from '../codecs/image-sizes.js';
 import type { Bitmap } from '../size.js';
@@ -67,8 +67,9 @@ function stored(bytes: Uint8Array): { pixels: Bitmap['pixels']; order: string } 
   const scheme = word(44);
   if (scheme !== 0 && (word(96) !== length || (scheme !== ZSTANDARD && scheme !== ZLIB)))
     throw new Error('it is supercompressed in an unknown way, or has several faces or layers');
-  const out = new Uint8Array(scheme && length);
-  const data = scheme === ZSTANDARD ? unzstd(level, out) : scheme === ZLIB ? unzlibSync(level, { out }) : level;
+  let data = level;
+  if (scheme === ZSTANDARD) data = unzstd(level, length);
+  if (scheme === ZLIB) data = unzlibSync(level, { out: new Uint8Array(length) });
   return { pixels: format.decode(partOf(data, 0, length), size), order: SWIZZLES[format.channels - 1] };
 }
 

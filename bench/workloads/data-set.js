@@ -38,16 +38,27 @@ async function timeQueue(list, prefixes, ...flags) {
   }
 }
 
-const timeLocal = async () => (await timeEach(1, () => render(MODELS, '-o', at('local'))))[0];
+/** Both sides write to an empty folder: some file systems flush a file that replaces another. */
+function emptied(name) {
+  rmSync(at(name), { recursive: true, force: true });
+  mkdirSync(at(name), { recursive: true });
+  return at(name);
+}
+
+async function timeLocal() {
+  const folder = emptied('local');
+  return (await timeEach(1, () => render(MODELS, '-o', folder)))[0];
+}
 
 async function besideVtk(peers) {
-  const ours = median(await timeEach(ROUNDS, timeLocal));
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) times.push(await timeLocal());
+  const ours = median(times);
   const row = { ninua: ms(ours), 'For each model': ms(ours / MODELS.length) };
   if (!peers) return row;
-  mkdirSync(at('vtk'), { recursive: true });
   const runs = await withMesa((env) =>
     Array.from({ length: ROUNDS }, () =>
-      linesIn(runVtk('vtk-data-set.py', [ENVIRONMENT, at('vtk'), ...MODELS], { env, cwd: shared() })),
+      linesIn(runVtk('vtk-data-set.py', [ENVIRONMENT, emptied('vtk'), ...MODELS], { env, cwd: shared() })),
     ),
   );
   if (readdirSync(at('vtk')).length !== 24 * MODELS.length) throw new Error('VTK did not write all its files');

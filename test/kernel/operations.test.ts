@@ -82,6 +82,7 @@ const LANE_WISE = [
   [[M, F], F, { keep: (m, a) => (m ? a : 0) }],
   [[M, I, I], I, { select: (m, a, b) => (m ? a : b) }],
   [[H, H], H, { add: (a, b) => short(a + b), sub: INTEGER.sub, mulFraction, lt: (a, b) => -(a < b) }],
+  [[H, H], H, { min: Math.min, max: Math.max }],
   [[H, H, H], H, { mix: (a, b, t) => short(mulFraction(((b - a) << 16) >> 16, t) + a) }],
 ];
 

@@ -87,7 +87,8 @@ describe('a timeout', () => {
 
   it('ends a command that is in one long step, and writes nothing', () => {
     const folder = folderWith({ 'a.glb': instancedModel(9_000_000) });
-    const { status, stderr } = ninua(['render', 'a.glb', '--timeout', '0.5'], folder);
+    const unbounded = ['--limit=modelMemory=Infinity', '--limit=modelWork=Infinity'];
+    const { status, stderr } = ninua(['render', 'a.glb', '--timeout', '0.5', ...unbounded], folder);
     expect([status, stderr]).toEqual([1, 'ninua: a.glb: the job took longer than its timeout of 0.5 s\n']);
     expect(readdirSync(folder)).toEqual(['a.glb']);
   });

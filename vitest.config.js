@@ -4,6 +4,8 @@ import { PATIENCE } from './test/support/patience.js';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // By default one core is left out, which is half of a small machine.
+    maxWorkers: '100%',
     setupFiles: ['test/support/set-up.ts'],
     testTimeout: PATIENCE,
     hookTimeout: PATIENCE,

@@ -22,6 +22,8 @@ function parseLimit(text: string, flag: string): Partial<typeof limits> {
   const known = Object.keys(limits);
   const loose = given.replace(/[-_]/g, '').toLowerCase();
   const name = known.find((key) => key.toLowerCase() === loose) ?? oneOf(...known)(given, `the name in ${flag}`);
+  // The viewer gets the limits as JSON, which has no Infinity.
+  if (/^inf(?:inity)?$/i.test(value)) return { [name]: Number.MAX_SAFE_INTEGER };
   return { [name]: nonNegative(number(value, `${flag} ${name}`), `${flag} ${name}`) };
 }
 

@@ -162,9 +162,3 @@ export function assemble(recorded: Recorder, signature: Signature, sharedMemory:
   module.set(after, before.length + code.length);
   return module;
 }
-
-/** The slots that a kernel has compiled in, and that must therefore be filled before it runs. */
-export function calleesOf(module: WebAssembly.Module): number[] {
-  const [list] = WebAssembly.Module.customSections(module, 'callees');
-  return (String.fromCharCode(...new Uint8Array(list)).match(/\d+/g) ?? []).map(Number);
-}

@@ -2,7 +2,7 @@
  * The kernel language. Code written with these names runs once, in JavaScript, and records a WebAssembly SIMD
  * function. A plain `if` or `for` therefore specialises or unrolls; `when` and `forRange` happen at run time.
  */
-export { calleesOf, MAX_PAGES } from './assemble.js';
+export { MAX_PAGES } from './assemble.js';
 export * from './compile.js';
 export {
   block,

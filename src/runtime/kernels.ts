@@ -1,5 +1,5 @@
 /** Compiles kernels on first use, and gives each a slot in the table that all threads share. */
-import { calleesOf, compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
+import { compile, I32, type KernelBody, type Parameters } from '../kernel/index.js';
 import type { ResourceScope } from './block.js';
 import { heapIsShared } from './heap.js';
 import { HeldCache } from './held-cache.js';
@@ -31,6 +31,12 @@ export function kernelChanges(seen: number): { changes: KernelChange[]; revision
 /** Binds every kernel to a heap that has been replaced. */
 export function reinstallKernels(): void {
   replaceKernelTable(slots.filter(Boolean));
+}
+
+/** The slots that a kernel has compiled in, and that must therefore be filled before it runs. */
+function calleesOf(module: WebAssembly.Module): number[] {
+  const [list] = WebAssembly.Module.customSections(module, 'callees');
+  return (String.fromCharCode(...new Uint8Array(list)).match(/\d+/g) ?? []).map(Number);
 }
 
 /** Without `slot`, it takes one after those that are kept for the prebuilt kernels. */

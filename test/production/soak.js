@@ -41,5 +41,5 @@ async function work() {
 await Promise.all(Array.from({ length: AT_ONCE }, work));
 // An aborted job rejects before it is freed, and the count is brought up to date when a job ends.
 for (let tries = 0; tries < 1000 && (tries === 0 || memoryUsage().nodes > 0); tries++)
-  await renderModel([...models[0].values()][0], { size: '8' }, { resolve: (name) => models[0].get(name) });
+  await renderModel(Buffer.from('v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3'), { size: '8' });
 console.log(JSON.stringify({ outcomes, megabytes, usage: memoryUsage() }));

@@ -22,9 +22,14 @@ const soak = (disposes) => `import { memoryUsage } from 'ninua';
       scene.remove(ball, box, herd);
       if (${disposes}) for (const owned of [map, ball.geometry, ball.material, box.material, herd]) owned.dispose();
     }
-    for (let round = 0; round < 3; round++) await new Promise((resolve) => setTimeout(resolve, 0, gc()));
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return { engine: memoryUsage().bytes, script: heapUsed + arrayBuffers };
+    // Garbage that waits for a finalizer adds to single readings, so the lowest counts, which a leak raises too.
+    let script = Infinity;
+    for (let round = 0; round < 12; round++) {
+      await new Promise((resolve) => setTimeout(resolve, 20, gc()));
+      const { heapUsed, arrayBuffers } = process.memoryUsage();
+      script = Math.min(script, heapUsed + arrayBuffers);
+    }
+    return { engine: memoryUsage().bytes, script };
   }
   console.log(JSON.stringify([await frames(400), await frames(1600)]));`;
 

@@ -95,7 +95,7 @@ const PRICES = {
   'pixels under splats': { memory: 0, work: 3 },
   'triangles behind lines': { memory: 0, work: 40 },
   'pixels of lines': { memory: 0, work: 200 },
-  'tests of lines': { memory: 0, work: 6 },
+  'tests of lines': { memory: 0, work: 18 },
   'shadow maps': { memory: 4, work: 3 },
 } satisfies Record<string, Price>;
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Camera, createBox, Framebuffer, Group, pick, render, renderModel, trace } from 'ninua';
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
+import { box as boxBetween } from '../parts/solids.js';
 import { folderWith, ninua } from '../support/command.js';
 import { objOf } from '../support/models.js';
 import { decode, difference, testScene } from '../support/pictures.js';
@@ -11,16 +12,7 @@ const [MIN, MAX] = [
   [1, 2, -1],
   [3, 3, 0.5],
 ];
-const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [0, 1, 2].map((axis) => ((bits >> axis) & 1 ? MAX : MIN)[axis]));
-const faces = [
-  [0, 2, 3, 1],
-  [4, 5, 7, 6],
-  [0, 1, 5, 4],
-  [2, 6, 7, 3],
-  [0, 4, 6, 2],
-  [1, 3, 7, 5],
-];
-const box = Buffer.from(objOf({ positions: corners, faces }));
+const box = Buffer.from(objOf(boxBetween(MIN, MAX)));
 
 const fileOf = ({ outputs }, name) => outputs.find((output) => output.name === name).bytes;
 const floatsOf = (npy) => new Float32Array(npy.slice(10 + npy[8] + 256 * npy[9]).buffer);
